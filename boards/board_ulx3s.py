@@ -5,18 +5,22 @@ from dataclasses import replace
 from amaranth_boards import ulx3s
 
 from bellrook.hdl.presets import DEFAULT
+from bellrook.hdl.techniques import Technique
 
 from .board import FT231X, Board
 from .families import ECP5
 
+TRIMMED = replace(DEFAULT, more_terms=False, techniques=~(Technique.KILLERS | Technique.DELTA))
+"""What fits the 12F's 12,000 LUTs."""
+
 BOARDS = [
     Board(
-        preset=replace(DEFAULT, name=f"ulx3s-{size}f"),
+        preset=replace(TRIMMED if size == 12 else DEFAULT, name=f"ulx3s-{size}f"),
         title=f"ULX3S with an ECP5 {size}F",
         platform=getattr(ulx3s, f"ULX3S_{size}F_Platform"),
         family=ECP5,
         device=(f"--{size}k", "--package", "CABGA381", "--speed", "6"),
-        clock_mhz=54,
+        clock_mhz=48,
         bridge_baud=3_000_000,
         loaders={FT231X: "ulx3s"},
         held_high=(("esp32", 0, "gpio0"),),  # Keeps the board from rebooting.

@@ -128,7 +128,7 @@ class _Builder:
             so_far = f" (best so far {best_hz / MHZ:.1f} MHz)" if best_hz else ""
             self._stage(f"3/4: place and route for {clock_hz / MHZ:.2f} MHz, seed {seed}{so_far}")
             options = "--seed", str(seed), "--timing-allow-fail", "--report", "timing.json"
-            self._route(*options, *self._family.routed)
+            self._route(*options, *self._family.placing, *self._family.routed)
             fmax_hz = self._routed_hz()
             if fmax_hz >= clock_hz:
                 return seed, fmax_hz

@@ -15,7 +15,10 @@ KEEP_STRUCTURE = "scratchpad -set abc9.script +&st;&if,{W};&mfs"
 
 @dataclass(frozen=True)
 class Family:
-    """``pins`` and ``routed`` are an option and a file of nextpnr's; the last two, cell types."""
+    """``pins`` and ``routed`` are an option and a file of nextpnr's, and ``placing`` more options.
+
+    ``cells`` and ``rams`` are cell types.
+    """
 
     pll: type[Pll]
     synthesis: str
@@ -26,6 +29,7 @@ class Family:
     suffix: str
     cells: str
     rams: str
+    placing: tuple[str, ...] = ()
 
     def script(self) -> str:
         """For Yosys: from ``top.il`` to ``top.json``."""
@@ -42,6 +46,8 @@ ECP5 = Family(
     suffix=".bit",
     cells="TRELLIS_COMB",
     rams="DP16KD",
+    # The default placer needs a fifth more wire, and the router then crawls through the congestion.
+    placing=("--placer", "static"),
 )
 
 ICE40 = Family(

@@ -67,8 +67,8 @@ class Array(wiring.Component):
     black
         Black is to move.
     focus
-        The victim of an aggressors scan, or the king in an evasions scan.
-    passant, castling, saved_pending, saved_danger
+        The victim of an aggressors scan, or the king in an evasions or sight scan.
+    passant, castling, barred, saved_pending, saved_danger
         Planes for the cells' ports of those names.
     others
         The mover has a pending piece that is not on the edit's origin.
@@ -80,6 +80,7 @@ class Array(wiring.Component):
     focus: In(Square)
     passant: In(64)
     castling: In(64)
+    barred: In(64)
     saved_pending: In(64)
     saved_danger: In(64)
     board: Out(Board())
@@ -99,11 +100,11 @@ class Array(wiring.Component):
             cells.scan.eq(scan),
             cells.selected.eq(select(edit.origin, edit.enable, edit.clear) | cells.at_target),
             cells.at_target.eq(select(edit.target, edit.enable)),
-            cells.at_focus.eq(select(self.focus, scan.aggressors | scan.evasions)),
+            cells.at_focus.eq(select(self.focus, scan.aggressors | scan.evasions | scan.sight)),
             cells.last_rank.eq(RANKS[0] | RANKS[7]),
             self.others.eq((cells.pending & cells.own & ~cells.selected).any()),
         ]
-        for name in ("passant", "castling", "saved_pending", "saved_danger"):
+        for name in ("passant", "castling", "barred", "saved_pending", "saved_danger"):
             m.d.comb += getattr(cells, name).eq(getattr(self, name))
         for name in ("occupied", "own", "pending", "danger", "attacked"):
             m.d.comb += getattr(self.board, name).eq(getattr(cells, name))

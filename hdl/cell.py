@@ -25,7 +25,7 @@ class Write(data.Struct):
 
 
 class Scan(data.Struct):
-    """One pass of signals over the board. At most one of the first six fields is set.
+    """One pass of signals over the board. At most one of the first seven fields is set.
 
     danger
         The opponent's pieces transmit. ``danger`` becomes the squares that they attack.
@@ -36,20 +36,24 @@ class Scan(data.Struct):
     aggressors
         The focus transmits as every kind of piece, and stops being pending. The mover's pieces
         that it reaches become pending, if the ``*_may`` field for their kind allows. Pawns
-        capture if ``pawn_captures``, and push otherwise.
+        capture if ``pawn_captures``, and push otherwise. If ``hinting``, a pending focus stays so.
+        If ``afresh``, the mover's pieces that were pending stop being so.
     evasions
         The focus, which is the mover's king, transmits likewise, against the opponent's sliders.
         ``pending`` comes to include every checker, and every square that would block one.
+    sight
+        The focus transmits likewise. ``pending`` becomes the squares that it reaches.
     restore
         ``pending`` and ``danger`` take their saved values.
     retire
-        The selected cells stop being pending.
+        The mover's selected piece stops being pending.
     """
 
     danger: 1
     victims: 1
     aggressors: 1
     evasions: 1
+    sight: 1
     restore: 1
     retire: 1
     noisy: 1
@@ -59,6 +63,8 @@ class Scan(data.Struct):
     king_may: 1
     pawn_may: 1
     pawn_captures: 1
+    hinting: 1
+    afresh: 1
 
 
 class Cell(LaneCell):
@@ -69,11 +75,13 @@ class Cell(LaneCell):
     selected, at_target
         The cell takes a content from ``write``; it takes the target's, and not the origin's.
     at_focus
-        This is the focus of an aggressors scan or an evasions scan.
+        This is the focus of an aggressors, evasions or sight scan.
     passant, last_rank
         This is the en passant square; a pawn promotes here.
     castling
         Castling makes this a victim, or an aggressor, whatever the signals say.
+    barred
+        This scan must not make the square pending, whatever the signals and castling say.
     saved_pending, saved_danger
         From the stack, for a restore.
     rays
@@ -95,8 +103,8 @@ class Cell(LaneCell):
     @staticmethod
     def ports(lanes: int) -> dict[str, wiring.Member]:
         inputs = (
-            "selected at_target at_focus passant last_rank castling saved_pending saved_danger "
-            "knight_hit king_hit pawn_hit push_hit"
+            "selected at_target at_focus passant last_rank castling barred "
+            "saved_pending saved_danger knight_hit king_hit pawn_hit push_hit"
         )
         outputs = (
             "occupied own pending danger attacked "
@@ -170,10 +178,14 @@ class Cell(LaneCell):
         # opponent's sliders, which only costs the odd illegal try.
         between = union(rays[index] & rays[index + 1] for index in range(0, 8, 2))
 
-        kept = when(scan.aggressors | scan.retire, self.pending & ~self.at_focus & ~self.selected)
+        taken = self.at_focus & self.spread(~scan.hinting)
+        taken |= self.own & (self.selected | self.spread(scan.afresh))
+        kept = when(scan.aggressors | scan.retire, self.pending & ~taken)
         restored = when(scan.restore, self.saved_pending)
-        found = victim | aggressor | when(scan.evasions, between) | self.castling
-        with m.If(scan.victims | scan.aggressors | scan.evasions | scan.restore | scan.retire):
+        found = (victim | aggressor | self.castling) & ~self.barred
+        found |= when(scan.evasions, between) | when(scan.sight, self.attacked)
+        finding = scan.victims | scan.aggressors | scan.evasions | scan.sight
+        with m.If(finding | scan.restore | scan.retire):
             m.d.sync += self.pending.eq(found | kept | restored)
         with m.If(scan.danger | scan.restore):
             m.d.sync += self.danger.eq(Mux(scan.restore, self.saved_danger, self.attacked))

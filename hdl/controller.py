@@ -7,6 +7,7 @@ from amaranth.lib.wiring import In, Out
 from .node import NodeFrame
 from .position import PositionFrame
 from .sequencer import Progress
+from .stages import Stage, StageFrame
 from .states import State
 
 
@@ -29,6 +30,15 @@ class Facts(data.Struct):
     near: 1  # Window
     enough: 1
     refutes: 1
+    planning: 1  # A technique that needs ``plan`` is on.
+    sifting: 1  # A scan may find no aggressor, since ``Sieve`` bars some.
+    contested: 1  # Sieve
+    wants_static: 1  # Pruner
+    bare: 1
+    passes: 1
+    pruned: 1  # The table's score or the static one settles the position.
+    offers: 1  # Table
+    hopeless: 1  # The victim is not worth taking.
 
 
 class Frames(data.Struct):
@@ -37,6 +47,7 @@ class Frames(data.Struct):
     node: NodeFrame
     position: PositionFrame
     progress: Progress
+    stages: StageFrame
 
 
 class Controller(wiring.Component):
@@ -56,6 +67,8 @@ class Controller(wiring.Component):
         The starting score is final.
     legal
         The last move was legal. Valid after ``decide``.
+    again
+        In ``review``: the position is to be searched again.
     counted
         A position has been visited, one cycle ago.
     unwinding, stopped
@@ -72,6 +85,7 @@ class Controller(wiring.Component):
     standing: Out(1)
     settle: Out(1)
     legal: Out(1)
+    again: Out(1)
     counted: Out(1)
     unwinding: Out(1)
     stopped: Out(1)
@@ -83,6 +97,7 @@ class Controller(wiring.Component):
         self._searching = Signal(name="searching")
         self._horizon = Signal(name="horizon")
         self._rough = Signal(name="rough")
+        self._revisit = Signal(name="revisit")
 
     def _go(self, m: Module, state: str) -> None:
         m.d.comb += self._next[state].eq(1)
@@ -93,7 +108,7 @@ class Controller(wiring.Component):
         m.d.sync += [state.eq(self._next), self.counted.eq(0)]
 
         with m.If(self.begin):
-            m.d.sync += self.stopped.eq(0)
+            m.d.sync += [self.stopped.eq(0), self._revisit.eq(0)]
         with m.If(state.idle):
             m.d.sync += [self._searching.eq(self.start), self.unwinding.eq(0)]
             with m.If(self.play):
@@ -103,7 +118,9 @@ class Controller(wiring.Component):
             with m.Else():
                 self._go(m, "idle")
 
-        with m.If(state.fetch | state.pick_aggressor):
+        with m.If(state.pick_aggressor & facts.sifting & ~facts.found):
+            self._go(m, "pick_victim")
+        with m.Elif(state.pick_aggressor | state.fetch):
             self._go(m, "make")
         with m.If(state.make & facts.extra):
             self._go(m, "make_extra")
@@ -113,23 +130,39 @@ class Controller(wiring.Component):
             ("danger", "attack"),
             ("attack", "decide"),
             ("weigh", "total"),
-            ("total", "resolve"),
+            ("null", "fetch"),
+            ("hint", "find_aggressors"),
+            ("aim", "sight"),
+            ("sift", "pick_aggressor"),
+            ("sight", "find_victims"),
             ("find_victims", "pick_victim"),
-            ("find_aggressors", "pick_aggressor"),
             ("unmake_extra", "unmake"),
         ):
             with m.If(state[now]):
                 self._go(m, then)
 
         self._enter(m)
+        with m.If(state.plan):
+            self._plan(m)
 
+        with m.If(state.find_aggressors):
+            with m.If(facts.hopeless):
+                self._leave(m, self.here)
+            with m.Elif(facts.contested):
+                self._go(m, "sift")
+            with m.Else():
+                self._go(m, "pick_aggressor")
         with m.If(state.pick_victim):
-            with m.If(facts.found):
+            with m.If(self.here.stages.table_due):
+                self._go(m, "hint")
+            with m.Elif(facts.found):
                 self._go(m, "find_aggressors")
             with m.Else():
                 self._run_out(m, self.here, self.here.node.moved)
         with m.If(state.drawn):
             self._leave(m, self.here)
+        with m.If(state.review):
+            self._review(m)
         with m.If(state.unmake):
             self._come_back(m)
         with m.If(state.finish):
@@ -147,26 +180,31 @@ class Controller(wiring.Component):
         m.d.comb += self.standing.eq(horizon | ~node.wide & ~facts.checked)
         with m.If(state.attack):
             m.d.sync += self._horizon.eq(horizon | facts.perft & ~node.wide)
-            m.d.sync += self._rough.eq(self.standing & ~facts.perft & self._slow_evaluation)
+            static = self.standing | facts.wants_static
+            m.d.sync += self._rough.eq(static & ~facts.perft & self._slow_evaluation)
         with m.If(state.total):
             m.d.sync += self._rough.eq(0)
+            with m.If(node.wide & facts.planning & ~self._horizon):
+                self._go(m, "plan")
+            with m.Else():
+                self._go(m, "resolve")
 
         judge = Signal()
         with m.If(state.decide):
-            m.d.sync += self.legal.eq(~facts.exposed)
-            counts = ~node.top & ~(facts.perft & node.wide)
+            m.d.sync += [self.legal.eq(~facts.exposed), self._revisit.eq(0)]
+            counts = ~node.top & ~self._revisit & ~(facts.perft & node.wide)
             draws = ~facts.perft & ~facts.evaluate
             with m.If(~self._searching):
                 self._go(m, "idle")
             with m.Elif(facts.exposed):
-                self._leave(m, self.here)
+                self._leave(m, self.here, final=1)
             with m.Elif(facts.cancel | counts & facts.spent):
                 m.d.sync += self.stopped.eq(1)
                 self._go(m, "finish")
             with m.Else():
                 m.d.sync += self.counted.eq(counts)
                 # Mate outranks the fifty-move rule, so in check a legal move must be found first.
-                with m.If(draws & self.here.position.expired & ~node.in_check):
+                with m.If(draws & self.here.position.expired & ~node.in_check | facts.bare):
                     self._go(m, "drawn")
                 with m.Elif(draws & facts.suspect):
                     self._go(m, "recall")
@@ -187,13 +225,40 @@ class Controller(wiring.Component):
             with m.If(refine):
                 self._go(m, "weigh")
             with m.Elif(self._horizon | facts.enough & ~facts.perft):
-                self._leave(m, self.here)
+                self._leave(m, self.here, final=~self._horizon)
+            with m.Elif(node.wide & facts.planning):
+                self._go(m, "plan")
             with m.Elif(node.in_check | ~facts.found & node.wide):
                 self._go(m, "find_victims")
             with m.Elif(facts.found):
                 self._go(m, "find_aggressors")
             with m.Else():
                 self._leave(m, self.here)
+
+    def _plan(self, m: Module) -> None:
+        facts = self.facts
+        with m.If(facts.pruned):
+            self._leave(m, self.here)
+        with m.Elif(self.here.node.in_check):
+            self._go(m, "find_victims")
+        with m.Elif(facts.passes):
+            self._go(m, "null")
+        with m.Elif(facts.offers):
+            self._go(m, "hint")
+        with m.Elif(facts.found):
+            self._go(m, "find_aggressors")
+        with m.Else():
+            self._go(m, "pick_victim")
+
+    def _review(self, m: Module) -> None:
+        """A move that beat alpha on the cheap gets its full depth, and then its full window."""
+        facts = self.facts
+        with m.If(~facts.enough & (self.here.node.reduced | ~facts.refutes)):
+            m.d.comb += self.again.eq(1)
+            m.d.sync += self._revisit.eq(1)
+            self._go(m, "danger")
+        with m.Else():
+            self._take_back(m, self.here)
 
     def _come_back(self, m: Module) -> None:
         """From a child's score to the parent's next move, or to leaving the parent too."""
@@ -203,28 +268,39 @@ class Controller(wiring.Component):
         with m.Elif(self.legal & ~facts.perft & below.position.expired):
             self._go(m, "drawn")
         with m.Elif(facts.refutes & ~facts.perft):
-            self._leave(m, below)
+            self._leave(m, below, final=1)
+        with m.Elif(below.stages.table_due):
+            self._go(m, "hint")
         with m.Elif(below.progress.aggressor):
             self._go(m, "pick_aggressor")
         with m.Elif(below.progress.victim):
             self._go(m, "find_aggressors")
         with m.Else():
-            self._run_out(m, below, below.node.moved | self.legal)
+            passed = self.here.position.last.is_null()
+            self._run_out(m, below, below.node.moved | self.legal & ~passed)
         # The parent was legal, or it would have had no children.
         m.d.sync += self.legal.eq(1)
 
     def _run_out(self, m: Module, frames: Frames, moved: Value) -> None:
-        """No victim is pending: on to the quiet moves, to stalemate, or out."""
-        with m.If(frames.node.wide & ~frames.progress.quiet):
+        """No victim is pending: on to the next stage, to stalemate, or out."""
+        upcoming, node = frames.stages.upcoming, frames.node
+        with m.If(upcoming < Stage.SAFE):
+            self._go(m, "hint")
+        with m.Elif(upcoming == Stage.CHECKS):
+            self._go(m, "aim")
+        with m.Elif(upcoming != Stage.DONE):
             self._go(m, "find_victims")
-        with m.Elif(frames.node.wide & ~frames.node.in_check & ~moved):
+        with m.Elif(node.wide & ~node.in_check & ~moved & (frames.stages.stage != Stage.CHECKS)):
             self._go(m, "drawn")
         with m.Else():
             self._leave(m, frames)
 
-    def _leave(self, m: Module, frames: Frames) -> None:
+    def _leave(self, m: Module, frames: Frames, final: Value | int = 0) -> None:
+        """``final`` says that the move here is known not to beat alpha, and so needs no review."""
         with m.If(frames.node.top):
             self._go(m, "finish")
+        with m.Elif((frames.node.reduced | frames.node.scout) & (final == 0)):
+            self._go(m, "review")
         with m.Else():
             self._take_back(m, frames)
 

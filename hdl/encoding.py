@@ -1,6 +1,6 @@
 """Pieces, moves and scores, as the chip, its models and the host all hold them."""
 
-from amaranth import Value, signed
+from amaranth import Cat, Value, signed
 from amaranth.lib import data
 
 from .enums import Enum
@@ -54,7 +54,8 @@ class Move(data.Struct):
 
     ``piece`` leaves ``origin``, and ``placed`` replaces ``captured`` on ``target``. Castling is
     the king's move. En passant has no ``captured``, as its target is empty. With no ``piece``
-    the move drops ``placed`` on the board, which is how a position is set up.
+    the move drops ``placed`` on the board, which is how a position is set up. With
+    nothing ``placed`` either, it is the null move.
     """
 
     origin: Square
@@ -71,8 +72,21 @@ class Move(data.Struct):
         sideways = self.origin.file[0] != self.target.file[0]
         return (self.piece == Piece.PAWN) & (self.captured == Piece.NONE) & sideways
 
+    def is_null(self) -> Value:
+        return self.placed == Piece.NONE
+
+    def hint(self) -> Value:
+        return Cat(self.origin, self.target)
+
     def is_double_push(self) -> Value:
         return (self.piece == Piece.PAWN) & (self.origin.rank[0] == self.target.rank[0])
+
+
+class Hint(data.Struct):
+    """A move that was good elsewhere, and may not even be possible here. None is all zero."""
+
+    origin: Square
+    target: Square
 
 
 class Rights(data.Struct):

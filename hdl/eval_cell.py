@@ -6,7 +6,7 @@ from amaranth.lib.wiring import In, Out
 
 from .tiling import LaneCell
 
-HELD = ("pawn", "foe_pawn", "king", "rook", "bishop", "foe_king", "friend", "attack")
+HELD = ("pawn", "foe_pawn", "any_pawn", "rook", "bishop", "friend", "foe", "attack", "foe_attack")
 """What the cell remembers of its square, for the side being judged."""
 
 WIRES = (
@@ -18,7 +18,7 @@ WIRES = (
     "supported",  # A friendly pawn on the next file is level with this square, or behind it.
     "stop_attacked",  # A hostile pawn attacks the square in front.
     "shelter",  # This is in front of a king at home.
-    "near_foe_king",
+    "near_foe_king",  # The hostile king is on this rank or the next.
     "centre",
 )
 """What it hears from other squares."""
@@ -34,6 +34,8 @@ FEATURES = (
     "half_open_file",
     "king_shelter",
     "king_attack",
+    "threat",
+    "foe_threat",
 )
 
 
@@ -60,6 +62,7 @@ class EvalCell(LaneCell):
 
         left_behind = self.pawn & self.pawn_on_next_file & ~self.supported
         unblocked_rook = self.rook & ~self.pawn_on_file
+        guarded_pawn = self.any_pawn & self.attack & self.foe_attack
         m.d.comb += [
             self.mobility.eq(self.attack & ~self.friend),
             self.control.eq(self.attack & self.centre),
@@ -71,5 +74,7 @@ class EvalCell(LaneCell):
             self.half_open_file.eq(unblocked_rook & self.foe_pawn_on_file),
             self.king_shelter.eq(self.pawn & self.shelter),
             self.king_attack.eq(self.attack & self.near_foe_king),
+            self.threat.eq(self.foe & self.attack & ~guarded_pawn),
+            self.foe_threat.eq(self.friend & self.foe_attack & ~guarded_pawn),
         ]
         return m

@@ -21,7 +21,11 @@ def identity_of(preset: Preset, clock_hz: int, build: int) -> bytes:
             "records": MAX_RECORDS,
             "stack_plies": preset.stack_plies,
             "evaluator_layout": EVALUATOR_LAYOUT,
-            "features": {"slow_evaluation": preset.slow_evaluation},
+            "features": {
+                "slow_evaluation": preset.slow_evaluation,
+                "more_terms": preset.slow_evaluation and preset.more_terms,
+                "techniques": preset.techniques.value,
+            },
             "clock_hz": clock_hz,
             "build": build,
             "preset": int.from_bytes(preset.name.encode("ascii"), "little"),

@@ -11,6 +11,7 @@ from .encoding import Square
 FULL = (1 << 64) - 1
 FILES = tuple(0x0101_0101_0101_0101 << file for file in range(8))
 RANKS = tuple(0xFF << 8 * rank for rank in range(8))
+PAWN_RANKS = sum(RANKS[1:7])
 LIGHT_SQUARES = 0x55AA_55AA_55AA_55AA
 CENTRE = 0x0000_3C3C_3C3C_0000
 SQUARE_NAMES = tuple(file + rank for rank in "12345678" for file in "abcdefgh")
@@ -89,3 +90,12 @@ def count(bits: Value) -> Value:
         return bits
     half = len(bits) // 2
     return (count(bits[:half]) + count(bits[half:]))[: len(bits).bit_length()]
+
+
+def several(plane: Value) -> Value:
+    """Whether two or more squares are set: if so, they differ in their file or in their rank."""
+
+    def two_of(flags: Value) -> Value:
+        return Cat(flags[at] & flags[:at].any() for at in range(1, 8)).any()
+
+    return two_of(files_of(plane)) | two_of(Cat(rank_of(plane, rank).any() for rank in range(8)))

@@ -56,8 +56,8 @@ class Position(wiring.Component):
         Sets ``frame.unique``, for a move that was not found by searching.
     legal
         While unmaking: the move was legal.
-    black, king
-        Black is to move; where the mover's king stands.
+    black, king, foe_king
+        Black is to move; where the mover's king stands, and the opponent's.
     """
 
     state: In(State)
@@ -72,6 +72,7 @@ class Position(wiring.Component):
     extra: Out(1)
     black: Out(1)
     king: Out(Square)
+    foe_king: Out(Square)
     pointer: Out(Pointer)
     frame: Out(PositionFrame)
     parent: Out(PositionFrame)
@@ -103,6 +104,7 @@ class Position(wiring.Component):
         lost = frame.rules.rights.as_value() & Cat(leaves(*homes) for homes in KING_AND_ROOK)
         zeroing = (move.piece == Piece.PAWN) | (move.captured != Piece.NONE)
         ticks = ~frame.expired
+        fresh = zeroing | lost.any() | frame.unique | move.is_null()
 
         with m.If(state.make):
             m.d.sync += [
@@ -115,7 +117,7 @@ class Position(wiring.Component):
                 frame.rules.passant_file.eq(move.target.file),
                 frame.rules.clock.eq(Mux(zeroing, 0, frame.rules.clock + ticks)),
                 frame.expired.eq(~zeroing & (frame.rules.clock >= FIFTY_MOVES - 1)),
-                frame.reach.eq(Mux(zeroing | lost.any() | frame.unique, 0, frame.reach + ticks)),
+                frame.reach.eq(Mux(fresh, 0, frame.reach + ticks)),
                 frame.unique.eq(0),
             ]
         with m.Elif(state.unmake):
@@ -133,14 +135,13 @@ class Position(wiring.Component):
         with m.Elif(self.mark_unique):
             m.d.sync += frame.unique.eq(1)
 
-        other_king = Signal(Square)
         last = frame.last
         with m.If(state.make):
             moved = Mux(move.placed == Piece.KING, move.target, self.king)
-            m.d.sync += [other_king.eq(moved), self.king.eq(other_king)]
+            m.d.sync += [self.foe_king.eq(moved), self.king.eq(self.foe_king)]
         with m.Elif(state.unmake):
-            returned = Mux(last.piece == Piece.KING, last.origin, other_king)
-            m.d.sync += [other_king.eq(self.king), self.king.eq(returned)]
+            returned = Mux(last.piece == Piece.KING, last.origin, self.foe_king)
+            m.d.sync += [self.foe_king.eq(self.king), self.king.eq(returned)]
 
         with m.If(self.clear):
             m.d.sync += self.black.eq(0)
@@ -150,10 +151,11 @@ class Position(wiring.Component):
 
     def _edit(self, m: Module) -> None:
         state, edit, write, last = self.state, self.edit, self.edit.write, self.frame.last
+        moving = state.make & ~self.move.is_null() | state.unmake & ~last.is_null()
         extra = state.make_extra | state.unmake_extra
         m.d.comb += [
             edit.clear.eq(self.clear),
-            edit.enable.eq(state.make | state.unmake | extra),
+            edit.enable.eq(moving | extra),
             write.turn.eq(state.make | state.unmake),
         ]
 

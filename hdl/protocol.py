@@ -5,6 +5,7 @@ from amaranth.lib import data
 
 from .encoding import Move, Piece, Rules, Score, Square
 from .enums import Enum, IntEnum
+from .techniques import Technique
 
 VERSION = 1
 EVALUATOR_LAYOUT = 1
@@ -57,6 +58,8 @@ class Page(Enum, shape=8):
 
 class Setting(IntEnum, shape=8):
     LAZY_MARGIN = 0
+    TECHNIQUES = 1
+    FORGET = 2
 
 
 NEVER_LAZY = 0xFFFF
@@ -115,6 +118,9 @@ class RegisterWrite(data.Struct):
     def to(self, page: Page) -> Value:
         return self.valid & (self.page == page)
 
+    def sets(self, setting: Setting) -> Value:
+        return self.to(Page.SETTINGS) & (self.index == setting)
+
 
 class BestMove(data.Struct):
     """No move has no ``placed`` piece."""
@@ -135,7 +141,9 @@ class Result(data.Struct):
 
 class Features(data.Struct):
     slow_evaluation: 1
-    reserved: 15
+    more_terms: 1
+    techniques: len(Technique)
+    reserved: 1
 
 
 class Identity(data.Struct):

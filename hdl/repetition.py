@@ -1,11 +1,11 @@
 """Draws by repetition."""
 
-from amaranth import Cat, Module, Mux, Signal
+from amaranth import Cat, Const, Module, Mux, Signal
 from amaranth.lib import data, wiring
 from amaranth.lib.wiring import In, Out
 
 from .encoding import Move
-from .keys import KEY_BITS, WHITE_WORDS
+from .keys import EXTRA, KEY_BITS, WHITE_WORDS
 from .stack import MAX_PLIES, block_ram
 from .states import State
 
@@ -35,8 +35,12 @@ class Repetition(wiring.Component):
 
     move, last, black, reach, ply
         From the sequencer and ``Position``.
+    clear
+        The board has been emptied.
     forget, busy
         Starts to wipe the marks, and is still doing so.
+    key, arriving_key
+        The position's key, from ``decide`` on; the same, already in ``attack``.
     """
 
     state: In(State)
@@ -45,7 +49,10 @@ class Repetition(wiring.Component):
     black: In(1)
     reach: In(7)
     ply: In(range(MAX_PLIES))
+    clear: In(1)
     forget: In(1)
+    key: Out(KEY_BITS)
+    arriving_key: Out(KEY_BITS)
     busy: Out(1)
     suspect: Out(1)
     done: Out(1)
@@ -56,29 +63,35 @@ class Repetition(wiring.Component):
         state = self.state
         visit = Signal(Visit)
 
-        # The origin's word arrives one cycle after the move, and the target's one cycle later.
+        # One word arrives in each cycle from `make` on: the victim's, the origin's, the target's
+        # and, after `make_extra`, the rest.
         m.submodules.words = words = block_ram(KEY_BITS, len(WHITE_WORDS), WHITE_WORDS)
-        word = words.read_port()
-        arriving = Signal(2)
-        key = Signal(KEY_BITS)
-        m.d.sync += arriving.eq(Cat(state.make, arriving[0]))
-        origin, target = (
-            Cat(self.move.origin, self.move.piece),
-            Cat(self.last.target, self.last.placed),
-        )
+        word, key, move, last = words.read_port(), self.arriving_key, self.move, self.last
+        made = Signal()
+        made_extra = Signal()
+        arriving = Signal()
+        m.d.sync += [made.eq(state.make), made_extra.eq(state.make_extra)]
+        m.d.sync += arriving.eq(state.make | made | made_extra)
+        with m.If(state.make):
+            m.d.comb += word.addr.eq(Cat(move.origin, move.piece))
+        with m.Elif(made | made_extra):
+            m.d.comb += word.addr.eq(Cat(last.target, Mux(made, last.placed, Const(EXTRA))))
+        with m.Else():
+            m.d.comb += word.addr.eq(Cat(move.target, move.captured))
         coloured = Mux(self.black, word.data, word.data.rotate_left(1))
         m.d.comb += [
-            word.addr.eq(Mux(state.make, origin, target)),
-            key.eq(visit.key ^ Mux(arriving.any(), coloured, 0)),
+            key.eq(visit.key ^ Mux(state.make | arriving, coloured, 0)),
+            self.key.eq(visit.key),
         ]
 
         m.submodules.marks = marks = block_ram(1, 1 << MARK_BITS)
         set_mark, mark = marks.write_port(), marks.read_port()
         wiped = Signal(MARK_BITS)
+        leaving = state.unmake | state.review
         m.d.comb += [
             set_mark.addr.eq(Mux(self.busy, wiped, visit.key)),
-            set_mark.data.eq(state.make | state.unmake & visit.marked),
-            set_mark.en.eq(state.make | state.unmake | self.busy),
+            set_mark.data.eq(state.make | leaving & visit.marked),
+            set_mark.en.eq(state.make | leaving | self.busy),
             mark.addr.eq(key),
             mark.en.eq(~set_mark.en),
             self.suspect.eq(mark.data & (self.reach >= NEAREST_REPEAT)),
@@ -107,7 +120,7 @@ class Repetition(wiring.Component):
             m.d.sync += [length.eq(length - 1), visit.eq(earlier)]
         with m.Elif(state.decide):
             m.d.sync += visit.marked.eq(mark.data)
-        with m.If(self.forget):
+        with m.If(self.clear):
             m.d.sync += visit.eq(0)
 
         # Each entry is addressed in one cycle, compared in the next and judged in the third.

@@ -21,6 +21,9 @@ CASTLINGS = (
 )
 """In the order of ``Rights``."""
 
+NULL_MOVE = Move.const({"origin": {"rank": 3}, "target": {"rank": 3}})
+"""On a square that no castling right depends on."""
+
 
 class Progress(data.Struct):
     """How far a position's moves have got.
@@ -28,7 +31,7 @@ class Progress(data.Struct):
     aggressor, victim
         The next move takes another aggressor to the same victim; or else, a victim is waiting.
     quiet
-        Quiet moves have been scanned, so nothing follows the pending ones.
+        The noisy moves are over, unless in check.
     promotion
         Indexes ``PROMOTIONS``.
     """
@@ -54,7 +57,7 @@ class Sequencer(wiring.Component):
     leading; quiet moves follow. In check the two groups are one. A move may still leave the
     king in check, by a pin for instance. ``exposed`` tells of that once it is made.
 
-    edit, black, king, rules, pointer
+    edit, black, king, foe_king, rules, pointer
         From ``Position``.
     in_check
         Valid from ``decide`` on.
@@ -62,13 +65,19 @@ class Sequencer(wiring.Component):
         Underpromotions are wanted.
     given, take
         Loads ``move`` with one that was not generated.
+    hinted, hinting, losing_due, barred
+        From ``Sieve``, which reorders the moves.
+    killer_due
+        In ``hint``: it is a killer.
     checked
         In ``attack``: the mover's king is attacked.
     exposed
         In ``decide``: the mover could take the king. Kings that touch go unseen, as no move
         that is offered leads to that.
     found
-        In ``decide``, ``resolve`` and ``pick_victim``: there is a victim.
+        The arbiter has a victim, or in ``pick_aggressor`` an aggressor.
+    passant_open
+        After ``decide``: a pawn attacks the en passant square.
     progress, parent
         This position's progress, and that of the one below.
     """
@@ -77,17 +86,24 @@ class Sequencer(wiring.Component):
     edit: In(Edit)
     black: In(1)
     king: In(Square)
+    foe_king: In(Square)
     rules: In(Rules)
     pointer: In(Pointer)
     in_check: In(1)
     wide: In(1)
     given: In(Move)
     take: In(1)
+    hinted: In(Move)
+    hinting: In(1)
+    losing_due: In(1)
+    barred: In(64)
+    killer_due: In(1)
     board: Out(Board())
     move: Out(Move)
     checked: Out(1)
     exposed: Out(1)
     found: Out(1)
+    passant_open: Out(1)
     progress: Out(Progress)
     parent: Out(Progress)
 
@@ -120,6 +136,7 @@ class Sequencer(wiring.Component):
             array.edit.eq(self.edit),
             array.black.eq(self.black),
             array.focus.eq(move.target),
+            array.barred.eq(self.barred),
             array.saved_pending.eq(stack.parent.pending),
             array.saved_danger.eq(stack.parent.danger),
             arbiter.cheapest.eq(state.pick_aggressor),
@@ -141,18 +158,21 @@ class Sequencer(wiring.Component):
             array.passant.eq(select(passant, self.rules.passant)),
             scan.danger.eq(state.danger),
             scan.victims.eq(state.attack | state.find_victims),
-            scan.aggressors.eq(state.find_aggressors),
+            scan.aggressors.eq(state.find_aggressors | state.sift),
+            scan.afresh.eq(state.sift),
             scan.evasions.eq(state.decide & self.in_check),
+            scan.sight.eq(state.sight),
             scan.restore.eq(state.unmake),
-            scan.noisy.eq(state.attack | scan.evading),
+            scan.hinting.eq(self.hinting),
+            scan.noisy.eq(state.attack | scan.evading | state.find_victims & self.losing_due),
             scan.quiet.eq(state.find_victims),
             scan.evading.eq(state.find_victims & self.in_check),
         ]
 
         # These repeat, for the one victim, the conditions under which the cells made it one.
         capture = self.move.captured != Piece.NONE
-        quiet = self.progress.quiet
-        noisy = ~quiet | self.in_check
+        quiet = self.progress.quiet | self.hinting
+        noisy = ~self.progress.quiet | self.in_check
         defended = array.board.danger.bit_select(target.as_value(), 1)
         may_block = ~self.in_check | defended
         en_passant = self.rules.passant & (target == passant)
@@ -164,13 +184,15 @@ class Sequencer(wiring.Component):
             scan.pawn_may.eq(pawn_captures | pawn_pushes),
             scan.pawn_captures.eq(pawn_captures),
         ]
+        with m.If(state.decide):
+            m.d.sync += self.passant_open.eq((array.board.pending & array.passant).any())
 
     def _on_last_rank(self) -> Value:
         return (self.move.target.rank == 0) | (self.move.target.rank == 7)
 
     def _castle(self, m: Module) -> None:
         state, board = self.state, self._array.board
-        marks = []
+        marks, quiet = [], self.progress.quiet | self.hinting
         for right, (black, target, path, safe) in zip(
             self.rules.rights.as_value(), CASTLINGS, strict=True
         ):
@@ -180,7 +202,7 @@ class Sequencer(wiring.Component):
             chosen = state.find_aggressors & (self.move.target.as_value() == target)
             king = 60 if black else 4
             marks.append(when(allowed & state.find_victims, Const(1 << target, 64)))
-            marks.append(when(allowed & chosen & self.progress.quiet, Const(1 << king, 64)))
+            marks.append(when(allowed & chosen & quiet, Const(1 << king, 64)))
         m.d.comb += self._array.castling.eq(union(marks))
 
     def _choose(self, m: Module) -> None:
@@ -201,12 +223,19 @@ class Sequencer(wiring.Component):
                 move.placed.eq(Mux(promotes, promoted, arbiter.piece)),
                 again.eq(promotes & self.wide & (progress.promotion != len(PROMOTIONS) - 1)),
             ]
-        with m.If(state.decide | state.resolve | state.pick_victim | state.make & ~more):
+        picking = state.decide | state.resolve | state.plan | state.pick_victim
+        with m.If(picking | state.make & ~more):
             m.d.sync += [move.target.eq(arbiter.square), move.captured.eq(arbiter.piece)]
         with m.Elif(state.unmake):
             m.d.sync += [move.target.eq(parent.target), move.captured.eq(parent.captured)]
         with m.Elif(state.attack):
             m.d.sync += move.target.eq(self.king)  # The focus, should evasions be needed.
+        with m.Elif(state.aim):
+            m.d.sync += move.target.eq(self.foe_king)
+        with m.Elif(state.hint):
+            m.d.sync += move.eq(self.hinted)
+        with m.Elif(state.null):
+            m.d.sync += [move.eq(NULL_MOVE), again.eq(0)]
         with m.If(self.take):
             m.d.sync += move.eq(self.given)
 
@@ -220,5 +249,5 @@ class Sequencer(wiring.Component):
             m.d.sync += progress.eq(parent.progress)
         with m.Elif(state.attack):
             m.d.sync += progress.eq(0)
-        with m.Elif(state.find_victims):
+        with m.Elif(state.find_victims | state.hint & self.killer_due):
             m.d.sync += progress.quiet.eq(1)

@@ -1,6 +1,8 @@
 """The search stack. Each part of the core keeps its own share of it, in block RAM."""
 
-from amaranth import Module, Shape
+from collections.abc import Iterable
+
+from amaranth import Module, Shape, Value
 from amaranth.lib import data, wiring
 from amaranth.lib.memory import Memory
 from amaranth.lib.wiring import In, Out
@@ -18,6 +20,15 @@ class Pointer(data.Struct):
 def block_ram(shape: Shape, depth: int, init: list[int] | None = None) -> Memory:
     """A memory that synthesis must not build from logic cells, however shallow it is."""
     return Memory(shape=shape, depth=depth, init=init or [], attrs={"ram_style": "block"})
+
+
+def look_up(m: Module, name: str, values: Iterable[int], index: Value) -> Value:
+    """The value at ``index``, at once: a small ROM, which synthesis turns into logic."""
+    init = list(values)
+    m.submodules[name] = rom = Memory(shape=range(max(init) + 1), depth=len(init), init=init)
+    port = rom.read_port(domain="comb")
+    m.d.comb += port.addr.eq(index)
+    return port.data
 
 
 class Stack(wiring.Component):

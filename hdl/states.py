@@ -17,11 +17,18 @@ class State(data.Struct):
     weigh: 1  # Multiply the slow evaluation's counts by their weights.
     total: 1  # Add those to the score.
     resolve: 1  # Decide again, after recall or total.
-    find_victims: 1  # Scan the quiet moves, or all the evasions.
+    plan: 1  # Before the horizon: heed the table, prune, or choose what to try first.
+    null: 1  # Take the null move.
+    hint: 1  # Take the table's move or a killer, and look at what stands on its target.
+    aim: 1  # Focus on the opponent's king.
+    sight: 1  # Scan the squares from which that king can be checked.
+    find_victims: 1  # Scan the next stage's moves, or all the evasions.
     pick_victim: 1  # The arbiter picks the richest victim.
     find_aggressors: 1  # Scan from the victim.
+    sift: 1  # Scan from it again, now that it is known which captures there would lose.
     pick_aggressor: 1  # The arbiter picks the cheapest aggressor.
     drawn: 1  # Score the position as a draw.
+    review: 1  # Search the position again if it was given too little depth or window.
     unmake_extra: 1  # Put back the castling rook, or the pawn taken en passant.
     unmake: 1  # Move the piece back, pop the stack and back up the score.
     finish: 1  # Take back the moves that are left, down to the root.

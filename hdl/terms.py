@@ -17,11 +17,21 @@ MOST = {
     "bishop_pair": 1,
     "king_shelter": 3,
     "king_attack": 8,
+    "tempo": 1,
+    "threats": 8,
+    "passed_escort": 42,
+    "drawish": 3,
 }
-"""The most that one side can count for each term."""
+"""The most by which the two sides' counts can differ."""
 
 TERMS = tuple(MOST)
 """The slow evaluation's terms, in the order of their weights. docs/evaluation.md defines them."""
+
+FIRST_TERMS = TERMS[: TERMS.index("tempo")]
+"""All that a chip has without the feature ``more_terms``."""
+
+ESCORT_REACH = 1, 2, 3
+"""A king scores for each of these numbers of steps that takes it in front of a passed pawn."""
 
 TermWeight = signed(8)
 

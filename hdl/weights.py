@@ -1,7 +1,9 @@
 """The evaluator's weights, and the registers that hold them."""
 
-from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass, field
+from collections.abc import Callable, Collection, Iterator, Mapping
+from dataclasses import dataclass, field, replace
+from itertools import chain
+from typing import Any, Self
 
 from . import jobs
 from .encoding import MAX_STATIC, PIECES, Piece
@@ -12,6 +14,11 @@ from .terms import MOST, PHASES, TERMS, TermWeight, taper
 Pair = tuple[int, int]
 """Centipawns in the middlegame and in the endgame."""
 
+FORMAT = 1
+"""Of weight files, which docs/evaluation.md specifies."""
+
+STAGES = "middlegame", "endgame"
+PIECE_NAMES = {piece.name.lower(): piece for piece in PIECES}
 HALF_BOARD = 32
 MAX_PIECES = 16
 
@@ -29,10 +36,48 @@ class Weights:
     squares: Mapping[Piece, tuple[Pair, ...]] = field(default_factory=dict)
     terms: Mapping[str, Pair] = field(default_factory=dict)
 
+    @classmethod
+    def from_document(cls, document: Mapping[str, Any]) -> Self:
+        """From the JSON of a weight file that is known to be well formed."""
+        material, squares, terms = (
+            document.get(part, {}).items() for part in ("material", "squares", "terms")
+        )
+
+        def table(stages: Mapping[str, Any]) -> tuple[Pair, ...]:
+            ranks = (stages.get(stage, [[0] * HALF_BOARD]) for stage in STAGES)
+            return tuple(zip(*map(chain.from_iterable, ranks), strict=True))
+
+        return cls(
+            {PIECE_NAMES[name]: tuple(pair) for name, pair in material},
+            {PIECE_NAMES[name]: table(stages) for name, stages in squares},
+            {name: tuple(pair) for name, pair in terms},
+        )
+
+    def document(self) -> dict[str, Any]:
+        """The JSON of a weight file."""
+
+        def stages(table: tuple[Pair, ...]) -> dict[str, Any]:
+            ranks = [table[start : start + 4] for start in range(0, HALF_BOARD, 4)]
+            return {
+                stage: [[pair[at] for pair in rank] for rank in ranks]
+                for at, stage in enumerate(STAGES)
+            }
+
+        return {
+            "format": FORMAT,
+            "material": {piece.name.lower(): pair for piece, pair in self.material.items()},
+            "squares": {piece.name.lower(): stages(at) for piece, at in self.squares.items()},
+            "terms": dict(self.terms),
+        }
+
     def worth(self, piece: Piece, index: int) -> Pair:
         base = self.material.get(piece, (0, 0))
         bonus = self.squares[piece][index] if piece in self.squares else (0, 0)
         return base[0] + bonus[0], base[1] + bonus[1]
+
+    def limited_to(self, terms: Collection[str]) -> Self:
+        """As they count on a chip that has only those ``terms``."""
+        return replace(self, terms={at: pair for at, pair in self.terms.items() if at in terms})
 
     def check(self) -> None:
         """Refuses weights under which any position could overflow a sum on the chip."""

@@ -5,7 +5,7 @@ from amaranth.lib import data, wiring
 from amaranth.lib.wiring import In, Out
 
 from .encoding import MATE, Score
-from .protocol import Page, RegisterWrite, Setting
+from .protocol import RegisterWrite, Setting
 from .stack import Pointer, Stack
 from .states import State
 
@@ -24,38 +24,55 @@ class Window(wiring.Component):
     mated there. That is the score if there is no move, and it also cuts off any line that is too
     long to beat a mate already found.
 
-    start, alpha, beta
+    start, job_alpha, job_beta
         Opens a job's window.
     fast, slow
         The two parts of the static score.
     settle
         The starting score is final, and may raise alpha.
-    legal, hold
-        While unmaking: the move was legal; the job is over, and ``best`` must stay.
+    scouting, widen
+        The move being made gets a null window; the position gets its full window after all.
+    cut, stored, ample
+        In ``plan``: the table's score settles the position; or else the static score does.
+    legal, passed, hold
+        While unmaking: the move was legal; it was null; the job is over, and ``best`` must stay.
     write
         Stores the lazy margin.
+    null_window
+        No score lies between alpha and beta. It lags them by a cycle.
     near, enough
-        ``best`` is within the lazy margin of the window; it reaches beta.
-    improves, refutes
-        While unmaking: the move beats the parent's best; it reaches the parent's beta.
+        ``static`` is within the lazy margin of the window; ``best`` reaches beta.
+    improves, raises, refutes
+        While unmaking: the move beats the parent's best; its alpha; it reaches its beta.
     """
 
     state: In(State)
     pointer: In(Pointer)
     start: In(1)
-    alpha: In(Score)
-    beta: In(Score)
+    job_alpha: In(Score)
+    job_beta: In(Score)
     standing: In(1)
     fast: In(Score)
     slow: In(Score)
     settle: In(1)
+    scouting: In(1)
+    widen: In(1)
+    cut: In(1)
+    stored: In(Score)
+    ample: In(1)
     legal: In(1)
+    passed: In(1)
     hold: In(1)
     write: In(RegisterWrite)
+    alpha: Out(Score)
+    beta: Out(Score)
     best: Out(Score)
+    static: Out(Score)
+    null_window: Out(1)
     near: Out(1)
     enough: Out(1)
     improves: Out(1)
+    raises: Out(1)
     refutes: Out(1)
 
     def __init__(self, plies: int) -> None:
@@ -66,13 +83,12 @@ class Window(wiring.Component):
         m = Module()
         m.submodules.stack = stack = Stack(WindowFrame, self._plies)
         state, best, parent = self.state, self.best, stack.parent
-        alpha = Signal(Score, name="node_alpha")
-        beta = Signal(Score, name="node_beta")
+        alpha, beta, static = self.alpha, self.beta, self.static
 
         margin = Signal(16)
         lowest = Signal(signed(18))
         highest = Signal(signed(18))
-        with m.If(self.write.to(Page.SETTINGS) & (self.write.index == Setting.LAZY_MARGIN)):
+        with m.If(self.write.sets(Setting.LAZY_MARGIN)):
             m.d.sync += margin.eq(self.write.value)
         m.d.sync += [lowest.eq(alpha - margin), highest.eq(beta + margin)]
 
@@ -85,28 +101,44 @@ class Window(wiring.Component):
             stack.frame.best.eq(best),
             backed_up.eq(-best),
             parents_alpha.eq(-beta),
-            self.near.eq((best > lowest) & (best < highest)),
+            self.near.eq((static > lowest) & (static < highest)),
             self.enough.eq(best >= beta),
-            self.improves.eq(self.legal & (backed_up > parent.best)),
+            self.improves.eq(self.legal & ~self.passed & (backed_up > parent.best)),
+            self.raises.eq(self.legal & ~self.passed & ~self.enough),
             self.refutes.eq(self.legal & (backed_up >= parent.beta)),
         ]
 
         with m.If(self.start):
-            m.d.sync += [alpha.eq(self.alpha), beta.eq(self.beta)]
+            m.d.sync += [alpha.eq(self.job_alpha), beta.eq(self.job_beta)]
         with m.Elif(state.make):
-            m.d.sync += [alpha.eq(parents_alpha), beta.eq(-alpha)]
+            m.d.sync += [alpha.eq(Mux(self.scouting, ~alpha, parents_alpha)), beta.eq(-alpha)]
         with m.Elif(state.unmake):
-            raises = self.legal & ~self.enough
-            m.d.sync += [alpha.eq(Mux(raises, backed_up, parents_alpha)), beta.eq(parent.beta)]
+            m.d.sync += [alpha.eq(Mux(self.raises, backed_up, parents_alpha)), beta.eq(parent.beta)]
+        with m.Elif(self.widen):
+            m.d.sync += alpha.eq(-parent.beta)
         with m.Elif(self.settle & (best > alpha)):
             m.d.sync += alpha.eq(best)
+        m.d.sync += self.null_window.eq(~alpha == parents_alpha)
+
+        standing = Signal()
+        total = static + self.slow
+        with m.If(state.attack):
+            m.d.sync += [static.eq(self.fast), standing.eq(self.standing)]
+        with m.Elif(state.total):
+            m.d.sync += static.eq(total)
 
         with m.If(state.attack):
             m.d.sync += best.eq(Mux(self.standing, self.fast, self.pointer.ply - MATE))
-        with m.Elif(state.total):
-            m.d.sync += best.eq(best + self.slow)
+        with m.Elif(state.total & standing):
+            m.d.sync += best.eq(total)
+        with m.Elif(state.plan & (self.cut | self.ample)):
+            m.d.sync += best.eq(Mux(self.cut, self.stored, static))
+        with m.Elif(state.aim):  # The moves left out are taken to be no better than alpha.
+            m.d.sync += best.eq(alpha)
         with m.Elif(state.drawn):
             m.d.sync += best.eq(0)
         with m.Elif(state.unmake & ~self.hold):
-            m.d.sync += best.eq(Mux(self.improves, backed_up, parent.best))
+            # A mate that follows a null move is not proven, so that move gives only beta.
+            kept = Mux(self.passed & self.refutes, parent.beta, parent.best)
+            m.d.sync += best.eq(Mux(self.improves, backed_up, kept))
         return m

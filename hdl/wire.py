@@ -18,6 +18,8 @@ from .protocol import (
     Status,
     size_in_bytes,
 )
+from .techniques import PLAIN, Technique
+from .terms import FIRST_TERMS, TERMS
 
 LONGEST_REPLY = 4096
 """Far above any reply; it only bounds the memory that noise can take."""
@@ -103,6 +105,13 @@ class DeviceInfo:
     slow_evaluation: bool
     evaluator_layout: int
     build: int = 0
+    techniques: Technique = PLAIN
+    more_terms: bool = False
+
+    @property
+    def terms(self) -> tuple[str, ...]:
+        """The slow terms that it has. It ignores the weights of any others."""
+        return (TERMS if self.more_terms else FIRST_TERMS) if self.slow_evaluation else ()
 
 
 def read_identity(body: bytes) -> DeviceInfo:
@@ -113,5 +122,7 @@ def read_identity(body: bytes) -> DeviceInfo:
         preset="".join(chr(byte) if 32 <= byte < 127 else "?" for byte in name),
         clock_hz=unpack(Identity, bits, "clock_hz") or None,
         slow_evaluation=bool(unpack(Identity, bits, "features__slow_evaluation")),
+        more_terms=bool(unpack(Identity, bits, "features__more_terms")),
+        techniques=Technique(unpack(Identity, bits, "features__techniques")),
         **{field: unpack(Identity, bits, field) for field in plain},
     )

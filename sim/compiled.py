@@ -13,8 +13,8 @@ from bellrook.hdl.tools import Tool, find_compiler, find_tool, yosys_data
 HARNESS = Path(__file__).with_name("harness.cc")
 LIBRARY = "chip.so"
 
-SLICE_CYCLES = 20_000
-"""Some 20 ms of simulation, after which Python can look at the time and at Ctrl-C."""
+SLICE_CYCLES = 4_000
+"""Some 10 ms of simulation, after which Python can look at the time and at Ctrl-C."""
 
 # No `opt_expr`: it would cut every masked plane into bytes, and more than halve the speed.
 YOSYS_SCRIPT = (

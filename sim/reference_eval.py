@@ -40,6 +40,20 @@ def counts(position: Position, white: bool) -> dict[str, int]:
         opposed = any(abs(other - file) <= 1 and ahead > rank for other, ahead in foe_pawns)
         return not blocked and not opposed
 
+    def steps(king: Place, rank: int) -> int:
+        """To the nearest square in front of a passed pawn of that rank."""
+        stops = [file for file in range(8) if (file, rank) in pawns and passed(file, rank)]
+        distances = [max(abs(file - king[0]), abs(rank + 1 - king[1])) for file in stops]
+        return max(1, min([4, *distances]))
+
+    def force(friend: bool) -> int:
+        colours = {(file + rank) % 2 for file, rank in find("B", friend)}
+        return 3 * (len(colours) + bool(find("N", friend))) + 5 * bool(find("R", friend))
+
+    defended = {place(square, white) for square in position.attacked_by(not white)}
+    foes = {place(square, white) for square in position.men(not white)}
+    prey = foes - (defended & set(foe_pawns))
+    surplus = force(True) - force(False)
     rook_files = {file for file, _ in find("R") if file not in pawn_files}
     shelter = {file for file, rank in pawns if abs(file - king_file) <= 1 and rank <= 2}
     return {
@@ -59,6 +73,13 @@ def counts(position: Position, white: bool) -> dict[str, int]:
         "king_attack": sum(
             max(abs(file - foe_file), abs(rank - foe_rank)) == 1 for file, rank in attacked
         ),
+        "tempo": white == position.white,
+        "threats": len({file for file, _ in attacked & prey}),
+        "passed_escort": sum(
+            worth * (steps((foe_file, foe_rank), rank) - steps((king_file, king_rank), rank))
+            for rank, worth in ((4, 1), (5, 2), (6, 4))
+        ),
+        "drawish": surplus if not pawns and 1 <= surplus <= 3 else 0,
     }
 
 

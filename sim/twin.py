@@ -10,33 +10,40 @@ from bellrook.hdl.jobs import Job, Outcome
 from bellrook.hdl.packing import unpack
 from bellrook.hdl.presets import Preset
 from bellrook.hdl.protocol import (
+    MAX_RECORDS,
     Arguments,
     Kind,
     Page,
-    PathStep,
     Register,
     Setting,
     Status,
     Subtree,
 )
+from bellrook.hdl.terms import FIRST_TERMS, PHASES, TERMS
 
 from . import twin_search
 from .jit import CACHE
 from .twin_state import CORE, NODE
 
-SLICE_POSITIONS = 50_000
-"""Some 10 ms of search, after which Python can look at the time and at Ctrl-C."""
+SLICE_POSITIONS = 10_000
+"""Some 5 ms of search, after which Python can look at the time and at Ctrl-C."""
 
-STEP_FIELDS = (
-    *(f"move__{name}" for name in ("origin", "target", "piece", "captured", "placed")),
-    "passant_was_legal",
-)
 TABLES = {
     Page.PIECE_ENDGAME.value: "piece_endgame",
     Page.PIECE_SLOPE.value: "piece_slope",
     Page.TERMS.value: "term_weights",
 }
 SEARCHES = Kind.SEARCH, Kind.PERFT, Kind.EVALUATE
+NO_SEARCH = -1
+"""In place of a depth, while the board may lack its kings."""
+
+
+def _words(first: str, last: str) -> slice:
+    assert CORE.fields
+    return slice(CORE.fields[first][1] // 8, CORE.fields[last][1] // 8 + 1)
+
+
+JOB, RESULT = _words("perft", "techniques"), _words("positions", "placed")
 
 
 class Twin:
@@ -45,21 +52,25 @@ class Twin:
     def __init__(self, preset: Preset, progress: Progress = silent) -> None:
         self._cores: Any = np.zeros(1, CORE)
         self._stack: Any = np.zeros(preset.stack_plies + 1, NODE)
-        self._core = self._cores[0]
+        self._job: Any = np.zeros(4 + MAX_RECORDS, np.int64)
+        # A record's fields are slow to reach from Python, and this view is quick.
+        self._words: Any = self._cores.view(np.int64)
+        self._core, self._preset = self._cores[0], preset
         self._core["stack_plies"] = preset.stack_plies
         self._core["slow_evaluation"] = preset.slow_evaluation
+        self._core["table_bits"] = preset.table_bits
+        self._core["check_bits"] = preset.check_bits
+        self._term_registers = PHASES * len(TERMS if preset.more_terms else FIRST_TERMS)
+        self._switches = 0
         self._kind, self._status = Kind.SETUP, Status.DONE
         if not CACHE.exists() or not any(CACHE.rglob("*advance*.nbc")):
             progress("compiling the twin, once")
         with locked(CACHE.name, progress):
-            twin_search.play(self._cores, self._stack, (0,) * len(STEP_FIELDS))
+            self._prepare((), NO_SEARCH)
             twin_search.advance(self._cores, self._stack, 0)
 
     def start(self, job: Job) -> None:
-        core = self._core
         self._kind, self._status = job.kind, Status.DONE
-        for name in ("ply", "positions", "stopped", "cancel", "placed"):
-            core[name] = 0
         if job.kind in SEARCHES:
             self._start_search(job)
         elif job.kind == Kind.WRITE:
@@ -72,50 +83,55 @@ class Twin:
     def cancel(self) -> None:
         self._core["cancel"] = 1
 
+    @property
+    def modelled_cycles(self) -> int:
+        """Roughly what the chip would have spent on all searches so far."""
+        return int(self._core["cycles"])
+
     def run(self) -> Outcome | None:
         """Works for a slice. Returns the outcome if the job is over."""
-        core = self._core
         if self._status == Status.REFUSED or self._kind not in SEARCHES:
             return Outcome(self._status, 0, None, 0, None)
         if not twin_search.advance(self._cores, self._stack, SLICE_POSITIONS):
             return None
-        move = int(core["origin"]), int(core["target"]), int(core["placed"])
+        positions, stopped, score, origin, target, placed = self._words[RESULT].tolist()
         return Outcome(
-            Status.STOPPED if core["stopped"] else Status.DONE,
-            0 if core["stopped"] or core["perft"] else int(core["score"]),
-            move if core["placed"] else None,
-            int(core["positions"]),
+            Status.STOPPED if stopped else Status.DONE,
+            0 if stopped or self._kind == Kind.PERFT else score,
+            (origin, target, placed) if placed else None,
+            positions,
             None,
         )
 
-    def _play(self, record: int) -> None:
-        move = tuple(unpack(PathStep, record, name) for name in STEP_FIELDS)
-        twin_search.play(self._cores, self._stack, move)
+    def _prepare(self, path: tuple[int, ...], depth: int, alpha: int = 0, beta: int = 0) -> None:
+        self._job[: 4 + len(path)] = depth, alpha, beta, len(path), *path
+        twin_search.prepare(self._cores, self._stack, self._job)
 
     def _start_search(self, job: Job) -> None:
-        core, evaluate = self._core, job.kind == Kind.EVALUATE
-        depth = 0 if evaluate else unpack(Subtree, job.arguments, "depth")
-        if len(job.records) + depth >= core["stack_plies"]:
+        evaluate, arguments = job.kind == Kind.EVALUATE, job.arguments
+        depth = 0 if evaluate else unpack(Subtree, arguments, "depth")
+        if len(job.records) + depth >= self._preset.stack_plies or len(job.records) > MAX_RECORDS:
             self._status = Status.REFUSED
             return
-        for record in job.records:
-            self._play(record)
-        core["top"], core["perft"], core["evaluate"] = core["ply"], job.kind == Kind.PERFT, evaluate
-        core["terms"] = unpack(Arguments, job.arguments, "terms") if evaluate else -1
-        core["budget"] = unpack(Subtree, job.arguments, "budget")
-        top = self._stack[len(job.records)]
-        top["depth"] = depth
-        top["alpha"] = unpack(Subtree, job.arguments, "alpha")
-        top["beta"] = unpack(Subtree, job.arguments, "beta")
+        self._words[JOB] = (
+            job.kind == Kind.PERFT,
+            evaluate,
+            unpack(Arguments, arguments, "terms") if evaluate else -1,
+            unpack(Subtree, arguments, "budget"),
+            False,
+            self._switches if job.kind == Kind.SEARCH else 0,
+        )
+        window = unpack(Subtree, arguments, "alpha"), unpack(Subtree, arguments, "beta")
+        self._prepare(job.records, depth, *window)
 
     def _move_root(self, job: Job) -> None:
         core, stack = self._core, self._stack
         if job.kind == Kind.SETUP:
             stack[0] = 0
         for record in job.records:
-            self._play(record)
+            self._prepare((record,), NO_SEARCH)
             stack[0] = stack[1]
-            core["ply"], core["played"] = 0, core["played"] + 1
+            core["played"] += 1
         if job.kind == Kind.SETUP:
             root = stack[0]
             root["rights"] = unpack(Rules, job.arguments, "rights")
@@ -128,8 +144,18 @@ class Twin:
         page = unpack(Arguments, job.arguments, "page")
         for record in job.records:
             index, value = unpack(Register, record, "index"), unpack(Register, record, "value")
+            if page == Page.TERMS.value and index >= self._term_registers:
+                continue
             if page in TABLES:
                 table = self._core[TABLES[page]]
                 table[index] = np.uint16(value).astype(table.dtype)
-            elif (page, index) == (Page.SETTINGS.value, Setting.LAZY_MARGIN):
-                self._core["lazy_margin"] = value
+            elif page == Page.SETTINGS.value:
+                self._set(index, value)
+
+    def _set(self, setting: int, value: int) -> None:
+        if setting == Setting.LAZY_MARGIN:
+            self._core["lazy_margin"] = value
+        elif setting == Setting.TECHNIQUES:
+            self._switches = value & self._preset.techniques.value
+        elif setting == Setting.FORGET:
+            self._core["table"][: 2 << self._preset.table_bits] = self._core["killers"][:] = 0

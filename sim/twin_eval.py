@@ -1,26 +1,39 @@
 """The twin's static evaluation."""
 
-from bellrook.hdl import planes
-from bellrook.hdl.terms import PHASE_BITS, PHASES, TERMS
+import numpy as np
 
-from .bitboards import FILE_A, KING_REACH, beside, south
+from bellrook.hdl import planes
+from bellrook.hdl.terms import ESCORT_REACH, PHASE_BITS, PHASES, TERMS
+
+from .bitboards import FILE_A, KING_REACH, as_signed, beside, south
 from .jit import Record, flip_ranks, jit, lowest_square, popcount
-from .twin_moves import attacks
-from .twin_state import BISHOP, KING, PAWN, ROOK
+from .twin_position import attacks
+from .twin_state import BISHOP, KING, KNIGHT, PAWN, ROOK
 
 CENTRE, LIGHT_SQUARES = planes.CENTRE, planes.LIGHT_SQUARES
 SHELTER_RANKS = planes.RANKS[1] | planes.RANKS[2]
 TERM_COUNT = len(TERMS)
 
 
+def _zone(square: int, reach: int) -> int:
+    files, ranks = (
+        sum(lines[max(at - reach, 0) : at + reach + 1])
+        for lines, at in ((planes.FILES, square % 8), (planes.RANKS, square // 8))
+    )
+    return as_signed(files & ranks)
+
+
+KING_ZONES = np.array([[_zone(square, reach) for square in range(64)] for reach in ESCORT_REACH])
+
+
 @jit
-def _phase(node: Record) -> int:
+def phase_of(node: Record) -> int:
     return min(node.material >> 1, PHASES - 1)
 
 
 @jit
 def fast_score(node: Record) -> int:
-    return node.endgame + (node.slope * _phase(node) >> PHASE_BITS)
+    return node.endgame + (node.slope * phase_of(node) >> PHASE_BITS)
 
 
 @jit
@@ -39,10 +52,38 @@ def _files(plane: int) -> int:
 
 
 @jit
-def counts(node: Record, side: int, black: int, attacked: int) -> tuple[int, ...]:
-    """One side's count for each of ``TERMS``."""
-    pieces = node.pieces
-    pawns, foe_pawns, king = pieces[PAWN] & side, pieces[PAWN] & ~side, pieces[KING] & side
+def _escort(passed: int, king: int, foe_king: int) -> int:
+    stops, lead = passed >> 32 << 40, 0
+    if stops:
+        for reach in range(len(KING_ZONES)):
+            lead += _advance(stops & KING_ZONES[reach, king])
+            lead -= _advance(stops & KING_ZONES[reach, foe_king])
+    return lead
+
+
+@jit
+def _advance(stops: int) -> int:
+    """1, 2 and 4 for the last three ranks, if they have a set square."""
+    return (
+        int(stops >> 40 & 0xFF != 0) + 2 * int(stops >> 48 & 0xFF != 0) + 4 * int(stops >> 56 != 0)
+    )
+
+
+@jit
+def _force(node: Record, side: int) -> int:
+    pieces, bishops = node.pieces, node.pieces[BISHOP] & side
+    minors = int(bishops & LIGHT_SQUARES != 0) + int(bishops & ~LIGHT_SQUARES != 0)
+    return 3 * (minors + int(pieces[KNIGHT] & side != 0)) + 5 * int(pieces[ROOK] & side != 0)
+
+
+@jit
+def counts(node: Record, side: int, black: int, attacked: int, defended: int) -> tuple[int, ...]:
+    """One side's count for each of ``TERMS``. ``defended`` is what the other side attacks."""
+    pieces, foes = node.pieces, (node.own | node.foe) & ~side
+    pawns, foe_pawns, king = pieces[PAWN] & side, pieces[PAWN] & foes, pieces[KING] & side
+    foe_king = lowest_square(pieces[KING] & foes)
+    prey = foes & ~(foe_pawns & defended)
+    surplus = 0 if pawns else _force(node, side) - _force(node, foes)
     if black:
         pawns, foe_pawns, king = flip_ranks(pawns), flip_ranks(foe_pawns), flip_ranks(king)
     files, foe_files = _files(pawns), _files(foe_pawns)
@@ -64,16 +105,27 @@ def counts(node: Record, side: int, black: int, attacked: int) -> tuple[int, ...
         popcount(rooks & foe_files),
         int(bishops & LIGHT_SQUARES != 0 and bishops & ~LIGHT_SQUARES != 0),
         popcount(_files(pawns & (home | beside(home)) & SHELTER_RANKS)),
-        popcount(attacked & KING_REACH[lowest_square(pieces[KING] & ~side)]),
+        popcount(attacked & KING_REACH[foe_king]),
+        int(black == node.black),
+        popcount(_files(attacked & prey)),
+        _escort(passed, lowest_square(king), foe_king ^ 56 * black),
+        surplus if 0 < surplus <= 3 else 0,
     )
+
+
+@jit
+def both_counts(node: Record) -> tuple[tuple[int, ...], tuple[int, ...]]:
+    """The mover's and the opponent's. Needs ``node.attacks``."""
+    danger = node.danger = attacks(node, node.foe, 1 - node.black)
+    ours = counts(node, node.own, node.black, node.attacks, danger)
+    return ours, counts(node, node.foe, 1 - node.black, danger, node.attacks)
 
 
 @jit
 def slow_score(core: Record, node: Record) -> int:
     """Needs ``node.attacks``."""
-    ours = counts(node, node.own, node.black, node.attacks)
-    theirs = counts(node, node.foe, 1 - node.black, attacks(node, node.foe, 1 - node.black))
-    score, phase = 0, _phase(node)
+    ours, theirs = both_counts(node)
+    score, phase = 0, phase_of(node)
     for term in range(TERM_COUNT):
         if core.terms >> term & 1:
             score += (ours[term] - theirs[term]) * core.term_weights[PHASES * term + phase]

@@ -1,11 +1,6 @@
 """The twin's move generator, which finds the chip's legal moves in the chip's order."""
 
-import numpy as np
-
-from bellrook.hdl.encoding import FIFTY_MOVES, PROMOTIONS, Piece
-from bellrook.hdl.keys import BLACK_WORDS, WHITE_WORDS
-from bellrook.hdl.position import KING_AND_ROOK
-from bellrook.hdl.terms import PHASE_UNITS
+from bellrook.hdl.encoding import PROMOTIONS
 
 from .bitboards import (
     KING_REACH,
@@ -18,58 +13,28 @@ from .bitboards import (
     straight_reach,
 )
 from .jit import Record, jit, lowest_square
-from .twin_state import BISHOP, KING, KNIGHT, NONE, PAWN, QUEEN, ROOK
-
-PROMOTED = tuple(piece.value for piece in PROMOTIONS)
-KEY_WORDS = np.array([WHITE_WORDS, BLACK_WORDS])
-UNITS = np.array([PHASE_UNITS.get(piece, 0) for piece in Piece])
-RIGHTS_AT = np.array(
-    [sum(1 << bit for bit, homes in enumerate(KING_AND_ROOK) if at in homes) for at in range(64)]
+from .twin_position import attackers, attacks, checkers, danger
+from .twin_state import (
+    BISHOP,
+    CHECKS,
+    DONE,
+    KILLER,
+    KILLERS,
+    KING,
+    KNIGHT,
+    LOSING_CAPTURES,
+    NOISY,
+    NONE,
+    PAWN,
+    QUEEN,
+    QUIET_ORDER,
+    REST,
+    ROOK,
+    SAFE,
+    SECOND_KILLER,
 )
 
-
-@jit
-def attackers(node: Record, square: int, side: int, black: int) -> int:
-    """The pieces in the plane ``side``, which are Black's if ``black``, that attack ``square``."""
-    pieces, occupied = node.pieces, node.own | node.foe
-    return side & (
-        beside(forward(1 << square, 1 - black)) & pieces[PAWN]
-        | KNIGHT_REACH[square] & pieces[KNIGHT]
-        | diagonal_reach(square, occupied) & (pieces[BISHOP] | pieces[QUEEN])
-        | straight_reach(square, occupied) & (pieces[ROOK] | pieces[QUEEN])
-        | KING_REACH[square] & pieces[KING]
-    )
-
-
-@jit
-def attacks(node: Record, side: int, black: int) -> int:
-    pieces, occupied = node.pieces, node.own | node.foe
-    reached = beside(forward(side & pieces[PAWN], black))
-    reached |= KING_REACH[lowest_square(side & pieces[KING])]
-    men = side & pieces[KNIGHT]
-    while men:
-        reached |= KNIGHT_REACH[lowest_square(men)]
-        men &= men - 1
-    men = side & (pieces[BISHOP] | pieces[QUEEN])
-    while men:
-        reached |= diagonal_reach(lowest_square(men), occupied)
-        men &= men - 1
-    men = side & (pieces[ROOK] | pieces[QUEEN])
-    while men:
-        reached |= straight_reach(lowest_square(men), occupied)
-        men &= men - 1
-    return reached
-
-
-@jit
-def checkers(node: Record) -> int:
-    return attackers(node, lowest_square(node.own & node.pieces[KING]), node.foe, 1 - node.black)
-
-
-@jit
-def is_legal(child: Record) -> bool:
-    king = lowest_square(child.foe & child.pieces[KING])
-    return attackers(child, king, child.own, child.black) == 0
+PROMOTED = tuple(piece.value for piece in PROMOTIONS)
 
 
 @jit
@@ -101,34 +66,30 @@ def _evasion_targets(node: Record) -> int:
 
 
 @jit
-def find_victims(node: Record, quiet: int) -> None:
-    """Needs ``node.attacks``. May include squares that turn out to have no aggressor."""
+def _victims(node: Record, noisy: bool, quiet: bool) -> int:
+    """May include squares that turn out to have no aggressor."""
     empty = ~(node.own | node.foe)
     pushes = forward(node.own & node.pieces[PAWN], node.black) & empty
-    victims = 0
-    if not quiet or node.in_check:
-        victims = node.attacks & (node.foe | node.passant) | pushes & LAST_RANKS
+    victims = node.attacks & (node.foe | node.passant) | pushes & LAST_RANKS if noisy else 0
     if quiet:
         doubles = forward(pushes & _skipped_rank(node.black), node.black)
         victims |= (node.attacks | pushes | doubles) & empty
         if not node.in_check:
             victims |= _castling_targets(node)
-    node.victims = victims & _evasion_targets(node) if node.in_check else victims
-    node.aggressors, node.promotion, node.quiet = 0, 0, quiet
+    return victims
 
 
 @jit
-def _find_aggressors(node: Record) -> int:
+def _aggressors(node: Record, noisy: bool, quiet: bool) -> int:
     target, back, pawns = node.target, 1 - node.black, node.own & node.pieces[PAWN]
     if node.captured != NONE:
         return attackers(node, target, node.own, node.black)
-    noisy = not node.quiet or node.in_check
     behind = forward(1 << target, back)
     found = beside(behind) & pawns if noisy and node.passant >> target & 1 else 0
-    if noisy if LAST_RANKS >> target & 1 else node.quiet:
+    if noisy if LAST_RANKS >> target & 1 else quiet:
         skipped = behind & _skipped_rank(node.black) & ~(node.own | node.foe)
         found |= (behind | forward(skipped, back)) & pawns
-    if node.quiet:
+    if quiet:
         found |= attackers(node, target, node.own & ~pawns, node.black)
         if node.rights and not node.in_check and (target & 7 == 2 or target & 7 == 6):
             if LAST_RANKS >> target & 1 and _castling_targets(node) >> target & 1:
@@ -137,21 +98,155 @@ def _find_aggressors(node: Record) -> int:
 
 
 @jit
-def next_move(node: Record) -> bool:
+def _richest(node: Record, squares: int) -> int:
+    captured = QUEEN if squares & node.foe else NONE
+    while captured != NONE and not squares & node.pieces[captured]:
+        captured -= 1
+    return captured
+
+
+@jit
+def _losing(node: Record, aggressors: int) -> int:
+    """Those of the aggressors whose capture of a defended victim would lose."""
+    pieces, captured = node.pieces, node.captured
+    guards = beside(forward(node.foe & pieces[PAWN], 1 - node.black))
+    if aggressors & aggressors - 1 and not guards >> node.target & 1:
+        return 0
+    dear = pieces[QUEEN] if captured < QUEEN else 0
+    dear |= pieces[ROOK] if captured < ROOK else 0
+    dear |= pieces[KNIGHT] | pieces[BISHOP] if captured < KNIGHT else 0
+    return dear & aggressors
+
+
+@jit
+def _checking(node: Record) -> int:
+    """The kinds of piece that would check from the target, which is in sight of the king."""
+    pieces, king = node.pieces, node.foe & node.pieces[KING]
+    square = lowest_square(king)
+    if KNIGHT_REACH[square] >> node.target & 1:
+        return pieces[KNIGHT]
+    if square & 7 == node.target & 7 or square >> 3 == node.target >> 3:
+        return pieces[ROOK] | pieces[QUEEN]
+    pawns = pieces[PAWN] if beside(forward(1 << node.target, node.black)) & king else 0
+    return pawns | pieces[BISHOP] | pieces[QUEEN]
+
+
+@jit
+def _origin_of(hint: int, target: int) -> int:
+    return 1 << (hint & 63) if hint >> 6 == target else 0
+
+
+@jit
+def _tried_as_hints(node: Record) -> int:
+    """The aggressors that have been to the target already."""
+    tried = _origin_of(node.table_move, node.target)
+    if node.stage > KILLER and node.captured == NONE:
+        tried |= _origin_of(node.killer, node.target)
+        if node.stage > SECOND_KILLER:
+            tried |= _origin_of(node.second_killer, node.target)
+    return tried
+
+
+@jit
+def _sifted_aggressors(core: Record, node: Record) -> int:
+    noisy, quiet = node.stage == NOISY or node.in_check != 0, node.stage != NOISY
+    found = _aggressors(node, noisy, quiet)
+    if not found:
+        return 0
+    found &= ~_tried_as_hints(node)
+    if node.captured != NONE and not node.in_check:
+        if core.techniques & (QUIET_ORDER if node.depth else LOSING_CAPTURES):
+            defended = danger(node) >> node.target & 1
+            # The chip never offers the king a defended victim, so it is no second aggressor.
+            losing = _losing(node, found & ~node.pieces[KING]) if defended else 0
+            found = losing if quiet else found & ~losing
+            core.cycles += defended or quiet
+    if node.stage == CHECKS:
+        found &= _checking(node)
+    core.cycles += 1 if found else 3
+    return found
+
+
+@jit
+def _try_hint(core: Record, node: Record, hint: int, any_kind: bool) -> None:
+    """A hint may be anything, so it only narrows what the generator offers for its target."""
+    node.target, node.aggressors = hint >> 6, 0
+    square = 1 << node.target
+    blocked = node.own | (node.pieces[KING] if any_kind else node.foe)
+    if not square & blocked and node.own >> (hint & 63) & 1:
+        node.captured = _richest(node, square)
+        node.aggressors = _aggressors(node, any_kind, True) & 1 << (hint & 63)
+        if not any_kind:
+            node.aggressors &= ~_tried_as_hints(node)
+    core.cycles += 2 if node.aggressors else 4
+
+
+@jit
+def _stage_after(core: Record, node: Record) -> int:
+    if node.stage >= REST or not node.depth:
+        return DONE
+    if node.futile:
+        return CHECKS
+    if node.stage < SECOND_KILLER and core.techniques & KILLERS:
+        return node.stage + 1
+    if node.stage < SAFE and core.techniques & QUIET_ORDER:
+        return SAFE
+    return CHECKS if node.shallow else REST
+
+
+@jit
+def start_moves(core: Record, node: Record) -> None:
+    if not node.attacks:
+        node.attacks = attacks(node, node.own, node.black)
+    node.aggressors = node.promotion = 0
+    if node.in_check:
+        node.stage, node.victims = REST, _victims(node, True, True) & _evasion_targets(node)
+        core.cycles += 2
+    else:
+        node.stage, node.victims = NOISY, _victims(node, True, False)
+    node.upcoming = _stage_after(core, node)
+
+
+@jit
+def _next_stage(core: Record, node: Record) -> None:
+    stage = node.stage = node.upcoming
+    node.upcoming = _stage_after(core, node)
+    if stage < SAFE:
+        _try_hint(core, node, node.killer if stage == KILLER else node.second_killer, False)
+        return
+    core.cycles += 2
+    ordered = core.techniques & QUIET_ORDER != 0
+    node.victims = _victims(node, ordered and stage != SAFE, True)
+    if ordered and not node.futile:
+        node.victims &= ~danger(node) if stage == SAFE else danger(node)
+    if stage == CHECKS:
+        king, occupied = lowest_square(node.foe & node.pieces[KING]), node.own | node.foe
+        sight = straight_reach(king, occupied) | diagonal_reach(king, occupied)
+        node.victims &= sight | KNIGHT_REACH[king]
+        node.best = node.alpha  # The moves left out are taken to be no better.
+        core.cycles += 2
+
+
+@jit
+def next_move(core: Record, node: Record) -> bool:
     """Puts the next move in ``node``. It may leave the king in check."""
+    if node.table_due:
+        node.table_due = 0
+        _try_hint(core, node, node.table_move, True)
     while not node.aggressors:
         if not node.victims:
-            if node.quiet or node.depth == 0:
+            if node.upcoming == DONE:
                 return False
-            find_victims(node, 1)
+            _next_stage(core, node)
             continue
-        captured = QUEEN if node.victims & node.foe else NONE
-        while captured != NONE and not node.victims & node.pieces[captured]:
-            captured -= 1
+        captured = _richest(node, node.victims)
+        if node.hopeless and captured <= node.hopeless:
+            core.cycles += 1
+            return False
         group = node.victims & node.pieces[captured] if captured != NONE else node.victims
         node.captured, node.target = captured, most_central(group)
         node.victims &= ~(1 << node.target)
-        node.aggressors = _find_aggressors(node)
+        node.aggressors = _sifted_aggressors(core, node)
 
     piece = PAWN
     while not node.aggressors & node.pieces[piece]:
@@ -166,64 +261,3 @@ def next_move(node: Record) -> bool:
     node.promotion = 0
     node.aggressors &= ~(1 << node.origin)
     return True
-
-
-@jit
-def is_en_passant(node: Record) -> bool:
-    return node.piece == PAWN and node.captured == NONE and (node.origin ^ node.target) & 1 == 1
-
-
-@jit
-def _count_in(core: Record, child: Record, sign: int, piece: int, square: int, black: int) -> None:
-    file = square & 7
-    entry = 32 * piece + 4 * (square >> 3 ^ 7 * black) + min(file, 7 - file)
-    child.endgame += sign * core.piece_endgame[entry]
-    child.slope += sign * core.piece_slope[entry]
-
-
-@jit
-def make(core: Record, node: Record, child: Record) -> None:
-    """Writes the position after ``node``'s move into ``child``."""
-    origin, target, black = node.origin, node.target, node.black
-    piece, captured, placed = node.piece, node.captured, node.placed
-    pieces = child.pieces
-    for kind in range(KING + 1):
-        pieces[kind] = node.pieces[kind]
-    pieces[piece] &= ~(1 << origin)
-    pieces[captured] &= ~(1 << target)
-    pieces[placed] |= 1 << target
-    child.foe = node.own & ~(1 << origin) | (1 << target if placed != NONE else 0)
-    child.own = node.foe & ~(1 << target)
-    child.black = 1 - black
-
-    child.endgame, child.slope = -node.endgame, -node.slope
-    child.material = node.material + UNITS[placed] - UNITS[piece] - UNITS[captured]
-    _count_in(core, child, 1, piece, origin, black)
-    _count_in(core, child, -1, placed, target, black)
-    _count_in(core, child, -1, captured, target, 1 - black)
-
-    child.passant = 0
-    if is_en_passant(node):
-        taken = origin & 56 | target & 7
-        pieces[PAWN] &= ~(1 << taken)
-        child.own &= ~(1 << taken)
-        _count_in(core, child, -1, PAWN, taken, 1 - black)
-    elif piece == PAWN and abs(target - origin) == 16:
-        child.passant = 1 << (origin + target >> 1)
-    elif piece == KING and abs(target - origin) == 2:
-        corner, post = origin + (3 if target > origin else -4), origin + target >> 1
-        pieces[ROOK] ^= 1 << corner | 1 << post
-        child.foe ^= 1 << corner | 1 << post
-        _count_in(core, child, 1, ROOK, corner, black)
-        _count_in(core, child, -1, ROOK, post, black)
-
-    child.rights = node.rights & ~(RIGHTS_AT[origin] | RIGHTS_AT[target])
-    zeroing = piece == PAWN or captured != NONE
-    ticks = node.clock < FIFTY_MOVES
-    child.clock = 0 if zeroing else node.clock + ticks
-    fresh = zeroing or node.unique or child.rights != node.rights
-    child.reach = 0 if fresh else node.reach + ticks
-    child.unique = 0
-    child.key = (
-        node.key ^ KEY_WORDS[black, 64 * piece + origin] ^ KEY_WORDS[black, 64 * placed + target]
-    )

@@ -1,88 +1,133 @@
 """The twin's controller. It keeps an explicit stack, as the chip does, so it can be paused."""
 
-from bellrook.hdl.encoding import FIFTY_MOVES, MATE
+import numpy as np
 
+from bellrook.hdl.encoding import FIFTY_MOVES
+from bellrook.hdl.packing import fields
+from bellrook.hdl.protocol import PathStep
+from bellrook.hdl.stack import MAX_PLIES
+from bellrook.hdl.techniques import MOST_COUNTED, null_depth, reduction
+
+from . import twin_table
 from .jit import Record, Records, entry_point, jit
-from .twin_eval import fast_score, slow_score
-from .twin_moves import attacks, checkers, find_victims, is_en_passant, is_legal, make, next_move
+from .twin_moves import next_move
+from .twin_node import enter, remember
+from .twin_position import checkers, is_en_passant, is_legal, make, make_null
+from .twin_state import (
+    CHECK_EXTENSION,
+    CHECKS,
+    KILLERS,
+    KING,
+    NONE,
+    PVS,
+    REDUCTIONS,
+    SAFE,
+)
 
-
-@jit
-def _remember(core: Record, node: Record) -> None:
-    core.history[core.played + core.ply & 0xFF] = node.key
-
-
-@jit
-def _repeated(core: Record, node: Record) -> bool:
-    seen = False
-    for distance in range(4, node.reach + 1, 2):
-        if core.history[core.played + core.ply - distance & 0xFF] == node.key:
-            if seen or distance < core.ply:
-                return True
-            seen = True
-    return False
-
-
-@jit
-def _enter(core: Record, node: Record) -> bool:
-    """Gives a new position its starting score. Returns whether its moves are to be searched."""
-    if core.perft and node.depth == 0:
-        return False
-    node.in_check = checkers(node) != 0
-    node.attacks = node.moved = 0
-    if not core.perft:
-        expired = node.clock >= FIFTY_MOVES and not node.in_check
-        if not core.evaluate and (expired or _repeated(core, node)):
-            node.best = 0
-            return False
-        horizon = core.evaluate or core.ply == core.stack_plies - 1
-        if horizon or not (node.depth or node.in_check):
-            node.best = fast_score(node)
-            near = node.alpha - core.lazy_margin < node.best < node.beta + core.lazy_margin
-            if core.slow_evaluation and (near or core.evaluate):
-                node.attacks = attacks(node, node.own, node.black)
-                node.best += slow_score(core, node)
-        else:
-            node.best = core.ply - MATE
-        if horizon or node.best >= node.beta:
-            return False
-        node.alpha = max(node.alpha, node.best)
-    if not node.attacks:
-        node.attacks = attacks(node, node.own, node.black)
-    find_victims(node, node.in_check)
-    _remember(core, node)
-    return True
+ORIGIN, TARGET, PIECE, CAPTURED, PLACED = (
+    fields(PathStep)[f"move__{name}"][0]
+    for name in ("origin", "target", "piece", "captured", "placed")
+)
+UNIQUE = fields(PathStep)["passant_was_legal"][0]
+NULL_DEPTHS = np.array([null_depth(depth) for depth in range(MAX_PLIES)])
+LATENESS = np.array(
+    [[reduction(depth, tried) for tried in range(MOST_COUNTED + 1)] for depth in range(MAX_PLIES)]
+)
 
 
 @jit
 def _back_up(core: Record, node: Record, score: int) -> bool:
     """Takes in the score of ``node``'s move. Returns whether to go on to its next move."""
-    node.moved = 1
+    if node.placed == NONE:
+        if score >= node.beta:
+            node.best = node.beta  # A mate that follows a null move is not proven.
+        return score < node.beta
+    node.tried += 1
     node.unique |= is_en_passant(node)
     if core.ply == core.top and (core.perft or score > node.best):
         core.origin, core.target, core.placed = node.origin, node.target, node.placed
     if core.perft:
         return True
+    node.best = max(node.best, score)
+    if score > node.alpha:
+        node.alpha, node.raised, node.best_move = score, 1, node.origin | node.target << 6
     if node.clock >= FIFTY_MOVES:  # In check, and this move shows that it is no mate.
         node.best = 0
         return False
-    node.best = max(node.best, score)
-    node.alpha = max(node.alpha, score)
-    return score < node.beta
+    if score < node.beta:
+        return True
+    quiet = node.captured == NONE and node.placed == node.piece
+    if core.techniques & KILLERS and quiet and node.depth and not node.in_check:
+        killers = core.killers[core.ply]
+        if killers[0] != node.best_move:
+            killers[0], killers[1] = node.best_move, killers[0]
+    return False
+
+
+@jit
+def _reduction(core: Record, node: Record) -> int:
+    late = node.stage >= SAFE and not node.in_check
+    if not (late and core.techniques & REDUCTIONS):
+        return 0
+    plies = LATENESS[node.depth, min(node.tried, MOST_COUNTED)]
+    return max(plies - (node.beta - node.alpha > 1), 0)
+
+
+@jit
+def _allot(core: Record, node: Record, child: Record) -> None:
+    """Gives the position after a legal move its depth and its window."""
+    child.scout = core.techniques & PVS and node.depth and node.tried and node.beta - node.alpha > 1
+    child.alpha, child.beta = -node.alpha - 1 if child.scout else -node.beta, -node.alpha
+    child.depth, child.reduced = max(node.depth - 1, 0), 0
+    if core.perft and not child.depth:
+        return
+    child.in_check = checkers(child) != 0
+    if child.in_check:
+        if core.techniques & CHECK_EXTENSION:
+            child.depth = node.depth
+    elif child.depth > 1:
+        plies = _reduction(core, node)
+        child.depth, child.reduced = max(child.depth - plies, 1), plies > 0
 
 
 @jit
 def _descend(core: Record, node: Record, child: Record) -> bool:
     """Makes ``node``'s next legal move, if it has one."""
-    while next_move(node):
+    if node.passing:
+        node.passing = child.scout = child.reduced = child.in_check = 0
+        make_null(core, node, child)
+        child.depth = NULL_DEPTHS[node.depth]
+        child.alpha, child.beta = -node.beta, -node.alpha
+        core.cycles += 7
+        return True
+    while next_move(core, node):
         make(core, node, child)
         if is_legal(child):
-            child.depth = max(node.depth - 1, 0)
-            child.alpha, child.beta = -node.beta, -node.alpha
+            _allot(core, node, child)
+            core.cycles += 6
             return True
-    if node.depth and not node.in_check and not node.moved:
+        core.cycles += 6 * (node.piece != KING)
+    if node.depth and not node.in_check and not node.tried and node.stage != CHECKS:
         node.best = 0
     return False
+
+
+@jit
+def _search_again(core: Record, parent: Record, node: Record) -> bool:
+    """A move that beat alpha on the cheap gets its full depth, and then its full window."""
+    if node.best >= node.beta or not (node.reduced or node.scout):
+        return False
+    core.cycles += 1
+    if not node.reduced and -node.best >= parent.beta:
+        return False
+    if node.reduced:
+        node.depth = parent.depth - 1
+    node.scout &= node.reduced
+    node.reduced = 0
+    if not node.scout:
+        node.alpha = -parent.beta
+    core.cycles += 3
+    return True
 
 
 @entry_point
@@ -91,31 +136,46 @@ def advance(cores: Records, stack: Records, quota: int) -> bool:
     core = cores[0]
     for _ in range(quota):
         node = stack[core.ply]
-        counts = core.ply > core.top and not (core.perft and node.depth)
+        counts = core.ply > core.top and not core.again and not (core.perft and node.depth)
         if core.cancel or (counts and core.budget and core.positions == core.budget):
             core.stopped = 1
             return True
         core.positions += counts
+        core.again = 0
 
-        going = _enter(core, node)
-        while not (going and _descend(core, stack[core.ply], stack[core.ply + 1])):
-            score = stack[core.ply].best
+        going = not (core.perft and node.depth == 0) and enter(core, node)
+        while not (going and _descend(core, node, stack[core.ply + 1])):
+            if node.searched and not core.perft:
+                twin_table.store(core, node)
             if core.ply == core.top:
-                core.score = score
+                core.score = node.best
                 return True
+            if _search_again(core, stack[core.ply - 1], node):
+                core.again = 1
+                break
             core.ply -= 1
-            going = _back_up(core, stack[core.ply], -score)
-        core.ply += 1
+            score, node = -node.best, stack[core.ply]
+            going = _back_up(core, node, score)
+        core.ply += not core.again
     return False
 
 
 @entry_point
-def play(cores: Records, stack: Records, move: tuple[int, ...]) -> None:
-    """Makes a move that the host gave: the fields of a ``PathStep``."""
+def prepare(cores: Records, stack: Records, job: Records) -> None:
+    """``job`` is a depth, alpha, beta, a number of ``PathStep``s, and those. Makes the moves."""
     core = cores[0]
-    node = stack[core.ply]
-    node.origin, node.target, node.piece, node.captured, node.placed = move[:5]
-    node.unique |= move[5]
-    _remember(core, node)
-    make(core, node, stack[core.ply + 1])
-    core.ply += 1
+    core.ply = core.again = core.positions = core.stopped = core.cancel = core.placed = 0
+    for step in job[4 : 4 + job[3]]:
+        node = stack[core.ply]
+        node.origin, node.target = step >> ORIGIN & 63, step >> TARGET & 63
+        node.piece, node.captured = step >> PIECE & 7, step >> CAPTURED & 7
+        node.placed = step >> PLACED & 7
+        node.unique |= step >> UNIQUE & 1
+        remember(core, node)
+        make(core, node, stack[core.ply + 1])
+        core.ply += 1
+    top = stack[core.ply]
+    top.depth, top.alpha, top.beta = job[0], job[1], job[2]
+    if job[0] >= 0:
+        top.in_check = checkers(top) != 0
+    core.top = core.ply

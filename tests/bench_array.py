@@ -16,7 +16,8 @@ async def scan(dut, **fields):
 
 async def loaded_positions(dut):
     """Each has had its danger scan."""
-    await start(dut, "edit", "scan", "focus", "castling", "saved_pending", "saved_danger")
+    inputs = "edit scan focus castling barred saved_pending saved_danger"
+    await start(dut, *inputs.split())
     for board in bench_boards():
         position = reference_of(board)
         passant = 0 if position.passant is None else 1 << position.passant

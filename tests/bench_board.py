@@ -15,6 +15,7 @@ from bellrook.hdl.protocol import Kind, Page, Setting
 from bellrook.hdl.weight_sets import DEFAULT_WEIGHTS
 from bellrook.hdl.wire import Frame
 from bellrook.host.engine import connect
+from bellrook.host.method import FULL_STRENGTH
 from bellrook.host.notation import read_position
 from bellrook.host.translate import root_jobs
 from benchlib import setting
@@ -98,12 +99,14 @@ async def searches_equal_the_twins(dut):
     host, _, _ = await power_up(dut)
     await host.hello()
     twin = connect("twin", DESIGN.board.name)
-    script = [*DEFAULT_WEIGHTS.uploads(), *jobs.write(Page.SETTINGS, [(Setting.LAZY_MARGIN, 150)])]
+    settings = [*FULL_STRENGTH.settings(), (Setting.FORGET, 0)]
+    script = [*DEFAULT_WEIGHTS.uploads(), *jobs.write(Page.SETTINGS, settings)]
     for fen, moves, depth in (
         ("r3k2r/1P3ppp/2n5/3pP3/8/5N2/P4PPP/R3K2R w KQkq d6 0 1", "", 2),
         ("6nk/6pp/8/8/8/q7/6PP/6NK w - - 0 1", "Nf3 Nf6 Ng1 Ng8 Nf3 Nf6", 2),  # Uses the history.
     ):
-        script += [*root_jobs(read_position(fen, moves)), jobs.search([], depth)]
+        script += root_jobs(read_position(fen, moves))
+        script += [jobs.search([], depth), jobs.search([], depth + 1)]
     for job in script:
         found, expected = await host.run(job), twin.run(job)
         assert found.status == expected.status

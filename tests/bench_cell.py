@@ -11,7 +11,7 @@ from benchlib import cycle, start
 KINDS = ".PNBRQK"
 RAYS = [f"rays__{index}" for index in range(8)]
 WIRES = [*RAYS, "knight_hit", "king_hit", "pawn_hit", "push_hit"]
-MARKS = ["at_focus", "passant", "last_rank", "castling", "saved_pending", "saved_danger"]
+MARKS = ["at_focus", "passant", "last_rank", "castling", "barred", "saved_pending", "saved_danger"]
 ROUNDS = 3000
 assert {*WIRES[8:], *MARKS} < Cell.ports(1).keys()
 
@@ -100,7 +100,7 @@ async def it_is_a_victim_if_a_wanted_move_ends_here(dut):
         scan = {name: rng.randrange(2) for name in ("noisy", "quiet", "evading")}
         empty = square["kind"] == "."
         passant, last_rank = int(empty and rng.random() < 0.3), rng.randrange(2)
-        wires |= {"passant": passant, "last_rank": last_rank}
+        wires |= {"passant": passant, "last_rank": last_rank, "barred": int(rng.random() < 0.2)}
         await cycle(dut, scan=pack(Scan, victims=1, **scan), **wires)
 
         plain = "quiet" if empty else "noisy"
@@ -112,7 +112,7 @@ async def it_is_a_victim_if_a_wanted_move_ends_here(dut):
                 moves.append(plain)
             if wires["push_hit"] and empty:
                 moves.append("noisy" if last_rank else "quiet")
-        expected = not square["own"] and any(scan[move] for move in moves)
+        expected = not (square["own"] or wires["barred"]) and any(scan[move] for move in moves)
         assert dut.pending.value == expected, (square, scan, wires)
 
 
@@ -120,6 +120,8 @@ async def it_is_a_victim_if_a_wanted_move_ends_here(dut):
 async def it_is_an_aggressor_if_its_own_kind_of_signal_arrives(dut):
     async for rng, square, wires in squares(dut):
         scan = {name: rng.randrange(2) for name in ("pieces_may", "pawn_captures")}
+        scan |= {name: int(rng.random() < 0.3) for name in ("hinting", "afresh")}
+        wires["barred"] = int(rng.random() < 0.2)
         focus = int(not square["own"] and rng.random() < 0.3)
         await cycle(dut, scan=pack(Scan, aggressors=1, **scan), at_focus=focus, **wires)
         kind = square["kind"]
@@ -127,5 +129,14 @@ async def it_is_an_aggressor_if_its_own_kind_of_signal_arrives(dut):
             reaches = wires["pawn_hit" if scan["pawn_captures"] else "push_hit"]
         else:
             reaches = kind in arrivals(wires) and (kind == "K" or scan["pieces_may"])
-        expected = (square["own"] and reaches) or (square["pending"] and not focus)
+        taken = (focus and not scan["hinting"]) or (square["own"] and scan["afresh"])
+        found = square["own"] and reaches and not wires["barred"]
+        expected = found or (square["pending"] and not taken)
         assert dut.pending.value == bool(expected), (square, scan, wires)
+
+
+@cocotb.test(timeout_time=1, timeout_unit="ms")
+async def any_capturing_signal_puts_it_in_sight(dut):
+    async for _, square, wires in squares(dut):
+        await cycle(dut, scan=pack(Scan, sight=1), **wires)
+        assert dut.pending.value == bool(arrivals(wires) or wires["pawn_hit"]), (square, wires)

@@ -1,4 +1,6 @@
-"""The whole tiled chip, through its byte streams, against the reference."""
+"""The whole tiled chip, through its byte streams, against the reference and the twin."""
+
+from dataclasses import replace
 
 import chess
 import cocotb
@@ -6,12 +8,15 @@ from cocotb.triggers import ClockCycles, FallingEdge, RisingEdge
 
 from bellrook.hdl import jobs
 from bellrook.hdl.protocol import NEVER_LAZY, Page, Setting
+from bellrook.hdl.techniques import EVERY_TECHNIQUE
 from bellrook.hdl.weight_sets import DEFAULT_WEIGHTS
+from bellrook.host.translate import set_root
 from bellrook.sim.reference_eval import evaluate
 from bellrook.sim.reference_search import Negamax, ordered_moves
 from benchlib import bench_boards, cycle, start
+from chips import ready
 from cocotb_host import BenchHost
-from positions import fen_of, light_boards, reference_of
+from positions import fen_of, light_boards, reference_of, rich_boards
 
 # Icarus is far slower, so there this bench takes a sample. The generator's bench takes them all.
 STRIDE = 10 if "icarus" in getattr(cocotb, "SIM_NAME", "").lower() else 1
@@ -64,6 +69,21 @@ async def its_search_is_negamax(dut):
         await host.set_root(board)
         score = (await host.run(jobs.search([], 2))).score
         assert score == Negamax(DEFAULT_WEIGHTS).value([reference_of(board)], 2), fen_of(board)
+
+
+@cocotb.test(timeout_time=50, timeout_unit="ms")
+async def its_selective_search_is_the_twins(dut):
+    host, twin = await connect(dut), ready("twin")
+    [switch_on] = jobs.write(
+        Page.SETTINGS, [(Setting.TECHNIQUES, EVERY_TECHNIQUE), (Setting.FORGET, 0)]
+    )
+    await host.run(switch_on)
+    twin.run(switch_on)
+    for board in rich_boards(30, seed=12)[:9:-STRIDE]:
+        await host.set_root(board)
+        set_root(twin, board)
+        for job in (jobs.search([], depth, budget=300) for depth in (2, 5)):
+            assert replace(await host.run(job), cycles=None) == twin.run(job), fen_of(board)
 
 
 @cocotb.test(timeout_time=5, timeout_unit="ms")

@@ -43,6 +43,7 @@ def tools(tmp_path, monkeypatch):
     }.items():
         monkeypatch.setenv(name, str(value))
     monkeypatch.setattr(Design, "files", lambda self, build: {})
+    monkeypatch.setitem(all_boards(), "ice40-hx8k", replace(find_board("ice40-hx8k"), clock_mhz=36))
     return cache
 
 

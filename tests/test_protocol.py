@@ -68,7 +68,8 @@ def test_version_1_on_the_wire():
         HELLO.encode() == b"\x7e\x09\x00" + zlib.crc32(b"\x09\x00").to_bytes(4, "little") + b"\x7e"
     )
     assert Frame(0x7E, 0x7D).encode().startswith(bytes.fromhex("7e 7d5e 7d5d"))
-    identity = "0981 01 01 10 25 40 01 0100 00000000 00000000" + b"default".hex() + "00" * 9
+    # Only the features, ff7f here, may differ between releases, and only by gaining bits.
+    identity = "0981 01 01 10 25 40 01 ff7f 00000000 00000000" + b"default".hex() + "00" * 9
     assert ask("09 00") == identity.replace(" ", "")
     # A rook on b1 is worth 500; kings drop on a1 and h8, a white rook on b1, and Black passes.
     assert ask("01 22 01 010000000000000000 81f401")[:6] == "018300"
@@ -76,6 +77,12 @@ def test_version_1_on_the_wire():
     assert ask("03 12 00 000000000000000000")[:10] == "038300f401"
     assert ask("04 11 00 01 0000 0000 00000000")[14:24] == "0f00000000"
     assert ask("05 10 01 00 ff82 017c 00000000 814110")[:10] == "0583000cfe"  # Rg1
+
+
+def test_a_bitstream_with_only_the_first_feature_is_understood():
+    body = bytes.fromhex("01 01 10 25 40 01 0100 00000000 00000000") + b"default" + bytes(9)
+    info = read_identity(body)
+    assert (info.preset, len(info.terms), info.techniques) == ("default", 12, 0)
 
 
 def test_a_chip_is_silent_until_greeted():
