@@ -1,22 +1,18 @@
 """Weight files, which docs/evaluation.md specifies."""
 
 import json
+import re
 from collections.abc import Iterable
 from os import PathLike
 from pathlib import Path
 from typing import Any
 
-from bellrook.hdl.encoding import PIECES
 from bellrook.hdl.errors import ChipError
 from bellrook.hdl.terms import TERMS
 from bellrook.hdl.weight_sets import NAMED_WEIGHTS
-from bellrook.hdl.weights import Pair, Weights
+from bellrook.hdl.weights import FORMAT, PIECE_NAMES, STAGES, Weights
 
 from .text import quoted, read_text
-
-FORMAT = 1
-STAGES = "middlegame", "endgame"
-PIECE_NAMES = {piece.name.lower(): piece for piece in PIECES}
 
 
 def _table(value: Any, names: Iterable[str], where: str) -> dict[str, Any]:
@@ -27,26 +23,17 @@ def _table(value: Any, names: Iterable[str], where: str) -> dict[str, Any]:
     return value
 
 
-def _numbers(value: Any, count: int, where: str) -> list[int]:
+def _check_numbers(value: Any, count: int, where: str) -> None:
     if not isinstance(value, list) or [type(item) for item in value] != [int] * count:
         raise ChipError(f"{where} must be a list of {count} whole numbers")
-    return value
 
 
-def _pair(value: Any, where: str) -> Pair:
-    middlegame, endgame = _numbers(value, 2, where)
-    return middlegame, endgame
-
-
-def _squares(value: Any, where: str) -> tuple[Pair, ...]:
-    stages = []
-    for stage in STAGES:
-        ranks = _table(value, STAGES, where).get(stage, [[0] * 4] * 8)
+def _check_squares(value: Any, where: str) -> None:
+    for stage, ranks in _table(value, STAGES, where).items():
         if not isinstance(ranks, list) or len(ranks) != 8:
             raise ChipError(f"{where}.{stage} must be a list of 8 ranks")
-        rows = (_numbers(rank, 4, f"each rank of {where}.{stage}") for rank in ranks)
-        stages.append([number for row in rows for number in row])
-    return tuple(zip(stages[0], stages[1], strict=True))
+        for rank in ranks:
+            _check_numbers(rank, 4, f"each rank of {where}.{stage}")
 
 
 def _parse(document: Any) -> Weights:
@@ -58,14 +45,12 @@ def _parse(document: Any) -> Weights:
             f"it is of format {found}, but this Bellrook reads {FORMAT}; update Bellrook"
         )
     _table(document, ("format", "material", "squares", "terms"), "the file")
-    material = _table(document.get("material", {}), PIECE_NAMES, "material")
-    squares = _table(document.get("squares", {}), PIECE_NAMES, "squares")
-    terms = _table(document.get("terms", {}), TERMS, "terms")
-    weights = Weights(
-        {PIECE_NAMES[name]: _pair(pair, f"material.{name}") for name, pair in material.items()},
-        {PIECE_NAMES[name]: _squares(table, f"squares.{name}") for name, table in squares.items()},
-        {name: _pair(pair, f"terms.{name}") for name, pair in terms.items()},
-    )
+    for part, names in (("material", PIECE_NAMES), ("terms", TERMS)):
+        for name, pair in _table(document.get(part, {}), names, part).items():
+            _check_numbers(pair, 2, f"{part}.{name}")
+    for name, table in _table(document.get("squares", {}), PIECE_NAMES, "squares").items():
+        _check_squares(table, f"squares.{name}")
+    weights = Weights.from_document(document)
     weights.check()
     return weights
 
@@ -100,3 +85,9 @@ def find_weights(name_or_path: str | PathLike[str]) -> Weights:
         raise ChipError(f"{path} is no JSON ({error}); see docs/evaluation.md") from None
     except ChipError as error:
         raise ChipError(f"bad weights in {path}: {error}") from None
+
+
+def weights_text(weights: Weights) -> str:
+    """A weight file, with a line for each pair and each rank."""
+    text = json.dumps(weights.document(), indent=2)
+    return re.sub(r"\[[-\d,\s]+\]", lambda row: json.dumps(json.loads(row[0])), text) + "\n"

@@ -1,0 +1,129 @@
+"""The games whose positions ``bellrook tune`` learns from. Seed and labeller decide each one."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterator
+from random import Random
+from typing import NamedTuple
+
+import chess
+
+HOPELESS_CP = 1000
+"""Beyond this a position teaches nothing."""
+DECIDED_CP = 450
+DECIDED_PLIES = 6
+"""A game ends when its score has stayed decided, or level, for so many plies."""
+LEVEL_CP = 8
+LEVEL_PLIES = 12
+MAX_PLIES = 140
+WILD_PLIES = 40
+WILD_CHANCE = 0.04
+"""A search meets many positions that good play would avoid, so early moves may be random."""
+
+
+class Labeller(ABC):
+    """Scores positions, and plays the games."""
+
+    name: str
+    depth: int
+
+    @abstractmethod
+    def new_game(self) -> None:
+        """Forgets all earlier games."""
+
+    @abstractmethod
+    def judge(self, board: chess.Board) -> tuple[chess.Move, int | None]:
+        """The best move, and the mover's score in centipawns, which a forced move may lack.
+
+        Is asked about each position of a game in turn.
+        """
+
+    @abstractmethod
+    def close(self) -> None:
+        """Ends whatever it started."""
+
+
+class Quiet(NamedTuple):
+    planes: tuple[int, ...]
+    black: bool
+    score: int
+
+
+def planes_of(board: chess.Board) -> tuple[int, ...]:
+    """The squares of pawns to kings, then those of the mover's men."""
+    men = board.pawns, board.knights, board.bishops, board.rooks, board.queens, board.kings
+    return *men, board.occupied_co[board.turn]
+
+
+def _random_move(board: chess.Board, random: Random) -> chess.Move | None:
+    moves = sorted(board.legal_moves, key=chess.Move.uci)
+    return random.choice(moves) if moves else None
+
+
+def _thinned(board: chess.Board, random: Random) -> chess.Board:
+    """Takes like men from both sides, and then a few from either."""
+    board = board.copy(stack=False)
+
+    def remove(kind: chess.PieceType, colour: chess.Color) -> None:
+        if squares := list(board.pieces(kind, colour)):
+            board.remove_piece_at(random.choice(squares))
+
+    pieces, pawns = random.random(), 0.7 * random.random()
+    men = [chess.PAWN] * 8 + [chess.KNIGHT, chess.BISHOP, chess.ROOK] * 2 + [chess.QUEEN]
+    for kind in men:
+        if random.random() < (pawns if kind == chess.PAWN else pieces):
+            remove(kind, chess.WHITE)
+            remove(kind, chess.BLACK)
+    if random.random() < 0.6:
+        for colour in chess.COLORS:
+            for kind in random.sample(men, random.randint(1, 3)):
+                remove(kind, colour)
+    board.castling_rights, board.ep_square = board.clean_castling_rights(), None
+    return board
+
+
+def _opening(random: Random) -> chess.Board:
+    while True:
+        board = chess.Board()
+        for _ in range(random.randint(4, 9)):
+            if move := _random_move(board, random):
+                board.push(move)
+        if random.random() < 0.4:
+            board = _thinned(board, random)
+        if board.is_valid():
+            return board
+
+
+def _judged(labeller: Labeller, random: Random) -> Iterator[tuple[chess.Board, chess.Move, int]]:
+    board = _opening(random)
+    decided = level = 0
+    for ply in range(MAX_PLIES):
+        if not board.legal_moves:
+            return
+        move, score = labeller.judge(board)
+        if score is None:
+            board.push(move)
+            continue
+        yield board, move, score
+        decided = decided + 1 if abs(score) > DECIDED_CP else 0
+        level = level + 1 if abs(score) <= LEVEL_CP else 0
+        if decided == DECIDED_PLIES or level == LEVEL_PLIES:
+            return
+        if ply < WILD_PLIES and random.random() < WILD_CHANCE:
+            move = _random_move(board, random) or move
+        board.push(move)
+
+
+def play_game(labeller: Labeller, seed: int, number: int) -> tuple[list[Quiet], int]:
+    """The game's quiet positions, and White's result: 1, 0 or -1, judged by the last score.
+
+    A position is quiet if the mover is not in check, and does best not to capture or promote.
+    """
+    labeller.new_game()
+    quiet, for_white = [], 0
+    for board, move, score in _judged(labeller, Random(f"{seed} {number}")):
+        for_white = score if board.turn == chess.WHITE else -score
+        if abs(score) <= HOPELESS_CP and not (
+            move.promotion or board.is_capture(move) or board.is_check()
+        ):
+            quiet.append(Quiet(planes_of(board), board.turn == chess.BLACK, score))
+    return quiet, (for_white > DECIDED_CP) - (for_white < -DECIDED_CP)
