@@ -1,0 +1,41 @@
+"""``bellrook uci``"""
+
+import logging
+import os
+import signal
+import sys
+
+from bellrook.boards.catalog import find_preset
+
+from . import options
+from .console import INTERRUPTED
+from .engine import Engine, open_device
+from .uci import Session
+from .uci_device import Connection
+from .uci_output import Output
+from .weight_files import find_weights
+
+
+def uci(
+    weights: options.WeightsOption = "default",
+    device: options.DeviceOption = None,
+    preset: options.PresetOption = None,
+) -> None:
+    """Be an engine for a chess GUI, speaking UCI on stdin and stdout."""
+    find_preset(preset)
+    find_weights(weights)
+    # The protocol gets stdout to itself: whatever a library or a tool prints goes to stderr.
+    output = Output(os.fdopen(os.dup(1), "wb"))
+    os.dup2(2, 1)
+    logging.getLogger("bellrook").handlers = [output]
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+
+    def opener(name: str) -> Engine:
+        return open_device(name, preset=preset, weights=weights, progress=output.tell)
+
+    name = device or os.environ.get("BELLROOK_DEVICE") or "sim"
+    try:
+        Session(name, Connection(opener), output).run(map(os.fsdecode, sys.stdin.buffer))
+    except KeyboardInterrupt:
+        os._exit(INTERRUPTED)
+    os._exit(0)  # An ordinary exit would wait for a build, or tear the interpreter from under it.

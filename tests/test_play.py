@@ -1,0 +1,100 @@
+"""A game in the terminal."""
+
+import io
+import signal
+import subprocess
+
+import chess.pgn
+import pytest
+
+from commands import bellrook, started
+from ports import FakeBoard
+
+BACK_RANK = "6k1/5ppp/8/8/8/8/8/R3K3 w - - 0 1"
+
+
+@pytest.fixture
+def play(monkeypatch, tmp_path):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(signal, "signal", lambda *_: None)
+
+    def run(typed, *arguments):
+        monkeypatch.setattr("sys.stdin", io.StringIO(typed.replace("; ", "\n")))
+        return bellrook("play", "--device", "twin", "--depth", 2, *arguments)
+
+    return run
+
+
+def games_in(path):
+    """Each one's result and moves."""
+    with open(path) as file:
+        games = list(iter(lambda: chess.pgn.read_game(file), None))
+    return [(at.headers["Result"], [move.uci() for move in at.mainline_moves()]) for at in games]
+
+
+def test_moves_mistakes_undo_and_resigning(play):
+    run = play("help; undo; e5; \x1b[2J; ; e4; undo; d2d4; moves; board; resign; a3", "--pgn", "g")
+    for said in "take back your", "no move to take", "illegal", "neither UCI", "game is over":
+        assert said in run.out
+    assert (run.status, "\x1b" in run.out, run.out.count("Bellrook plays 1...")) == (0, False, 2)
+    [(result, moves)] = games_in("g")
+    assert (result, moves[0], len(moves)) == ("0-1", "d2d4", 2)
+
+
+def test_a_mate_can_be_saved_afterwards_and_taken_back(play):
+    run = play("Ra8#; save my game.pgn; undo; Ra2; save my game.pgn; quit; Ra3", BACK_RANK)
+    assert "1-0 (checkmate)" in run.out
+    mate, other = games_in("my game.pgn")
+    assert (mate, other[0], other[1][0]) == (("1-0", ["a1a8"]), "*", "a1a2")
+
+
+def test_the_engine_moves_first_for_black_and_the_board_is_turned(play):
+    run = play("", BACK_RANK, "--colour", "black", "--pgn", "g")
+    assert "h g f e d c b a" in run.out
+    assert "8  . k . . . . . R" in run.out
+    assert games_in("g") == [("1-0", ["a1a8"])]
+
+
+def test_no_file_is_overwritten(play, tmp_path):
+    (tmp_path / "notes").write_text("precious")
+    play("e4", "--pgn", "notes").refused("other than PGN")
+    run = play("e4; save notes; save; save no/folder; save g", "--pgn", "g")
+    for said in "other than PGN", "name a file", "cannot write":
+        assert said in run.out
+    play("d4", "--pgn", "g")
+    assert [moves[0] for _, moves in games_in("g")] == ["e2e4", "d2d4"]
+    assert (tmp_path / "notes").read_text() == "precious"
+
+
+def test_bad_options_are_named(play):
+    play("", "--colour", "red").refused("white, black or random")
+    play("", "--depth", 99).refused("depth")
+
+
+@pytest.mark.parametrize(
+    ("how", "status"),
+    [(signal.SIGINT, 130), (signal.SIGHUP, 130), ("unplug", 2), ("remove the folder", 2)],
+)
+def test_a_game_cut_short_is_not_lost(tmp_path, how, status):
+    pgn = tmp_path / "games" / "game.pgn"
+    pgn.parent.mkdir()
+    with FakeBoard() as board:
+        arguments = "play", "--device", board.path, "--depth", 1, "--pgn", pgn
+        # A background job inherits an ignored Ctrl-C.
+        heed = {"preexec_fn": lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)}
+        with started(*arguments, stdin=subprocess.PIPE, **heed) as process:
+            print("e4", file=process.stdin, flush=True)
+            assert any("Bellrook plays" in line for line in process.stdout)
+            if how == "unplug":
+                board.unplug()
+                print("a3", file=process.stdin, flush=True)
+            elif how == "remove the folder":
+                pgn.unlink()
+                pgn.parent.rmdir()
+                print("quit", file=process.stdin, flush=True)
+            else:
+                process.send_signal(how)
+            assert process.wait(60) == status
+            kept = pgn.read_text() if pgn.exists() else process.stdout.read()
+    assert '[Result "*"]' in kept
+    assert "\n1. e4 " in kept
