@@ -8,7 +8,7 @@ export BELLROOK_TEST_DATA ?= ../shared/data
 # Reti against Tartakower, Vienna 1910, before White's ninth move.
 DEMO_GAME := e4 c6 d4 d5 Nc3 dxe4 Nxe4 Nf6 Qd3 e5 dxe5 Qa5+ Bd2 Qxe5 O-O-O Nxe4
 
-.PHONY: demo test verify lint bench boards figures simulator clean
+.PHONY: demo test verify lint bench boards figures ablation matches endings simulator clean
 
 demo: .venv/has-base
 	@echo "Reti against Tartakower, Vienna 1910. White is a knight down."
@@ -38,6 +38,23 @@ boards: .venv/has-ecp5 .venv/has-ice40
 
 figures: .venv/has-ecp5
 	$(BIN)/python scripts/figures.py "$(BELLROOK_TEST_DATA)/suites/bratko-kopec.epd"
+
+ablation: .venv/has-base
+	$(BIN)/python scripts/ablation.py "$(BELLROOK_TEST_DATA)/openings.epd"
+
+# The games of these two run on real clocks, so they need an idle machine. Debian's engines are in
+# /usr/games.
+MATCH = $(BIN)/bellrook match --openings "$(BELLROOK_TEST_DATA)/openings.epd" --concurrency 2
+matches endings: export PATH := $(PATH):/usr/games
+
+matches: .venv/has-base
+	$(MATCH) --device sim --games 100 --tc 10+0.1 --opponent stockfish \
+		--option UCI_LimitStrength=true --option UCI_Elo=2000
+	$(MATCH) --device twin --games 100 --tc 10+0.1 --opponent glaurung
+	$(MATCH) --device twin --games 50 --tc 1+0.02 --opponent glaurung
+
+endings: .venv/has-base
+	$(BIN)/python scripts/endings.py "$(BELLROOK_TEST_DATA)/syzygy"
 
 simulator: .venv/has-base
 	@scripts/get-simulator.sh "$(CURDIR)/.venv/verilator"

@@ -1,0 +1,114 @@
+"""What each of the chip's techniques is worth: self-play on the twin at equal modelled cycles.
+
+No clock is read, so the results are the same on any machine, however busy.
+"""
+
+import argparse
+import itertools
+from collections.abc import Iterable
+from pathlib import Path
+
+import chess
+
+from bellrook.boards.catalog import find_preset
+from bellrook.hdl import jobs
+from bellrook.hdl.encoding import MAX_STATIC
+from bellrook.hdl.presets import Preset
+from bellrook.hdl.protocol import Page, Setting, Status
+from bellrook.hdl.techniques import Technique
+from bellrook.hdl.weight_sets import NAMED_WEIGHTS
+from bellrook.host.elo import estimate
+from bellrook.host.method import SHARED, Method
+from bellrook.host.openings import read_openings, shuffled
+from bellrook.host.translate import move_of, root_jobs, step_of
+from bellrook.sim.twin import Twin
+
+CYCLES_A_POSITION = 11
+"""Turns the cycles that are left into a job's budget."""
+
+WINNING_CP, WINNING_PLIES = 450, 4
+LEVEL_CP, LEVEL_PLIES, LEVEL_FROM_PLY = 12, 12, 40
+LONGEST_GAME = 260
+
+
+class Contestant:
+    """A core alone, which deepens from the root with no host above it."""
+
+    def __init__(self, preset: Preset, techniques: Technique, cycles: int) -> None:
+        self._twin, self._cycles = Twin(preset), cycles
+        self._allowed = 0
+        self._keeps_moves = Technique.TABLE in techniques & preset.techniques
+        self._depths = range(1, preset.stack_plies)
+        self._settings = [*Method(techniques).settings(), (Setting.FORGET, 0)]
+        self.run_all(NAMED_WEIGHTS["default" if preset.slow_evaluation else "pieces"].uploads())
+
+    def run(self, job: jobs.Job) -> jobs.Outcome:
+        self._twin.start(job)
+        while not (outcome := self._twin.run()):
+            pass
+        return outcome
+
+    def run_all(self, todo: Iterable[jobs.Job]) -> None:
+        for job in todo:
+            self.run(job)
+
+    def start(self, board: chess.Board) -> None:
+        self.run_all([*jobs.write(Page.SETTINGS, self._settings), *root_jobs(board)])
+        self._allowed = self._twin.modelled_cycles
+
+    def think(self, board: chess.Board) -> tuple[chess.Move | None, int]:
+        """There is no move once the game is over. What a move over- or underspends carries on."""
+        self._allowed += self._cycles
+        best = self.run(jobs.search([], 1))
+        for depth in self._depths[1:]:
+            left = self._allowed - self._twin.modelled_cycles
+            if left < CYCLES_A_POSITION or abs(best.score) >= MAX_STATIC or not best.move:
+                break
+            outcome = self.run(jobs.search([], depth, budget=left // CYCLES_A_POSITION))
+            if outcome.status != Status.DONE:
+                # With a table the last best move was tried first, so a move of this depth stands.
+                stands = outcome.move and self._keeps_moves
+                return move_of(board, outcome if stands else best), best.score
+            best = outcome
+        return move_of(board, best), best.score
+
+
+def play(ours: Contestant, theirs: Contestant, start: chess.Board, color: chess.Color) -> float:
+    """Our points. Games are adjudicated by the two sides' scores."""
+    board, scores = start.copy(), []
+    for contestant in ours, theirs:
+        contestant.start(board)
+    for ply in range(LONGEST_GAME):
+        move, score = (ours if board.turn == color else theirs).think(board)
+        scores.append(score if board.turn == color else -score)
+        recent = scores[-WINNING_PLIES:] if abs(score) < MAX_STATIC else scores[-1:]
+        if min(recent) > WINNING_CP or max(recent) < -WINNING_CP:
+            return float(recent[0] > 0)
+        if not move or (ply > LEVEL_FROM_PLY and max(map(abs, scores[-LEVEL_PLIES:])) < LEVEL_CP):
+            break
+        for contestant in ours, theirs:
+            contestant.run_all(jobs.play([step_of(board, move)]))
+        board.push(move)
+    return 0.5
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("openings", type=Path)
+    parser.add_argument("names", nargs="*", help="techniques; by default each in turn")
+    parser.add_argument("--preset")
+    parser.add_argument("--cycles", type=int, default=100_000, help="for each move")
+    parser.add_argument("--pairs", type=int, default=150)
+    options = parser.parse_args()
+
+    preset = find_preset(options.preset)
+    starts = list(itertools.islice(shuffled(read_openings(options.openings), 0), options.pairs))
+    for name in options.names or [at for at, flag in SHARED.items() if flag in preset.techniques]:
+        whole = Contestant(preset, preset.techniques, options.cycles)
+        lacking = Contestant(preset, Method.without(name).techniques, options.cycles)
+        pairs = [[play(whole, lacking, start, color) for color in chess.COLORS] for start in starts]
+        print(f"{name}: {estimate(pairs)}", flush=True)
+
+
+if __name__ == "__main__":
+    main()

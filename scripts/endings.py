@@ -1,0 +1,76 @@
+"""Plays K+Q, K+R and K+P against a lone king that another engine defends, with no tablebases.
+
+Syzygy tables only choose the starts, which must be won, and are not given to either side.
+"""
+
+import argparse
+import itertools
+import random
+import sys
+from collections.abc import Iterator
+
+import chess
+import chess.syzygy
+
+from bellrook.host.match import Pairing, own_program, play_match
+from bellrook.host.player import Program
+from bellrook.host.referee import Game, Rules, TimeControl
+
+WON = 2
+
+
+def won_starts(piece: chess.PieceType, tables: chess.syzygy.Tablebase) -> Iterator[chess.Board]:
+    """Seeded and random, with the stronger side to move, and White and Black by turns."""
+    rng = random.Random(piece)
+    for color in itertools.cycle(chess.COLORS):
+        men = (chess.KING, color), (piece, color), (chess.KING, not color)
+        while True:
+            board = chess.Board.empty()
+            board.turn = color
+            for square, man in zip(rng.sample(chess.SQUARES, len(men)), men, strict=True):
+                board.set_piece_at(square, chess.Piece(*man))
+            if board.is_valid() and tables.probe_wdl(board) == WON:
+                yield board
+                break
+
+
+def mates(ours: Program, defender: Program, starts: list[chess.Board], rules: Rules) -> list[int]:
+    """The number of moves that each mate took. A start that gave none is printed."""
+    lengths = []
+
+    def on_game(pairing: Pairing, game: Game) -> None:
+        if game.board.is_checkmate():
+            lengths.append((len(game.replies) + 1) // 2)
+        else:
+            print(f"  no mate from {pairing.start.fen()}: {game.ending}", flush=True)
+
+    pairings = (Pairing(number, start, start.turn) for number, start in enumerate(starts, 1))
+    if play_match(ours, defender, pairings, rules, on_game):
+        sys.exit("interrupted")
+    return lengths
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("syzygy", help="a folder with the three-piece tables")
+    parser.add_argument("--defender", default="stockfish")
+    parser.add_argument("--device", default="twin")
+    parser.add_argument("--tc", default="10+0.1")
+    parser.add_argument("--starts", type=int, default=20)
+    options = parser.parse_args()
+
+    ours, defender = own_program(options.device), Program([options.defender], {})
+    rules = Rules(TimeControl.read(options.tc))
+    with chess.syzygy.open_tablebase(options.syzygy) as tables:
+        for piece in chess.QUEEN, chess.ROOK, chess.PAWN:
+            starts = list(itertools.islice(won_starts(piece, tables), options.starts))
+            lengths = mates(ours, defender, starts, rules)
+            print(
+                f"K+{chess.piece_symbol(piece).upper()} against K: {len(lengths)} mates from "
+                f"{len(starts)} starts, in {max(lengths, default=0)} moves at most",
+                flush=True,
+            )
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,58 @@
+"""A UCI engine that plays its first legal move, or misbehaves as its option ``Fault`` says.
+
+It adds the lines that it gets to the file that its argument names, if there is one.
+"""
+
+import sys
+import time
+
+import chess
+
+DECLARATIONS = """id name Mock "engine" \\ \x1b[2J
+option name Threads type spin default 8 min 1 max 8
+option name OwnBook type check default true
+option name Fault type string default none
+option name Moves type string default none
+option name Score type spin default 0 min -900 max 900
+uciok"""
+
+
+def move(board, options):
+    fault = options["Fault"]
+    if fault == "crash":
+        sys.exit("out of cheese")
+    time.sleep({"hang": 600, "slow": 0.5}.get(fault, 0))
+    legal = sorted(move.uci() for move in board.legal_moves)
+    liked = [move for move in options["Moves"].split() if move in legal]
+    print(f"info depth 1 score cp {options['Score']}")
+    print("bestmove", fault.removeprefix("say ") if "say " in fault else [*liked, *legal][0])
+
+
+def main():
+    sys.stdout.reconfigure(line_buffering=True)
+    options, board = {"Fault": "none", "Moves": "", "Score": 0}, chess.Board()
+    for line in sys.stdin:
+        for log in sys.argv[1:]:
+            with open(log, "a") as file:
+                file.write(line)
+        match line.split():
+            case ["uci"]:
+                print(DECLARATIONS)
+            case ["isready"]:
+                time.sleep(0.7 if options["Fault"] == "drowsy" else 0)
+                print("readyok")
+            case ["setoption", "name", name, "value", *value]:
+                options[name] = " ".join(value)
+            case ["position", *_]:
+                start, _, moves = line.partition("moves")
+                board = chess.Board(start.partition("fen")[2].strip() or chess.STARTING_FEN)
+                for word in moves.split():
+                    board.push_uci(word)
+            case ["go", *_]:
+                move(board, options)
+            case ["quit"]:
+                return
+
+
+if __name__ == "__main__":
+    main()
