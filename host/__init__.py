@@ -4,7 +4,7 @@ from bellrook.hdl.errors import ChipError
 from bellrook.hdl.wire import DeviceInfo
 
 from .engine import Engine, open_device
-from .results import Analysis, Evaluation, Perft, Score
+from .results import Analysis, Evaluation, Line, Perft, Score
 
 __all__ = [
     "Analysis",
@@ -12,6 +12,7 @@ __all__ = [
     "DeviceInfo",
     "Engine",
     "Evaluation",
+    "Line",
     "Perft",
     "Score",
     "open_device",

@@ -3,55 +3,41 @@
 import logging
 import os
 import sys
-from collections.abc import Callable
-from importlib import metadata
+from importlib import import_module, metadata
 from typing import Annotated
 
 import typer
 
 from bellrook.hdl.errors import ChipError
 
-from . import (
-    cmd_analyse,
-    cmd_boards,
-    cmd_build,
-    cmd_doctor,
-    cmd_eval,
-    cmd_flash,
-    cmd_moves,
-    cmd_perft,
-    cmd_selftest,
-    cmd_serve,
-    cmd_suite,
-    cmd_verilog,
-)
 from .console import INTERRUPTED, note, say
 
 BROKEN_PIPE = 141
 
-app = typer.Typer(add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False)
-COMMANDS: dict[str, Callable[..., None]] = {
-    "analyse": cmd_analyse.analyse,
-    "moves": cmd_moves.moves,
-    "eval": cmd_eval.evaluate,
-    "perft": cmd_perft.perft,
-    "suite": cmd_suite.suite,
-    "verilog": cmd_verilog.verilog,
-    "boards": cmd_boards.boards,
-    "build": cmd_build.build,
-    "flash": cmd_flash.flash,
-    "selftest": cmd_selftest.selftest,
-    "serve": cmd_serve.serve,
-    "doctor": cmd_doctor.doctor,
+COMMANDS = {
+    "analyse": "analyse",
+    "moves": "moves",
+    "eval": "evaluate",
+    "perft": "perft",
+    "suite": "suite",
+    "play": "play",
+    "uci": "uci",
+    "match": "match",
+    "tune": "tune",
+    "verilog": "verilog",
+    "boards": "boards",
+    "build": "build",
+    "flash": "flash",
+    "selftest": "selftest",
+    "serve": "serve",
+    "doctor": "doctor",
 }
-for name, command in COMMANDS.items():
-    app.command(name)(command)
+"""Each command's function, in the module ``cmd_<command>``."""
 
 # Typer names its usage errors' base class nowhere in public, and has moved it between releases.
 UsageError = typer.BadParameter.__mro__[1]
 
 
-@app.callback(invoke_without_command=True)
 def bellrook(
     context: typer.Context,
     version: Annotated[bool, typer.Option("--version", help="Show the version.")] = False,
@@ -64,6 +50,15 @@ def bellrook(
         print(context.get_help())
 
 
+def _app(arguments: list[str]) -> typer.Typer:
+    """Imports only the command that is asked for: a GUI gives an engine little time to start."""
+    app = typer.Typer(add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False)
+    app.callback(invoke_without_command=True)(bellrook)
+    for name in COMMANDS.keys() & arguments[:1] or COMMANDS:
+        app.command(name)(getattr(import_module(f".cmd_{name}", __package__), COMMANDS[name]))
+    return app
+
+
 class Notices(logging.Handler):
     def emit(self, record: logging.LogRecord) -> None:
         note(f"note: {record.getMessage()}")
@@ -74,6 +69,7 @@ def run(arguments: list[str]) -> int:
     notices = Notices()
     logging.getLogger("bellrook").addHandler(notices)
     try:
+        app = _app(arguments)
         return int(app(arguments, prog_name="bellrook", standalone_mode=False) or 0)
     except ChipError as error:
         note(f"error: {error}")
@@ -91,10 +87,15 @@ def run(arguments: list[str]) -> int:
         logging.getLogger("bellrook").removeHandler(notices)
 
 
-def main() -> None:
+def main(*command: str) -> None:
     sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
     try:
-        sys.exit(run(sys.argv[1:]))
+        sys.exit(run([*command, *sys.argv[1:]]))
     except BrokenPipeError:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         sys.exit(BROKEN_PIPE)
+
+
+def uci_main() -> None:
+    """``bellrook-uci``, for the GUIs that can give an engine no arguments."""
+    main("uci")

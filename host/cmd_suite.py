@@ -11,7 +11,8 @@ from bellrook.hdl.errors import ChipError
 from . import options
 from .console import INTERRUPTED, print_json, say, spinner
 from .epd import Case, Skipped, read_suite
-from .search import Limits
+from .limits import Limits
+from .method import Method
 from .suite import SuiteRun
 
 DEFAULT_TIME_S = 1.0
@@ -54,6 +55,8 @@ def suite(
     max_leaves: Annotated[
         int, Option("--max-leaves", min=0, help="Leave out perft counts above this.")
     ] = 1_000_000,
+    without: options.WithoutOption = None,
+    syzygy: options.SyzygyOption = "",
     weights: options.WeightsOption = "default",
     device: options.DeviceOption = None,
     preset: options.PresetOption = None,
@@ -66,12 +69,13 @@ def suite(
     if not cases:
         why = f"line {skipped[0].line}: {skipped[0].reason}" if skipped else "give an EPD file"
         raise ChipError(f"{file} has no position to test; {why}")
-    if depth is None and time_s is None and nodes is None:
-        time_s = DEFAULT_TIME_S
+    limits = Limits(depth, time_s, nodes).or_time(DEFAULT_TIME_S)
+    Method.without(without or ())  # A bad name is refused now, not at the first line that searches.
 
     status = 0
     with options.engine_from(device, preset, weights) as engine, spinner(log_stages=False) as show:
-        run = SuiteRun(engine, Limits(depth, time_s, nodes), max_leaves, skipped=skipped)
+        engine.set_tablebases(syzygy)
+        run = SuiteRun(engine, limits, max_leaves, without or (), skipped=skipped)
         try:
             for done, case in enumerate(cases):
                 show(f"{done} of {len(cases)} done, {len(run.failed)} missed")

@@ -1,16 +1,15 @@
 """``bellrook verilog``"""
 
-import os
 from pathlib import Path
 from typing import Annotated
 
 from typer import Option
 
 from bellrook.boards.catalog import find_preset
-from bellrook.hdl.errors import ChipError
 
 from . import options
 from .console import print_json, say, spinner
+from .files import is_special, replacing
 
 
 def verilog(
@@ -23,24 +22,10 @@ def verilog(
     from bellrook.hdl.export import to_verilog
 
     size = find_preset(preset)
-    if output.is_dir():
-        raise ChipError(f"{output} is a folder; give --output a file's name")
-    # A draft beside the file takes its place only when whole. A device or pipe cannot be replaced.
-    special = output.exists() and not output.is_file()
-    target = output.resolve()
-    draft = output if special else target.with_name(f".{target.name}.{os.getpid()}")
-    try:
-        with draft.open("w") as file, spinner() as progress:
-            progress("translating the chip to Verilog")
-            file.write(to_verilog(Chip(size), "bellrook"))
-        if not special:
-            draft.replace(target)
-    except OSError as error:
-        raise ChipError(f"cannot write {output} ({error.strerror}); choose another path") from None
-    finally:
-        if not special and draft.exists():
-            draft.unlink()
+    with replacing(output) as file, spinner() as progress:
+        progress("translating the chip to Verilog")
+        file.write(to_verilog(Chip(size), "bellrook"))
     if as_json:
         print_json(output=str(output), preset=size.name)
-    elif not special:
+    elif not is_special(output):
         say(f"wrote {output}")

@@ -42,10 +42,12 @@ def print_table(rows: Sequence[Sequence[str]]) -> None:
         say("  ".join([first.ljust(widths[0]), *cells]).rstrip())
 
 
-def draw(board: chess.Board) -> None:
-    for number, rank in zip(range(8, 0, -1), str(board).split("\n"), strict=True):
-        say(f"  {number}  {rank}")
-    say(f"     a b c d e f g h    {chess.COLOR_NAMES[board.turn].title()} to move")
+def draw(board: chess.Board, bottom: chess.Color = chess.WHITE) -> None:
+    step = 1 if bottom == chess.WHITE else -1
+    for number, rank in list(zip(range(8, 0, -1), str(board).split("\n"), strict=True))[::step]:
+        say(f"  {number}  {rank[::step]}")
+    files = " ".join(chess.FILE_NAMES[::step])
+    say(f"     {files}    {chess.COLOR_NAMES[board.turn].title()} to move")
 
 
 @contextmanager

@@ -9,7 +9,7 @@ from bellrook.hdl.jobs import Job, Outcome
 from bellrook.hdl.protocol import Status
 from bellrook.hdl.wire import DeviceInfo
 
-POLL_S = 0.01
+POLL_S = 0.002
 """How long a wait goes without a look at whether to stop."""
 
 
@@ -24,6 +24,7 @@ class Device(ABC):
     info: DeviceInfo
     counts_cycles: bool
     baud: int | None = None
+    round_trip_s = 0.0
 
     @abstractmethod
     def submit(self, job: Job) -> int:

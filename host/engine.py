@@ -2,7 +2,7 @@
 
 import logging
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from threading import Event
 from typing import Self
 
@@ -12,29 +12,30 @@ from bellrook.boards.catalog import find_preset
 from bellrook.hdl import jobs
 from bellrook.hdl.cache import Progress, silent
 from bellrook.hdl.errors import ChipError
-from bellrook.hdl.protocol import NEVER_LAZY, Page, Setting
-from bellrook.hdl.terms import TERMS
+from bellrook.hdl.protocol import Page, Setting
 from bellrook.hdl.weights import Weights
 from bellrook.hdl.wire import DeviceInfo
 from bellrook.sim.compiled import CompiledChip
 
 from .counting import LeafCounter, list_moves
 from .device import Device
+from .limits import Control, Limits
 from .link_device import LinkDevice
+from .memory import Memory
+from .method import FULL_STRENGTH, Method
 from .notation import Moves, Position, read_position
 from .port import SimPort
 from .results import Analysis, Evaluation, Perft
-from .search import Limits, Search
+from .search import DeviceLostError, Search
 from .serial_port import SerialPort
+from .table import Table
+from .tablebases import Tablebases
 from .translate import set_root
 from .weight_files import find_weights
 
 log = logging.getLogger("bellrook")
 
 DEFAULT_TIME_S = 5.0
-
-LAZY_MARGIN = 200
-"""Centipawns. A fast score further than this from the window does without the slow part."""
 
 
 def _ignore(_: object) -> None:
@@ -50,6 +51,8 @@ class Engine:
     def __init__(self, device: Device, weights: Weights) -> None:
         self._device: Device | None = device
         self.info: DeviceInfo = device.info
+        self._memory = Memory(device.round_trip_s)
+        self._chip_method: Method | None = None  # None until the chip has been told to forget.
         try:
             device.run_all(weights.uploads())
         except BaseException:
@@ -66,14 +69,18 @@ class Engine:
         if self._device:
             self._device.close()
         self._device = None
+        self._memory.tablebases.close()
 
-    def _set_root(self, position: Position, moves: Moves) -> tuple[Device, chess.Board]:
+    def _opened(self) -> Device:
         if self._device is None:
             raise ChipError("the device has been closed; open it again")
-        board = read_position(position, moves)
-        self._device.abandon()
-        set_root(self._device, board)
-        return self._device, board
+        return self._device
+
+    def _set_root(self, position: Position, moves: Moves) -> tuple[Device, chess.Board]:
+        device, board = self._opened(), read_position(position, moves)
+        device.abandon()
+        set_root(device, board)
+        return device, board
 
     def legal_moves(
         self, position: Position = "startpos", *, moves: Moves = ()
@@ -96,7 +103,7 @@ class Engine:
     def evaluate(self, position: Position = "startpos", *, moves: Moves = ()) -> Evaluation:
         """The chip's static score, term by term."""
         device, _ = self._set_root(position, moves)
-        terms = TERMS if self.info.slow_evaluation else ()
+        terms = self.info.terms
         masks = [(1 << len(terms)) - 1, 0, *(1 << bit for bit in range(len(terms)))]
         outcomes = device.run_all(jobs.evaluate([], mask) for mask in masks)
         whole, fast, *scores = (outcome.score for outcome in outcomes)
@@ -111,24 +118,78 @@ class Engine:
         depth: int | None = None,
         time_s: float | None = None,
         nodes: int | None = None,
+        mate: int | None = None,
+        multipv: int = 1,
         full_width: bool = False,
+        without: str | Iterable[str] = (),
         on_depth: Callable[[Analysis], None] = _ignore,
         stop: Event | None = None,
     ) -> Analysis:
         """Searches until a limit is reached or ``stop`` is set; with no limit, for five seconds.
 
-        ``on_depth`` hears of each depth as it finishes. ``full_width`` turns off lazy evaluation
-        and table cut-offs, which makes the score exactly that of negamax.
+        ``mate`` proves the shortest mate in up to so many moves. ``without`` names techniques to
+        switch off, and ``full_width`` leaves only those that keep the score that of negamax.
+        ``on_depth`` hears of each depth as it finishes. No earlier search has any effect.
         """
-        if depth is None and time_s is None and nodes is None:
-            time_s = DEFAULT_TIME_S
-        limits = Limits(depth, time_s, nodes)
+        limits = Limits(depth, time_s, nodes, mate).or_time(DEFAULT_TIME_S)
         limits.check(self.info)
-        device, board = self._set_root(position, moves)
-        margin = NEVER_LAZY if full_width else LAZY_MARGIN
-        device.run_all(jobs.write(Page.SETTINGS, [(Setting.LAZY_MARGIN, margin)]))
-        search = Search(device, board, limits, full_width=full_width, stop=stop or Event())
-        return search.run(on_depth)
+        if multipv < 1:
+            raise ChipError(f"the number of lines must be 1 or more, not {multipv}")
+        method, board = Method.without(without), read_position(position, moves)
+        self.new_game()
+        return self.search(
+            board,
+            limits,
+            control=Control(stop),
+            multipv=multipv,
+            on_depth=on_depth,
+            method=method.full_width() if full_width else method,
+        )
+
+    def search(
+        self,
+        board: chess.Board,
+        limits: Limits,
+        *,
+        control: Control | None = None,
+        multipv: int = 1,
+        root_moves: Iterable[chess.Move] | None = None,
+        on_depth: Callable[[Analysis], None] = _ignore,
+        method: Method = FULL_STRENGTH,
+    ) -> Analysis:
+        """Internal: a search within a game, which builds on the tables of those before it.
+
+        ``board`` must be playable, as ``read_position`` makes it. Whatever the limits, the answer
+        has a legal move if there is one, and so has the analysis in a ``DeviceLostError``.
+        """
+        device, control = self._opened(), control or Control()
+        method = method if limits.mate is None else method.proving()
+        search = Search(device, self._memory, board, limits, method, control, multipv, root_moves)
+        try:
+            device.abandon()
+            if method != self._chip_method:
+                self._chip_method = None
+                device.run_all(jobs.write(Page.SETTINGS, [*method.settings(), (Setting.FORGET, 0)]))
+                self._chip_method = method
+            set_root(device, board)
+            return search.run(on_depth)
+        except ChipError as error:
+            raise DeviceLostError(error, search.report()) from error
+
+    def new_game(self) -> None:
+        """Internal: forgets the tables, the chip's included."""
+        self._memory.forget()
+        self._chip_method = None
+
+    def set_hash(self, megabytes: int) -> None:
+        """Sizes the host's table."""
+        if megabytes != self._memory.table.megabytes:
+            self._memory.table = Table(megabytes)
+
+    def set_tablebases(self, path: str | os.PathLike[str]) -> None:
+        """Uses the Syzygy tables in these folders, joined by ``os.pathsep``; ``""`` is none."""
+        self._memory.tablebases.close()
+        self._memory.tablebases = Tablebases(os.fspath(path))
 
 
 def connect(name: str | None, preset: str | None, progress: Progress = silent) -> Device:
@@ -165,7 +226,12 @@ def open_device(
     """
     chosen = find_weights(weights)
     opened = connect(device, preset, progress)
-    if weights != "default" and chosen.terms and not opened.info.slow_evaluation:
+    lacking = [term for term in chosen.terms if term not in opened.info.terms]
+    if weights == "default":
+        chosen = chosen if opened.info.slow_evaluation else find_weights("pieces")
+    elif lacking and opened.info.slow_evaluation:
+        log.warning(f"this bitstream ignores {', '.join(lacking)}; renew it with `bellrook flash`")
+    elif lacking:
         log.warning(
             f"{opened.info.preset} has no slow evaluation, so only the pieces' weights count"
         )

@@ -81,12 +81,18 @@ def _apply(case: Case, opcode: str, operands: str) -> None:
         case.board.halfmove_clock = _number(operands, "hmvc")
 
 
-def read_case(number: int, line: str) -> Case:
+def split_line(line: str) -> tuple[chess.Board, list[str]]:
+    """The position, and its operations."""
     if len(line) > LONGEST_LINE:
         raise ChipError(f"it is longer than {LONGEST_LINE} characters")
     fen = FEN.match(line)
-    case = Case(number, read_fen(fen[1] if fen else line))
-    for operation in OPERATION.findall(line[fen.end() :] if fen else ""):
+    return read_fen(fen[1] if fen else line), OPERATION.findall(line[fen.end() :] if fen else "")
+
+
+def read_case(number: int, line: str) -> Case:
+    board, operations = split_line(line)
+    case = Case(number, board)
+    for operation in operations:
         if words := operation.split(None, 1):
             _apply(case, words[0].lower(), "".join(words[1:]).strip().strip('"\u201c\u201d'))
     if not case.needs_search and not case.leaves:
@@ -94,16 +100,20 @@ def read_case(number: int, line: str) -> Case:
     return case
 
 
-def read_suite(path: Path) -> Iterator[Case | Skipped]:
-    """Passes over blank lines, comments and a title; any other line is a case or is skipped."""
+def position_lines(path: Path) -> Iterator[tuple[int, str]]:
+    """Each line with its number, but for blank lines, comments and a title."""
     in_title = True
     for number, raw in enumerate(read_text(path).split("\n"), start=1):
         line = raw.strip()
         if not line or line.startswith(("#", "//", "%", ";")):
             continue
         in_title &= line.count("/") < 3 and ";" not in line
-        if in_title:
-            continue
+        if not in_title:
+            yield number, line
+
+
+def read_suite(path: Path) -> Iterator[Case | Skipped]:
+    for number, line in position_lines(path):
         try:
             yield read_case(number, line)
         except ChipError as error:

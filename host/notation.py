@@ -103,7 +103,9 @@ def read_fen(text: str) -> chess.Board:
     return board
 
 
-def read_move(board: chess.Board, text: str) -> chess.Move:
+def read_move(
+    board: chess.Board, text: str, cure: str = "`bellrook moves` lists the legal ones"
+) -> chess.Move:
     """A legal move in UCI or SAN."""
     word = plain(text).rstrip("!?")
     is_uci = re.fullmatch(r"([a-h][1-8]){2}[qrbnQRBN]?", word)
@@ -117,9 +119,7 @@ def read_move(board: chess.Board, text: str) -> chess.Move:
         fault = "is illegal"
     except ValueError:
         fault = "is neither UCI (e2e4) nor SAN (Nf3)"
-    raise ChipError(
-        f"the move {quoted(text)} {fault} in {board.fen()!r}; `bellrook moves` lists the legal ones"
-    )
+    raise ChipError(f"the move {quoted(text)} {fault} in {board.fen()!r}; {cure}")
 
 
 def read_position(position: Position = "startpos", moves: Moves = ()) -> chess.Board:

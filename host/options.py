@@ -7,6 +7,7 @@ from typer import Argument, Option
 
 from .console import spinner
 from .engine import Engine, open_device
+from .method import NAMES
 from .notation import read_position
 
 PositionWords = Annotated[
@@ -26,12 +27,22 @@ PresetOption = Annotated[
     str | None, Option("--preset", help="A board's name, to size the chip as on that board.")
 ]
 WeightsOption = Annotated[
-    str, Option("--weights", metavar="NAME_OR_FILE", help="default, material, shannon or a file.")
+    str,
+    Option(
+        "--weights", metavar="NAME_OR_FILE", help="default, pieces, material, shannon or a file."
+    ),
 ]
 JsonOption = Annotated[bool, Option("--json", help="Print one JSON object.")]
 DepthOption = Annotated[int | None, Option("--depth", min=1, help="Plies to search.")]
 TimeOption = Annotated[float | None, Option("--time", min=0, help="Seconds to search.")]
 NodesOption = Annotated[int | None, Option("--nodes", min=1, help="Positions to search.")]
+WithoutOption = Annotated[
+    list[str] | None,
+    Option("--without", metavar="NAME", help=f"Switch off {', '.join(NAMES)}, or all."),
+]
+SyzygyOption = Annotated[
+    str, Option("--syzygy", metavar="FOLDERS", help="Syzygy tables, in folders joined as in PATH.")
+]
 BoardOption = Annotated[str, Option("--board", help="A name from `bellrook boards`.")]
 CoresOption = Annotated[int | None, Option("--cores", min=1, help="Default: the board's own.")]
 ClockOption = Annotated[

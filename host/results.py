@@ -29,8 +29,20 @@ class Score:
 
 
 @dataclass(frozen=True)
+class Line:
+    """A first move's score, and the play that is expected to follow it."""
+
+    score: Score
+    pv: tuple[chess.Move, ...]
+
+
+@dataclass(frozen=True)
 class Analysis:
-    """``depth`` is the last one finished. ``outcome`` says why, if the game is already over."""
+    """``depth`` is the last one finished. ``outcome`` says why, if the game is already over.
+
+    ``lines`` has the best moves, best first. A search for a mate has ruled out any in up to
+    ``no_mate_within`` moves.
+    """
 
     best_move: chess.Move | None
     score: Score
@@ -42,6 +54,9 @@ class Analysis:
     cycles: int | None
     seconds: float
     outcome: str | None = None
+    lines: tuple[Line, ...] = ()
+    tablebase_hits: int = 0
+    no_mate_within: int | None = None
 
 
 @dataclass(frozen=True)

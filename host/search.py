@@ -1,229 +1,225 @@
-"""The top of the tree: iterative deepening alpha-beta, whose leaves are jobs for the chip.
+"""One search: iterative deepening with aspiration windows, or else the proof of a mate.
 
-Where the tree is split depends on the depth alone, and no job is speculative. So a search that is
-limited by depth or by nodes is the same on every device.
+No job is speculative. So a search that is limited by depth or by nodes, whose split depends on the
+depth alone, is the same on every device of a preset.
 """
 
-import math
-import time
-from collections.abc import Callable
-from dataclasses import dataclass
-from threading import Event
+import contextlib
+from collections.abc import Callable, Iterable
+from functools import partial
 
 import chess
 
-from bellrook.hdl import jobs
-from bellrook.hdl.encoding import FIFTY_MOVES, INFINITY, MATE
+from bellrook.hdl.encoding import INFINITY, MATE, MAX_STATIC
 from bellrook.hdl.errors import ChipError
-from bellrook.hdl.protocol import Status
-from bellrook.hdl.wire import DeviceInfo
 
 from .device import Device
-from .ordering import Ordering
+from .limits import Control, Limits, deepest_search
+from .memory import Memory
+from .method import Method
 from .results import Analysis, Score
-from .table import Table, key_of
-from .translate import move_of, step_of
+from .root import Root
+from .split import AdaptiveSplit, FixedSplit
+from .tablebases import DECISIVE
+from .timer import Timer
+from .tree import Tree
+from .variation import Follower
+from .walk import Walk
+from .worker import LimitReachedError, Result, Worker
 
-CHIP_DEPTH = 3
-"""Plies left to the chip. More would hide the link better, but lose the table and the ordering."""
+ASPIRATION_DEPTH = 5
+ASPIRATION_WIDTH = 25
+WIDEST_ASPIRATION = 700
+"""From this depth, a window reaches so many centipawns each way, and triples up to the widest."""
 
-Line = tuple[chess.Move, ...]
+MATE_SETTLING = 6
+"""Plies beyond a mate's length for which a selective search goes on looking for a shorter one."""
 
+FALLBACK_DEPTH = 3
+"""Of the search that gives a move to answer with, should there be no mate to prove."""
 
-@dataclass(frozen=True)
-class Limits:
-    """The first of these to be reached ends the search."""
+FOLLOWING_SHARE = 0.02
+"""The part of a timed search that the round trips along one line may take."""
 
-    depth: int | None = None
-    time_s: float | None = None
-    nodes: int | None = None
-
-    def check(self, info: DeviceInfo) -> None:
-        if self.depth is not None and not 1 <= self.depth <= deepest_search(info):
-            raise ChipError(f"the depth must be from 1 to {deepest_search(info)}, not {self.depth}")
-        if self.time_s is not None and not 0 <= self.time_s < math.inf:
-            raise ChipError(f"the time must be a number of seconds from 0 up, not {self.time_s}")
-        if self.nodes is not None and self.nodes < 1:
-            raise ChipError(f"the node limit must be 1 or more, not {self.nodes}")
-
-
-def deepest_search(info: DeviceInfo) -> int:
-    return min(info.stack_plies - 1, info.records + CHIP_DEPTH)
+Listener = Callable[[Analysis], None]
 
 
-def outcome_of(board: chess.Board) -> str | None:
-    if board.is_checkmate():
-        return "checkmate"
-    if board.is_stalemate():
-        return "stalemate"
-    if board.halfmove_clock >= FIFTY_MOVES:
-        return "fifty-move rule"
-    return "threefold repetition" if board.is_repetition() else None
+class DeviceLostError(ChipError):
+    """The device failed during a search. ``analysis`` has the best move so far."""
 
-
-class _LimitReachedError(Exception):
-    """Unwinds the search."""
+    def __init__(self, cause: ChipError, analysis: Analysis) -> None:
+        super().__init__(str(cause))
+        self.analysis, self.exit_status = analysis, cause.exit_status
 
 
 class Search:
-    """One search of ``board``, which must be the device's root.
-
-    ``full_width`` turns table cut-offs off. Setting ``stop`` ends the search as a limit would.
-    """
+    """Its time runs from when it is made. ``board`` must be the device's root when it is run."""
 
     def __init__(
-        self, device: Device, board: chess.Board, limits: Limits, *, full_width: bool, stop: Event
+        self,
+        device: Device,
+        memory: Memory,
+        board: chess.Board,
+        limits: Limits,
+        method: Method,
+        control: Control,
+        multipv: int,
+        root_moves: Iterable[chess.Move] | None,
     ) -> None:
-        self._device, self._limits = device, limits
-        self._full_width, self._stop = full_width, stop
-        self._table, self._ordering = Table(), Ordering()
-        self._started_s = time.monotonic()
-        self._outcome = outcome_of(board)
+        self._timer = Timer(limits, control, memory.link.latency_s)
+        self._device, self._memory, self._limits, self._method = device, memory, limits, method
+        memory.ordering.start(method.techniques)
+        memory.tablebases.hits = 0
+        walk = Walk(board)
+        self._root = Root(walk.board, memory.ordering, multipv, root_moves)
+        self._worker = Worker(device, memory.link, walk, self._timer, limits.nodes)
+        self._tree = Tree(walk, self._worker, memory, method)
+        self._follower = Follower(walk, self._worker, self._tree, exact=method.sees_every_mate)
 
-        self._board = board.copy(stack=FIFTY_MOVES)
-        self._path: list[int] = []
-        self._keys: list[bytes] = []  # Of all positions before this one, the game's included.
-        earlier = board.copy(stack=min(board.halfmove_clock, FIFTY_MOVES))
-        while earlier.move_stack:
-            earlier.pop()
-            self._keys.insert(0, key_of(earlier))
+        self._adapts = limits.depth is None and limits.nodes is None and limits.mate is None
+        deepest = deepest_search(device.info)
+        self._deepest = deepest if limits.depth is None else min(limits.depth, deepest)
+        self._depth = self._chip_depth = 0
+        self._no_mate_within = None if limits.mate is None else 0
 
-        self._host_nodes = self._chip_nodes = self._jobs = self._cycles = 0
-        self._depth = self._chip_depth = self._score = 0
-        self._pv: Line = ()
+    def run(self, on_depth: Listener) -> Analysis:
+        if self._root.moves:
+            with contextlib.suppress(LimitReachedError):
+                self._prepare()
+                if self._limits.mate is None:
+                    self._deepen(on_depth)
+                else:
+                    self._prove_mate(self._limits.mate, on_depth)
+        return self.report()
 
-    def run(self, on_depth: Callable[[Analysis], None]) -> Analysis:
-        moves = self._ordering.moves(self._board, 0, None)
-        if not moves:  # Mate or stalemate, which the chip is asked to score all the same.
-            self._score = self._account(self._device.run(jobs.search([], 1))).score
-            return self._report()
-
-        # Something to answer with, should the first depth not finish.
-        self._score, self._pv = self._device.run(jobs.evaluate([], 0xFFFF)).score, (moves[0],)
-        try:
-            for depth in range(1, (self._limits.depth or deepest_search(self._device.info)) + 1):
-                self._chip_depth = min(depth - 1, CHIP_DEPTH)
-                self._search(depth, -INFINITY, INFINITY)
-                self._depth = depth
-                on_depth(self._report())
-                if self._limits.depth is None and MATE - abs(self._score) <= depth:
-                    break  # No deeper search can find a shorter mate.
-        except _LimitReachedError:
-            pass
-        return self._report()
-
-    def _report(self) -> Analysis:
-        drawn = self._outcome not in (None, "checkmate")
+    def report(self) -> Analysis:
+        worker, lines, outcome = self._worker, self._root.report(), self._root.outcome
+        final = Score(mate=0) if outcome == "checkmate" else Score(cp=0)
         return Analysis(
-            best_move=self._pv[0] if self._pv else None,
-            score=Score.from_chip(0 if drawn else self._score),
-            pv=self._pv,
+            best_move=lines[0].pv[0] if lines else None,
+            score=lines[0].score if lines else final,
+            pv=lines[0].pv if lines else (),
             depth=self._depth,
-            nodes=self._host_nodes + self._chip_nodes,
-            chip_nodes=self._chip_nodes,
-            jobs=self._jobs,
-            cycles=self._cycles if self._device.counts_cycles else None,
-            seconds=time.monotonic() - self._started_s,
-            outcome=self._outcome,
+            nodes=worker.host_nodes + worker.chip_nodes,
+            chip_nodes=worker.chip_nodes,
+            jobs=worker.jobs,
+            cycles=worker.cycles if self._device.counts_cycles else None,
+            seconds=self._timer.elapsed_s(),
+            outcome=outcome,
+            lines=lines,
+            tablebase_hits=self._memory.tablebases.hits,
+            no_mate_within=self._no_mate_within,
         )
 
-    def _search(self, depth: int, alpha: int, beta: int) -> tuple[int, Line]:
-        """Fail-soft: a score inside the window is exact, and one outside it is a bound."""
-        ply, key = len(self._path), key_of(self._board)
-        if ply - MATE >= beta:  # Even being mated here is too good.
-            return ply - MATE, ()
+    def _prepare(self) -> None:
+        """Finds something to answer with, should the first depth not finish."""
+        root, tablebases = self._root, self._memory.tablebases
+        if self._method.tablebases and tablebases.pieces:
+            if not root.consult(tablebases, self._timer.must_stop):
+                self._tree.tablebases = tablebases
+        root.lines = [(self._worker.static(), root.lines[0][1])]
+        if self._adapts and root.is_plain and self._timer.must_stop():
+            glance = self._worker.glance()
+            if glance and glance[1]:
+                root.lines = [self._follower.follow(glance, 0, 0)]
 
-        entry = self._table.probe(key, ply)
-        drawn = ply > 0 and self._is_drawn(key)
-        # The key leaves out the clock, so near the fifty-move limit an entry may not apply.
-        trusted = not (self._full_width or drawn) and self._board.halfmove_clock + depth < 90
-        if entry and trusted and entry.depth >= depth and beta - alpha == 1:
-            if entry.lowest >= beta:
-                return entry.lowest, ()
-            if entry.highest <= alpha:
-                return entry.highest, ()
+    def _fixed_split(self) -> FixedSplit:
+        techniques = self._method.techniques & self._device.info.techniques
+        return FixedSplit(techniques, for_mate=self._limits.mate is not None)
 
-        if depth <= self._chip_depth:
-            score, line = self._ask_chip(depth, alpha, beta)
-        elif drawn:
-            score, line = 0, ()
-        else:
-            self._keys.append(key)
-            score, line = self._try_moves(depth, alpha, beta, entry.move if entry else None)
-            self._keys.pop()
-        if not drawn:
-            self._table.store(key, ply, depth, score, (alpha, beta), line[0] if line else None)
-        return score, line
+    def _deepen(self, on_depth: Listener) -> None:
+        root, limits = self._root, self._limits
+        split = AdaptiveSplit(self._memory.link) if self._adapts else self._fixed_split()
+        forced = len(root.candidates(0)) == 1
+        for depth in range(1, self._deepest + 1):
+            self._search_depth(depth, split.chip_depth(depth))
+            self._depth = depth
+            on_depth(self.report())
+            score, line = root.lines[0]
+            if self._timer.is_enough(depth, line[0], score, forced=forced):
+                return
+            if limits.depth is None and limits != Limits() and self._mates_are_settled():
+                return
 
-    def _try_moves(
-        self, depth: int, alpha: int, beta: int, first: chess.Move | None
-    ) -> tuple[int, Line]:
-        board, ply = self._board, len(self._path)
-        moves = self._ordering.moves(board, ply, self._pv[0] if ply == 0 else first)
-        if not moves:
-            return ply - MATE if board.is_check() else 0, ()
+    def _mates_are_settled(self) -> bool:
+        longest = max(MATE - abs(score) for score, _ in self._root.lines[: self._root.wanted])
+        certain = self._method.sees_every_mate or longest <= 2
+        return longest + (0 if certain else MATE_SETTLING) <= self._depth
 
-        best = -INFINITY
-        line: Line = ()
-        for move in moves:
-            self._push(move)
-            # A later move is only expected to be worse, which a null window shows more cheaply.
-            scouting = best > -INFINITY and beta - alpha > 1
-            score, rest = self._search(depth - 1, -alpha - 1 if scouting else -beta, -alpha)
-            if scouting and alpha < -score < beta:
-                score, rest = self._search(depth - 1, -beta, -alpha)
-            self._pop()
-            if -score > best:
-                best, line = -score, (move, *rest)
-                alpha = max(alpha, best)
-                if ply == 0:
-                    self._score, self._pv = best, line
-            if best >= beta:
-                self._ordering.reward(board, ply, depth, move)
-                break
-        return best, line
+    def _prove_mate(self, moves: int, on_depth: Listener) -> None:
+        """Tries each length in turn, with a window in which no longer mate counts."""
+        root, split = self._root, self._fixed_split()
+        deepest = min(2 * moves - 1, self._deepest)
+        for depth in range(1, min(FALLBACK_DEPTH, deepest) + 1):
+            self._search_depth(depth, depth - 1)
+        found = 0
+        for depth in range(1, deepest + 1, 2):
+            self._start_depth(depth, split.chip_depth(depth))
+            while found < root.wanted:
+                if self._search_root(found, depth, MATE - depth - 1, INFINITY)[0] < MATE - depth:
+                    break
+                found += 1
+            self._depth = depth
+            if not found:
+                self._no_mate_within = (depth + 1) // 2
+            on_depth(self.report())
+            if found == root.wanted:
+                return
 
-    def _is_drawn(self, key: bytes) -> bool:
-        """The chip's rule: a position repeats once since the root, or twice at any time."""
-        board, keys = self._board, self._keys
-        if key in keys[len(keys) - len(self._path) + 1 :] or keys.count(key) >= 2:
-            return True
-        return board.halfmove_clock >= FIFTY_MOVES and not board.is_checkmate()
+    def _start_depth(self, depth: int, chip_depth: int) -> None:
+        self._chip_depth = min(chip_depth, depth - 1)
+        self._tree.start(depth, self._chip_depth)
 
-    def _push(self, move: chess.Move) -> None:
-        self._nodes_left()
-        self._host_nodes += 1
-        self._path.append(step_of(self._board, move))
-        self._board.push(move)
+    def _search_depth(self, depth: int, chip_depth: int) -> None:
+        root = self._root
+        self._start_depth(depth, chip_depth)
+        if chip_depth >= depth and root.is_plain and not self._tree.tablebases:
+            result = self._worker.search(depth, -INFINITY, INFINITY)
+            if result[1]:  # A chip gives no move where it sees a draw by rule.
+                self._chip_depth = depth
+                self._adopt(0, INFINITY, result)
+                self._follow(0, result)
+                return
+        for rank in range(root.wanted):
+            self._follow(rank, self._aspire(rank, depth))
+            root.settle(rank + 1)
 
-    def _pop(self) -> None:
-        self._path.pop()
-        self._board.pop()
+    def _aspire(self, rank: int, depth: int) -> Result:
+        """Searches near the line's last score, and further out each time that proves wrong."""
+        alpha, beta, width = -INFINITY, INFINITY, ASPIRATION_WIDTH
+        if self._method.aspiration and depth >= ASPIRATION_DEPTH:
+            score = self._root.lines[rank][0]
+            if abs(score) < DECISIVE:
+                alpha, beta = score - width, score + width
+        while True:
+            score, line = self._search_root(rank, depth, alpha, beta)
+            if alpha < score < beta:
+                return score, line
+            width *= 3
+            far = width > WIDEST_ASPIRATION or abs(score) >= DECISIVE
+            if score <= alpha:
+                alpha = -INFINITY if far else score - width
+            else:
+                beta = INFINITY if far else score + width
 
-    def _ask_chip(self, depth: int, alpha: int, beta: int) -> tuple[int, Line]:
-        left = self._nodes_left()
-        job = jobs.search(self._path, depth, alpha, beta, left if left <= jobs.MAX_BUDGET else 0)
-        outcome = self._account(self._device.run(job, self._must_stop))
-        if outcome.status == Status.STOPPED:
-            raise _LimitReachedError
-        move = move_of(self._board, outcome)
-        return outcome.score, (move,) if move else ()
+    def _search_root(self, rank: int, depth: int, alpha: int, beta: int) -> Result:
+        moves, on_best = self._root.candidates(rank), partial(self._adopt, rank, beta)
+        return self._tree.search_root(moves, depth, alpha, beta, on_best)
 
-    def _account(self, outcome: jobs.Outcome) -> jobs.Outcome:
-        self._jobs += 1
-        self._chip_nodes += outcome.positions
-        self._cycles += outcome.cycles or 0
-        return outcome
+    def _adopt(self, rank: int, beta: int, result: Result) -> None:
+        """Takes a better move at once, as the search may end at any moment."""
+        score, line = result
+        if score >= beta:  # Only a bound, which may not be shown as a mate.
+            result = beta, line
+        elif abs(score) >= MAX_STATIC:
+            result = self._follower.follow(result, self._chip_depth - 1, 0)
+        self._root.adopt(rank, result)
 
-    def _nodes_left(self) -> int:
-        """Ends the search if there are none, or if it must stop for another reason."""
-        limit = self._limits.nodes
-        left = jobs.MAX_BUDGET + 1 if limit is None else limit - self._host_nodes - self._chip_nodes
-        if left <= 0 or self._must_stop():
-            raise _LimitReachedError
-        return left
-
-    def _must_stop(self) -> bool:
-        time_s = self._limits.time_s
-        out_of_time = time_s is not None and time.monotonic() - self._started_s >= time_s
-        return out_of_time or self._stop.is_set()
+    def _follow(self, rank: int, result: Result) -> None:
+        """Completes a depth's line. That of a mate is complete already."""
+        if abs(result[0]) >= DECISIVE:
+            return
+        most_jobs, latency_s = self._chip_depth, self._memory.link.latency_s
+        if self._adapts and most_jobs * latency_s > FOLLOWING_SHARE * self._timer.planned_s:
+            most_jobs = max(int(FOLLOWING_SHARE * self._timer.planned_s / latency_s), 1)
+        self._root.adopt(rank, self._follower.follow(result, self._chip_depth - 1, most_jobs))

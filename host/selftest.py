@@ -86,7 +86,7 @@ def _weight_memories(device: Device) -> Comparisons:
         for board in _covering_boards(rng):
             set_root(device, board)
             shares = reference_eval.evaluate(
-                Position.from_fen(board.fen()), weights, slow=device.info.slow_evaluation
+                Position.from_fen(board.fen()), weights.limited_to(device.info.terms)
             )
             found = device.run(jobs.evaluate([], 0xFFFF)).score
             yield f"the score of {board.fen()}", found, sum(shares.values())
@@ -120,7 +120,9 @@ def _perfts(device: Device) -> Comparisons:
 
 def _searches(device: Device) -> Comparisons:
     engine, info = Engine(device, DEFAULT_WEIGHTS), device.info
-    negamax = Negamax(DEFAULT_WEIGHTS, info.slow_evaluation, info.stack_plies)
+    negamax = Negamax(
+        DEFAULT_WEIGHTS.limited_to(info.terms), info.slow_evaluation, info.stack_plies
+    )
     score = engine.analyse(ENDGAME, depth=2, full_width=True).score.cp
     yield f"the score of {ENDGAME}", score, negamax.value([Position.from_fen(ENDGAME)], 2)
     mate = engine.analyse(MORPHY, depth=4)

@@ -1,11 +1,12 @@
 """Runs an EPD suite's cases on an engine."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from .counting import deepest_perft
 from .engine import Engine
 from .epd import Case, Skipped
-from .search import Limits
+from .limits import Limits
 
 
 @dataclass(frozen=True)
@@ -24,6 +25,7 @@ class SuiteRun:
     engine: Engine
     limits: Limits
     max_leaves: int
+    without: Sequence[str] = ()
     total: int = 0
     failed: list[Miss] = field(default_factory=list)
     skipped: list[Skipped] = field(default_factory=list)
@@ -62,7 +64,11 @@ class SuiteRun:
     def _search(self, case: Case) -> tuple[str, str] | None:
         board, limits = case.board, self.limits
         analysis = self.engine.analyse(
-            board, depth=limits.depth, time_s=limits.time_s, nodes=limits.nodes
+            board,
+            depth=limits.depth,
+            time_s=limits.time_s,
+            nodes=limits.nodes,
+            without=self.without,
         )
         move, mate = analysis.best_move, analysis.score.mate
         self.chip_nodes += analysis.chip_nodes

@@ -1,73 +1,66 @@
 """The host's transposition table."""
 
+import mmap
 import struct
-from itertools import islice
 from typing import NamedTuple
 
-import chess
-
 from bellrook.hdl.encoding import INFINITY, MAX_STATIC
+from bellrook.hdl.errors import ChipError
 
-CAPACITY = 400_000
-"""Entries; some 150 MB."""
+from .walk import NO_MOVE, Code
 
-_KEY = struct.Struct("<8Q?B")
+DEFAULT_MEGABYTES = 16
 
+UNKNOWN = -INFINITY
+"""A static score that has not been asked for."""
 
-def key_of(board: chess.Board) -> bytes:
-    """The whole position, so two keys are equal just when the repetition rule says so."""
-    planes = board.pawns, board.knights, board.bishops, board.rooks, board.queens, board.kings
-    passant = board.ep_square if board.has_legal_en_passant() else 0
-    white = board.occupied_co[chess.WHITE]
-    return _KEY.pack(*planes, white, board.castling_rights, board.turn, passant)
+_SLOT = struct.Struct("<QbhhHh")
 
 
 class Entry(NamedTuple):
     """A search to ``depth`` put the score from ``lowest`` to ``highest``."""
 
-    depth: int
-    lowest: int
-    highest: int
-    move: chess.Move | None
+    depth: int = -1
+    lowest: int = -INFINITY
+    highest: int = INFINITY
+    move: Code = NO_MOVE
+    static: int = UNKNOWN
 
 
-def _shifted(score: int, plies: int) -> int:
-    """A mate is stored by its distance from the position, and used by that from the root."""
+NOTHING = Entry()
+
+
+def shifted(score: int, plies: int) -> int:
+    """A mate's score as seen from ``plies`` further along its line. Other scores stay."""
     if MAX_STATIC <= abs(score) < INFINITY:
         return score + plies if score > 0 else score - plies
     return score
 
 
 class Table:
-    """When it is full, the half that has gone longest without a store is dropped."""
+    """One block of memory, which never grows. A new position takes the slot of an old one."""
 
-    def __init__(self, capacity: int = CAPACITY) -> None:
-        self._entries: dict[bytes, Entry] = {}
-        self._capacity = capacity
+    def __init__(self, megabytes: int = DEFAULT_MEGABYTES) -> None:
+        if megabytes < 1:
+            raise ChipError(f"the table needs 1 MB or more, not {megabytes}")
+        try:
+            # The system hands the pages over as they are touched, so any size is ready at once.
+            self._memory = mmap.mmap(-1, megabytes << 20, access=mmap.ACCESS_COPY)
+        except (OSError, OverflowError):
+            raise ChipError(f"there is no room for a table of {megabytes} MB; try less") from None
+        self.megabytes = megabytes
+        self._slots = len(self._memory) // _SLOT.size
 
-    def probe(self, key: bytes, ply: int) -> Entry | None:
-        entry = self._entries.get(key)
-        if entry is None:
-            return None
-        return entry._replace(
-            lowest=_shifted(entry.lowest, -ply), highest=_shifted(entry.highest, -ply)
+    def probe(self, key: int, ply: int) -> Entry:
+        found, depth, lowest, highest, move, static = _SLOT.unpack_from(
+            self._memory, key % self._slots * _SLOT.size
         )
+        if found != key:
+            return NOTHING
+        return Entry(depth, shifted(lowest, -ply), shifted(highest, -ply), move, static)
 
-    def store(
-        self,
-        key: bytes,
-        ply: int,
-        depth: int,
-        score: int,
-        window: tuple[int, int],
-        move: chess.Move | None,
-    ) -> None:
-        alpha, beta = window
-        old = self._entries.pop(key, None)
-        if score <= alpha:  # Every move failed, so none is known to be the best.
-            move = old.move if old else None
-        if len(self._entries) >= self._capacity:
-            self._entries = dict(islice(self._entries.items(), self._capacity // 2, None))
-        lowest = _shifted(score, ply) if score > alpha else -INFINITY
-        highest = _shifted(score, ply) if score < beta else INFINITY
-        self._entries[key] = Entry(depth, lowest, highest, move)
+    def store(self, key: int, ply: int, entry: Entry) -> None:
+        depth, lowest, highest, move, static = entry
+        lowest, highest = shifted(lowest, ply), shifted(highest, ply)
+        offset = key % self._slots * _SLOT.size
+        _SLOT.pack_into(self._memory, offset, key, depth, lowest, highest, move, static)

@@ -1,6 +1,7 @@
 """Between python-chess's boards and moves, and the chip's."""
 
 from collections.abc import Iterator
+from functools import cache
 
 import chess
 
@@ -13,6 +14,8 @@ from .device import Device
 CORNERS = chess.H1, chess.A1, chess.H8, chess.A8
 """In the order of ``Rights``."""
 
+_path_step = cache(jobs.path_step)
+
 
 class WrongAnswerError(ChipError):
     """The chip said something that cannot be right."""
@@ -24,13 +27,13 @@ def step_of(board: chess.Board, move: chess.Move) -> int:
     """The ``PathStep`` of a move that is about to be made on ``board``."""
     piece = board.piece_type_at(move.from_square) or 0
     captured = board.piece_type_at(move.to_square) or 0
-    return jobs.path_step(
+    return _path_step(
         move.from_square,
         move.to_square,
         piece,
         captured,
         move.promotion or piece,
-        board.has_legal_en_passant(),
+        board.ep_square is not None and board.has_legal_en_passant(),
     )
 
 

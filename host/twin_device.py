@@ -30,7 +30,9 @@ class TwinDevice(Device):
             records=MAX_RECORDS,
             stack_plies=preset.stack_plies,
             slow_evaluation=preset.slow_evaluation,
+            more_terms=preset.slow_evaluation and preset.more_terms,
             evaluator_layout=EVALUATOR_LAYOUT,
+            techniques=preset.techniques,
         )
         self._twin = Twin(preset, progress)
         self._tickets = itertools.count()

@@ -18,6 +18,7 @@ def test_analyse_json():
     result = bellrook("analyse", "--moves", "f3 e5 g4", "--depth", 2, "--json").json
     assert (result["best_move"], result["score"], result["pv"]) == ("d8h4", {"mate": 1}, ["d8h4"])
     assert result["depth"] == 2
+    result = bellrook("analyse", "--depth", 2, "--json").json  # A mate in one needs no chip.
     assert 0 < result["chip_nodes"] < result["nodes"] < result["cycles"]
     assert min(result["jobs"], result["seconds"]) > 0
     result = bellrook("analyse", MATED, "--json", "--device", "twin").json

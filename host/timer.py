@@ -1,0 +1,92 @@
+"""Time management: how long a move may take, and whether another depth is worth starting."""
+
+import math
+import time
+
+from .limits import Clock, Control, Limits
+
+MOVES_AHEAD = 22
+"""A clock is shared out as if this many moves were left, unless the time control is nearer."""
+
+MOVES_IN_RESERVE = 60
+"""Where even an instant move costs time, enough is kept back for this many."""
+
+OVERRUN = 3.5
+"""How many times its share a move may take to finish a depth."""
+
+PATIENCE = 1.1, 0.85, 0.7, 0.6, 0.5
+"""No depth starts after this part of the share, by the depths that the best move has lasted."""
+
+WORRYING_LOSS = 25
+WORRY = 1.5
+"""A score that falls by so many centipawns in one depth earns so many times the patience."""
+
+ONLY_MOVE_DEPTH = 4
+"""Enough to give a forced move a score, and a reply to ponder on."""
+
+ROUND_TRIPS = 5
+"""What setting the root and cancelling the last job take."""
+
+
+def allot(clock: Clock, latency_s: float = 0.0) -> tuple[float, float]:
+    """The seconds that this move should take, and those that it must not pass."""
+    overhead_s = max(clock.overhead_s, 0.0) + ROUND_TRIPS * latency_s
+    usable_s = clock.remaining_s - overhead_s
+    if not usable_s > 0:
+        return 0.0, 0.0
+    moves = min(max(clock.moves_to_go or 0, 0) or MOVES_AHEAD, MOVES_AHEAD)
+    gain_s = max(clock.increment_s, 0.0) - overhead_s
+    to_come_s = gain_s * (moves - 1 if gain_s > 0 or clock.moves_to_go else MOVES_IN_RESERVE)
+    share_s = max(usable_s + to_come_s, usable_s / 8) / moves
+    # The increment is paid only after the move, so it is never a reason to empty the clock.
+    most_s = min(OVERRUN * share_s, usable_s * (0.8 if moves == 1 else 0.5))
+    return min(share_s, most_s), most_s
+
+
+class Timer:
+    """Runs from when it is made; or, after pondering, from the ponder hit."""
+
+    def __init__(self, limits: Limits, control: Control, latency_s: float = 0.0) -> None:
+        self._control, self._started_s = control, time.monotonic()
+        self._share_s, self._most_s = math.inf, math.inf
+        if limits.clock:
+            self._share_s, self._most_s = allot(limits.clock, latency_s)
+        if limits.time_s is not None:
+            self._most_s = min(self._most_s, limits.time_s)
+        self._last: tuple[int, int] | None = None
+        self._lasted = 0
+
+    @property
+    def planned_s(self) -> float:
+        return min(self._share_s, self._most_s)
+
+    def elapsed_s(self) -> float:
+        """Pondering included."""
+        return time.monotonic() - self._started_s
+
+    def _pondered_s(self) -> float:
+        hit_s = self._control.hit_s
+        return 0.0 if hit_s is None else max(hit_s - self._started_s, 0.0)
+
+    def must_stop(self) -> bool:
+        if self._control.stop.is_set():
+            return True
+        if self._control.pondering:
+            return False
+        # After a long ponder a depth takes far more than a share, so it is not waited for.
+        pondered_s = self._pondered_s()
+        most_s = self.planned_s if pondered_s > self._share_s else self._most_s
+        return self.elapsed_s() - pondered_s >= most_s
+
+    def is_enough(self, depth: int, move: int, score: int, *, forced: bool) -> bool:
+        """Hears of each finished depth, and says whether to save the rest of the clock."""
+        last_move, last_score = self._last or (move, score)
+        self._last, self._lasted = (move, score), self._lasted + 1 if move == last_move else 0
+        if self._control.pondering or self._share_s == math.inf:
+            return False
+        if forced and depth >= ONLY_MOVE_DEPTH:
+            return True
+        patience = PATIENCE[min(self._lasted, len(PATIENCE) - 1)]
+        if score <= last_score - WORRYING_LOSS:
+            patience *= WORRY
+        return self.elapsed_s() - self._pondered_s() >= patience * self._share_s
