@@ -1,4 +1,6 @@
-// Clocks the compiled chip, and carries bytes to it and from it.
+// Clocks the translated chip, and carries bytes to it and from it. sim/simulator.py writes chip.cc.
+
+#include <cstddef>
 
 #include "chip.cc"
 
@@ -10,19 +12,10 @@ constexpr uint8_t DELIMITER = 0x7E;
 constexpr unsigned SETTLE_CYCLES = 128;
 
 struct Simulator {
-    cxxrtl_design::p_chip chip;
+    Design chip;
     uint8_t last_sent = DELIMITER;
     unsigned quiet_cycles = 0;
-
-    // The chip has one clock and no combinational loop, so one pass computes a whole cycle.
-    // Evaluating the falling edge too would halve the speed, and change nothing.
-    void tick() {
-        chip.prev_p_clk.set<bool>(false);
-        chip.p_clk.set<bool>(true);
-        if (!chip.eval())
-            abort();
-        chip.commit();
-    }
+    uint64_t cycles[STATES + 1] = {};
 };
 
 } // namespace
@@ -31,7 +24,7 @@ struct Simulator {
 
 EXPORT Simulator *bellrook_create() {
     auto *simulator = new Simulator;
-    simulator->chip.p_tx____ready.set<bool>(true);
+    simulator->chip.tx__ready = 1;
     return simulator;
 }
 
@@ -42,30 +35,45 @@ EXPORT bool bellrook_resting(Simulator *simulator) {
     return simulator->quiet_cycles >= SETTLE_CYCLES;
 }
 
+// The first core's cycles so far in each state, and then all those that took the slow way.
+EXPORT const uint64_t *bellrook_cycles(Simulator *simulator) { return simulator->cycles; }
+
 // Feeds all of `input`, a byte a cycle, and runs on until a frame has come out, the chip rests or
 // `cycles` have passed. `output` needs room for a byte from each cycle. Returns how many came.
 EXPORT size_t bellrook_exchange(Simulator *simulator, const uint8_t *input, size_t input_size,
                                 uint8_t *output, size_t cycles) {
-    auto &chip = simulator->chip;
+    Design &chip = simulator->chip;
     size_t output_size = 0;
     bool replied = false;
     for (size_t cycle = 0; cycle < input_size + cycles; cycle++) {
         bool feeding = cycle < input_size;
         if (!feeding && (replied || bellrook_resting(simulator)))
             break;
-        chip.p_rx____valid.set<bool>(feeding);
+        chip.rx__valid = feeding;
         if (feeding)
-            chip.p_rx____payload.set<uint8_t>(input[cycle]);
-        simulator->tick();
+            chip.rx__payload = input[cycle];
 
-        bool sending = chip.p_tx____valid.get<bool>();
+        Word one_hot;
+        read_state(chip, &one_hot);
+        unsigned state = __builtin_ctzll(one_hot);
+        simulator->cycles[state]++;
+        if (HAS_CASES && searching(chip) && one_hot == 1ull << state) {
+            tick_searching[state](chip);
+            simulator->quiet_cycles = 0;
+            continue;
+        }
+
+        Word pins[3];
+        read_pins(chip, pins);
+        auto [sending, byte, busy] = pins;
+        one_hot == 1 ? tick_idle(chip) : tick(chip);
+        simulator->cycles[STATES]++;
         if (sending) {
-            uint8_t byte = output[output_size++] = chip.p_tx____payload.get<uint8_t>();
+            output[output_size++] = byte;
             replied |= byte == DELIMITER && simulator->last_sent != DELIMITER;
             simulator->last_sent = byte;
         }
-        bool active = feeding || sending || chip.p_busy.get<bool>();
-        simulator->quiet_cycles = active ? 0 : simulator->quiet_cycles + 1;
+        simulator->quiet_cycles = feeding || sending || busy ? 0 : simulator->quiet_cycles + 1;
     }
     return output_size;
 }

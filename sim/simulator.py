@@ -1,0 +1,77 @@
+"""Builds the simulator: from the gateware through Yosys to C++, and so to a library."""
+
+import platform
+from collections.abc import Iterator
+from pathlib import Path
+
+from bellrook.hdl.cache import Progress, cached, fingerprint, silent
+from bellrook.hdl.presets import Preset
+from bellrook.hdl.states import State
+from bellrook.hdl.tools import Tool, find_compiler, find_tool
+
+from .netlist import YOSYS_SCRIPT, Netlist
+from .translator import Translator
+
+HARNESS = Path(__file__).with_name("harness.cc")
+SOURCES = "gates", "netlist", "simulator", "translator", "words"
+LIBRARY = "chip.so"
+COMPILER_FLAGS = "-std=c++17", "-O2", "-fvisibility=hidden", "-fPIC"
+
+STATES = [name for name, _ in State.as_shape()]
+STATE = "dut.core0.controller.state"
+
+LOADER_RUN = 8
+"""Amaranth numbers a machine's states as they are first mentioned."""
+
+_LINK_AT_REST = (
+    "restart stale due result__valid byte__valid good bad deframer.ended responder.greeted "
+    "responder.fsm_state framer.fsm_state framer.holding dispatcher.feed_state dispatcher.finished"
+)
+SEARCHING = {
+    **{f"dut.link.{name}": 0 for name in _LINK_AT_REST.split()},
+    **{"reset": 0, "rx__valid": 0, "busy": 1, "dut.link.dispatcher.working": 1},
+    **{"dut.core0.loader.fsm_state": LOADER_RUN, "dut.core0.repetition.busy": 0},
+}
+"""The case of nearly all cycles: the only core is at work, and no byte comes or goes."""
+
+
+def _source(netlist: Netlist, cores: int) -> Iterator[str]:
+    """What the harness needs. Several cores are in too many states at once for cases to pay."""
+    translator, has_cases = Translator(netlist), cores == 1
+    yield translator.design()
+    yield f"constexpr bool HAS_CASES = {has_cases:d};\nconstexpr int STATES = {len(STATES)};\n"
+    yield translator.probe("read_state", [STATE])
+    yield translator.probe("read_pins", ["tx__valid", "tx__payload", "busy"])
+    yield translator.fits("searching", SEARCHING)
+    yield translator.tick("tick", {})
+    yield translator.tick("tick_idle", {STATE: 1})
+    ticks = [f"tick_in_{state}" for state in STATES] if has_cases else []
+    for number, name in enumerate(ticks):
+        yield translator.tick(name, SEARCHING | {STATE: 1 << number})
+    yield f"static void (*const tick_searching[STATES])(Design &) = {{{', '.join(ticks)}}};\n"
+
+
+def _build(folder: Path, preset: Preset, yosys: Tool, compiler: Tool, progress: Progress) -> None:
+    # Imported here, so that a run with a warm cache does not pay for it.
+    from bellrook.hdl.chip import Chip
+    from bellrook.hdl.export import to_rtlil
+
+    log = folder / "build.log"
+    progress("building the simulator, once (1/3): describing the chip")
+    (folder / "chip.il").write_text(to_rtlil(Chip(preset, tiled=False), "chip"))
+    progress("building the simulator, once (2/3): translating it to C++ through Yosys")
+    yosys.run("-q", "-p", YOSYS_SCRIPT.format(name="chip"), folder=folder, log=log)
+    netlist = Netlist((folder / "chip.json").read_text())
+    (folder / "chip.cc").write_text("".join(_source(netlist, preset.cores)))
+    progress("building the simulator, once (3/3): compiling")
+    arguments = "-shared", "-I.", str(HARNESS), "-o", LIBRARY
+    compiler.run(*COMPILER_FLAGS, *arguments, folder=folder, log=log)
+
+
+def build_library(preset: Preset, progress: Progress = silent) -> Path:
+    yosys, compiler = find_tool("yosys"), find_compiler()
+    facts = preset, yosys.version, compiler.version, platform.machine()
+    sources = [HARNESS, *(HARNESS.with_name(f"{name}.py") for name in SOURCES)]
+    name = f"sim-{preset.name}-{fingerprint(sources, *facts)}"
+    folder = cached(name, lambda at: _build(at, preset, yosys, compiler, progress), progress)
+    return folder / LIBRARY
