@@ -26,7 +26,8 @@ class Arbiter(wiring.Component):
     """Picks the richest of the ``candidates``, or the cheapest if ``cheapest``, at once.
 
     ``RANK_ORDER`` and then ``FILE_ORDER`` break ties. ``square`` and ``piece`` mean nothing unless
-    ``found``. ``pieces`` are the board's planes from pawn to king.
+    ``found``. ``pieces`` are the board's planes from pawn to king. ``present`` says, sooner than
+    ``piece``, which of ``KINDS`` are among the candidates.
 
     Tiled, each rank picks its own winner while the ranks are compared, which is the shorter
     path in silicon. Otherwise the choice narrows over whole planes, which simulates faster.
@@ -36,6 +37,7 @@ class Arbiter(wiring.Component):
     pieces: In(64).array(len(PIECES))
     cheapest: In(1)
     found: Out(1)
+    present: Out(len(KINDS))
     square: Out(Square)
     piece: Out(Piece)
 
@@ -68,7 +70,8 @@ class Arbiter(wiring.Component):
             row = narrow(rows, self._best_kind([row.any() for row in rows[:-1]]))
             return first(row, FILE_ORDER)
 
-        kind = self._best_kind([group.any() for group in groups[:-1]])
+        m.d.comb += self.present.eq(Cat(group.any() for group in groups[:-1]))
+        kind = self._best_kind(list(self.present))
         if self._tiled:
             rank = narrow([best_rank(group) for group in groups], kind)
             file = Cat(best_file(rank) for rank in range(8)).word_select(rank, 3)

@@ -37,7 +37,7 @@ class Scan(data.Struct):
         The focus transmits as every kind of piece, and stops being pending. The mover's pieces
         that it reaches become pending, if the ``*_may`` field for their kind allows. Pawns
         capture if ``pawn_captures``, and push otherwise. If ``hinting``, a pending focus stays so.
-        If ``afresh``, the mover's pieces that were pending stop being so.
+        The mover's other pieces stop being pending.
     evasions
         The focus, which is the mover's king, transmits likewise, against the opponent's sliders.
         ``pending`` comes to include every checker, and every square that would block one.
@@ -64,7 +64,6 @@ class Scan(data.Struct):
     pawn_may: 1
     pawn_captures: 1
     hinting: 1
-    afresh: 1
 
 
 class Cell(LaneCell):
@@ -179,7 +178,7 @@ class Cell(LaneCell):
         between = union(rays[index] & rays[index + 1] for index in range(0, 8, 2))
 
         taken = self.at_focus & self.spread(~scan.hinting)
-        taken |= self.own & (self.selected | self.spread(scan.afresh))
+        taken |= self.own & (self.selected | self.spread(scan.aggressors))
         kept = when(scan.aggressors | scan.retire, self.pending & ~taken)
         restored = when(scan.restore, self.saved_pending)
         found = (victim | aggressor | self.castling) & ~self.barred

@@ -24,21 +24,25 @@ class Facts(data.Struct):
     checked: 1  # Sequencer
     exposed: 1
     found: 1
+    victims_left: 1
     suspect: 1  # Repetition
     recalled: 1
     repeated: 1
     near: 1  # Window
     enough: 1
+    will_suffice: 1
     refutes: 1
     planning: 1  # A technique that needs ``plan`` is on.
     sifting: 1  # A scan may find no aggressor, since ``Sieve`` bars some.
     contested: 1  # Sieve
+    vetoed: 1
     wants_static: 1  # Pruner
     bare: 1
     passes: 1
     pruned: 1  # The table's score or the static one settles the position.
     offers: 1  # Table
     hopeless: 1  # The victim is not worth taking.
+    newly_hopeless: 1  # Nor is it by the score that ``stand`` has just made.
 
 
 class Frames(data.Struct):
@@ -65,6 +69,8 @@ class Controller(wiring.Component):
         In ``attack``: the mover may settle for the static score.
     settle
         The starting score is final.
+    stood
+        The last state was ``stand``, and the position goes on to its first capture.
     legal
         The last move was legal. Valid after ``decide``.
     again
@@ -84,6 +90,7 @@ class Controller(wiring.Component):
     state: Out(State, init={"idle": 1})
     standing: Out(1)
     settle: Out(1)
+    stood: Out(1)
     legal: Out(1)
     again: Out(1)
     counted: Out(1)
@@ -105,7 +112,7 @@ class Controller(wiring.Component):
     def elaborate(self, platform: object) -> Module:
         m = Module()
         state, facts = self.state, self.facts
-        m.d.sync += [state.eq(self._next), self.counted.eq(0)]
+        m.d.sync += [state.eq(self._next), self.counted.eq(0), self.stood.eq(0)]
 
         with m.If(self.begin):
             m.d.sync += [self.stopped.eq(0), self._revisit.eq(0)]
@@ -118,10 +125,8 @@ class Controller(wiring.Component):
             with m.Else():
                 self._go(m, "idle")
 
-        with m.If(state.pick_aggressor & facts.sifting & ~facts.found):
-            self._go(m, "pick_victim")
-        with m.Elif(state.pick_aggressor | state.fetch):
-            self._go(m, "make")
+        with m.If(state.pick_aggressor):
+            self._pick(m)
         with m.If(state.make & facts.extra):
             self._go(m, "make_extra")
         with m.If(state.make & ~facts.extra | state.make_extra):
@@ -129,7 +134,8 @@ class Controller(wiring.Component):
         for now, then in (
             ("danger", "attack"),
             ("attack", "decide"),
-            ("weigh", "total"),
+            ("total", "plan"),
+            ("fetch", "make"),
             ("null", "fetch"),
             ("hint", "find_aggressors"),
             ("aim", "sight"),
@@ -182,12 +188,18 @@ class Controller(wiring.Component):
             m.d.sync += self._horizon.eq(horizon | facts.perft & ~node.wide)
             static = self.standing | facts.wants_static
             m.d.sync += self._rough.eq(static & ~facts.perft & self._slow_evaluation)
-        with m.If(state.total):
-            m.d.sync += self._rough.eq(0)
-            with m.If(node.wide & facts.planning & ~self._horizon):
-                self._go(m, "plan")
+        with m.If(state.weigh & node.wide & ~self._horizon):
+            self._go(m, "total")
+        with m.Elif(state.weigh):
+            self._go(m, "stand")
+        with m.If(state.stand):
+            with m.If(self._horizon | facts.will_suffice):
+                self._leave(m, self.here, final=~self._horizon)
+            with m.Elif(facts.victims_left):
+                m.d.sync += self.stood.eq(1)
+                self._go(m, "pick_aggressor")
             with m.Else():
-                self._go(m, "resolve")
+                self._leave(m, self.here)
 
         judge = Signal()
         with m.If(state.decide):
@@ -220,7 +232,7 @@ class Controller(wiring.Component):
                 self._go(m, "recall")
 
         refine = self._rough & (facts.near | facts.evaluate)
-        m.d.comb += self.settle.eq((state.decide | state.resolve) & ~refine)
+        m.d.comb += self.settle.eq((state.decide | state.resolve) & ~refine | self.stood)
         with m.If(judge | state.resolve):
             with m.If(refine):
                 self._go(m, "weigh")
@@ -234,6 +246,17 @@ class Controller(wiring.Component):
                 self._go(m, "find_aggressors")
             with m.Else():
                 self._leave(m, self.here)
+
+    def _pick(self, m: Module) -> None:
+        facts = self.facts
+        with m.If(self.stood & facts.newly_hopeless):
+            self._leave(m, self.here)
+        with m.Elif(~facts.sifting | facts.found & ~facts.vetoed):
+            self._go(m, "make")
+        with m.Elif(facts.victims_left):
+            self._go(m, "pick_victim")
+        with m.Else():
+            self._run_out(m, self.here, self.here.node.moved)
 
     def _plan(self, m: Module) -> None:
         facts = self.facts

@@ -29,10 +29,6 @@ def feed(m: Module, part: wiring.Component | data.View, **inputs: Value) -> None
     m.d.comb += [getattr(part, name).eq(value) for name, value in inputs.items()]
 
 
-def show_board(m: Module, sequencer: Sequencer, part: wiring.Component) -> None:
-    wiring.connect(m, sequencer.board, part.board)
-
-
 class Core(wiring.Component):
     """Carries out one job at a time: its bytes come on ``request``, without id or checksum.
 
@@ -146,7 +142,7 @@ class Core(wiring.Component):
         feed(m, window, fast=fast.score, ample=pruner.ample, scouting=node.scouting)
         feed(m, window, widen=controller.again & ~(node.frame.reduced & node.frame.scout))
 
-        show_board(m, sequencer, pruner)
+        wiring.connect(m, sequencer.board, pruner.board)
         feed(m, pruner, state=state, switches=switches, black=black, phase=fast.phase)
         feed(m, pruner, depth=node.frame.depth, checked=sequencer.checked, static=window.static)
         feed(m, pruner, alpha=window.alpha, beta=window.beta, null_window=window.null_window)
@@ -155,7 +151,7 @@ class Core(wiring.Component):
             m.submodules.slow_evaluator = slow = SlowEvaluator(
                 tiled=self._tiled, more_terms=self._preset.more_terms
             )
-            show_board(m, sequencer, slow)
+            wiring.connect(m, sequencer.board, slow.board)
             feed(m, slow, state=state, black=black, phase=fast.phase, write=loader.write)
             feed(m, slow, wanted=~self._perft, terms=Mux(self._evaluate, arguments.terms, -1))
             feed(m, window, slow=slow.score)
@@ -174,6 +170,7 @@ class Core(wiring.Component):
         feed(m, facts, at_root=ply == 0, at_stack_end=ply == self._preset.stack_plies - 1)
         feed(m, facts, extra=position.extra, checked=sequencer.checked)
         feed(m, facts, exposed=sequencer.exposed, found=sequencer.found)
+        feed(m, facts, victims_left=sequencer.victims_left, will_suffice=window.will_suffice)
         feed(m, facts, suspect=repetition.suspect, recalled=repetition.done)
         feed(m, facts, repeated=repetition.repeated)
         feed(m, facts, near=window.near, enough=window.enough, refutes=window.refutes)
@@ -193,21 +190,24 @@ class Core(wiring.Component):
 
         m.submodules.stages = stages = Stages(self._preset.stack_plies)
         m.submodules.sieve = sieve = Sieve()
-        show_board(m, sequencer, sieve)
+        wiring.connect(m, sequencer.board, sieve.board)
         for part in (stages, sieve):
             feed(m, part, state=controller.state, switches=self._switchboard.switches)
             feed(m, part, wide=node.wide, in_check=node.in_check)
         feed(m, stages, pointer=position.pointer, offers=controller.facts.offers)
         feed(m, stages, futile=pruner.futile, shallow=pruner.shallow, hopeless=pruner.hopeless)
         feed(m, sieve, black=position.black, foe_king=position.foe_king)
-        feed(m, sieve, move=sequencer.move, frame=stages.frame)
+        feed(m, stages, guarded=sieve.guarded, stood=controller.stood)
+        feed(m, sieve, move=sequencer.move, frame=stages.frame, present=sequencer.present)
         feed(m, sequencer, hinted=sieve.hinted, hinting=sieve.hinting, barred=sieve.barred)
         feed(m, sequencer, losing_due=sieve.losing_due, killer_due=~stages.frame.table_due)
         feed(m, controller.here, stages=stages.frame)
         feed(m, controller.below, stages=stages.parent)
-        victim, limit = sequencer.move.captured.as_value(), stages.frame.hopeless.as_value()
-        feed(m, controller.facts, sifting=1, contested=sieve.contested)
-        feed(m, controller.facts, hopeless=limit.any() & (victim <= limit))
+        feed(m, controller.facts, sifting=1, contested=sieve.contested, vetoed=sieve.vetoed)
+        victim = sequencer.move.captured.as_value()
+        for fact, limit in (("hopeless", stages.frame), ("newly_hopeless", pruner)):
+            richest = limit.hopeless.as_value()
+            m.d.comb += controller.facts[fact].eq(richest.any() & (victim <= richest))
 
         if Technique.TABLE in built:
             wiping |= self._add_table(m, sieve).busy

@@ -17,6 +17,7 @@ from .techniques import (
     NULL_MOVE_DEPTH,
     REVERSE_FUTILE_DEPTH,
     SHALLOW_DEPTH,
+    STATIC_PRUNING,
     futility_margin,
     reverse_futility_margin,
 )
@@ -68,7 +69,7 @@ class Pruner(wiring.Component):
         has_piece = Signal()  # Without one, zugzwang and stalemate are too likely.
         may_promote = Signal()
         calm = self.beta[CALM_BITS:].all() | ~self.beta[CALM_BITS:].any()
-        pruning = switches.null_move | switches.futility | switches.reverse_futility
+        pruning = (switches.as_value() & STATIC_PRUNING.value).any()
         m.d.comb += self.wants_static.eq(pruning & self.null_window & calm & ~self.checked)
         with m.If(self.state.attack & switches.as_value().any()):
             m.d.sync += [

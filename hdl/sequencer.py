@@ -5,7 +5,7 @@ from amaranth import Cat, Const, Module, Mux, Signal, Value
 from amaranth.lib import data, wiring
 from amaranth.lib.wiring import In, Out
 
-from .arbiter import Arbiter
+from .arbiter import KINDS, Arbiter
 from .array import Array, Board, Edit
 from .encoding import PROMOTIONS, Move, Piece, Rules, Square
 from .planes import select, union, when
@@ -76,6 +76,8 @@ class Sequencer(wiring.Component):
         that is offered leads to that.
     found
         The arbiter has a victim, or in ``pick_aggressor`` an aggressor.
+    present, victims_left
+        The arbiter's; a victim is pending, whatever the arbiter is doing.
     passant_open
         After ``decide``: a pawn attacks the en passant square.
     progress, parent
@@ -103,6 +105,8 @@ class Sequencer(wiring.Component):
     checked: Out(1)
     exposed: Out(1)
     found: Out(1)
+    present: Out(len(KINDS))
+    victims_left: Out(1)
     passant_open: Out(1)
     progress: Out(Progress)
     parent: Out(Progress)
@@ -143,6 +147,8 @@ class Sequencer(wiring.Component):
             arbiter.candidates.eq(board.pending & Mux(state.pick_aggressor, board.own, ~board.own)),
             *(port.eq(plane) for port, plane in zip(arbiter.pieces, board.pieces, strict=True)),
             self.found.eq(arbiter.found),
+            self.present.eq(arbiter.present),
+            self.victims_left.eq((board.pending & ~board.own).any()),
             self.checked.eq((board.danger & kings & board.own).any()),
             self.exposed.eq((board.pending & kings).any()),
         ]
@@ -158,8 +164,7 @@ class Sequencer(wiring.Component):
             array.passant.eq(select(passant, self.rules.passant)),
             scan.danger.eq(state.danger),
             scan.victims.eq(state.attack | state.find_victims),
-            scan.aggressors.eq(state.find_aggressors | state.sift),
-            scan.afresh.eq(state.sift),
+            scan.aggressors.eq(state.seeks_aggressors() | state.sift),
             scan.evasions.eq(state.decide & self.in_check),
             scan.sight.eq(state.sight),
             scan.restore.eq(state.unmake),

@@ -4,6 +4,7 @@ from amaranth import Cat, Const, Module, Mux, Signal, Value
 from amaranth.lib import wiring
 from amaranth.lib.wiring import In, Out
 
+from .arbiter import KINDS
 from .array import Board
 from .encoding import PIECES, Hint, Move, Piece, Square
 from .planes import PAWN_RANKS, select, several, union, when
@@ -26,10 +27,13 @@ class Sieve(wiring.Component):
     origin is barred, so a hint that is not a move here finds nothing.
 
     A capture *loses* if the victim is defended and worth less than the aggressor, and either a
-    pawn defends it or there is no second aggressor, the table's move aside.
+    pawn defends it or there is no second aggressor, the table's move aside. That is known only
+    after the scan, so such a capture is not barred, but ``vetoed`` as it is picked.
 
     offered, killers
         The hints, from ``Table`` and ``Killers``.
+    present
+        From the arbiter.
     hinted
         In ``hint``: the hint's squares, and what it would capture.
     hinting
@@ -37,8 +41,12 @@ class Sieve(wiring.Component):
     losing_due
         In ``find_victims``: the stage includes the losing captures.
     contested
-        In ``find_aggressors``: this scan only counts the aggressors, to tell which captures would
-        lose, and ``sift`` must repeat it.
+        In ``find_aggressors``: the stage wants only the captures that lose. This scan counts the
+        aggressors, and ``sift`` must repeat it for those that are worth more than the victim.
+    guarded
+        In a first scan: a pawn defends the victim, and the stage wants no capture that loses.
+    vetoed
+        In ``pick_aggressor``: no aggressor that is left belongs to this stage.
     """
 
     state: In(State)
@@ -52,10 +60,13 @@ class Sieve(wiring.Component):
     in_check: In(1)
     offered: In(Hint)
     killers: In(Hint).array(2)
+    present: In(len(KINDS))
     hinted: Out(Move)
     hinting: Out(1)
     losing_due: Out(1)
     contested: Out(1)
+    guarded: Out(1)
+    vetoed: Out(1)
     barred: Out(64)
 
     def elaborate(self, platform: object) -> Module:
@@ -63,9 +74,14 @@ class Sieve(wiring.Component):
         state, frame, board = self.state, self.frame, self.board
         blocked = self._take_hint(m)
 
-        kinds = zip(self._misplaced(m), self._checking(), board.pieces, strict=True)
+        cheap = [self.move.captured.as_value() >= EQUAL_VICTIM[piece].value for piece in PIECES]
+        self._judge_captures(m, Cat(cheap))
+        kinds = zip(cheap, self._checking(), board.pieces, strict=True)
         only_checks = (frame.stage == Stage.CHECKS) & (state.sift | ~self._sorting())
-        wrong_kinds = [when(wrong | only_checks & ~checks, plane) for wrong, checks, plane in kinds]
+        wrong_kinds = [
+            when(state.sift & affordable | only_checks & ~checks, plane)
+            for affordable, checks, plane in kinds
+        ]
 
         ordered = self.switches.quiet_order & ~self.in_check
         safe = frame.upcoming == Stage.SAFE
@@ -77,7 +93,7 @@ class Sieve(wiring.Component):
             )
         with m.Elif(self.hinting):
             m.d.comb += self.barred.eq(~select(self.move.origin, ~blocked))
-        with m.Elif(state.find_aggressors | state.sift):
+        with m.Elif(state.seeks_aggressors() | state.sift):
             m.d.comb += self.barred.eq(self._tried_as_hints() | union(wrong_kinds))
         return m
 
@@ -117,26 +133,34 @@ class Sieve(wiring.Component):
         deferring = Mux(self.wide, self.switches.quiet_order, self.switches.losing_captures)
         return deferring & ~self.in_check & ~self.hinting & (self.move.captured != Piece.NONE)
 
-    def _misplaced(self, m: Module) -> list[Value]:
-        """In ``sift``, for each kind of aggressor: its capture belongs to another stage."""
-        board, target, sift = self.board, self.move.target, self.state.sift
-        noisy = self.frame.stage == Stage.NOISY
+    def _judge_captures(self, m: Module, cheap: Value) -> None:
+        """``cheap`` has a bit for each kind of aggressor that this victim pays for."""
+        state, board, target = self.state, self.board, self.move.target
+        noisy, sorting = self.frame.stage == Stage.NOISY, self._sorting()
         foe_pawns = board.pieces[0] & ~board.own & PAWN_RANKS
         behind = foe_pawns.word_select((target.rank + Mux(self.black, 7, 1))[:3], 8)
+        by_pawn = (behind << 1 | behind >> 1).bit_select(target.file, 1)
+        m.d.comb += [
+            self.contested.eq(sorting & ~noisy),
+            self.guarded.eq(sorting & noisy & by_pawn),
+        ]
 
+        # These three last for the one cycle after their scan.
         defended = Signal()
-        guarded = Signal()
-        alone = Signal()
-        with m.If(self.state.find_aggressors):
-            attacked = board.danger.bit_select(target.as_value(), 1)
-            m.d.comb += self.contested.eq(self._sorting() & (attacked | ~noisy))
-            m.d.sync += defended.eq(attacked)
-            m.d.sync += guarded.eq((behind << 1 | behind >> 1).bit_select(target.file, 1))
-        with m.If(sift):
-            m.d.comb += alone.eq(~several(board.pending & board.own))
-        exposed, captured = guarded | defended & alone, self.move.captured.as_value()
-        losing = (exposed & (captured < EQUAL_VICTIM[piece].value) for piece in PIECES)
-        return [sift & (loses == noisy) for loses in losing]
+        pawn_defends = Signal()
+        spared = Signal()
+        lone_loss = Signal()
+        m.d.sync += [defended.eq(0), pawn_defends.eq(0), spared.eq(0)]
+        with m.If(state.seeks_aggressors()):
+            m.d.sync += defended.eq(sorting & board.danger.bit_select(target.as_value(), 1))
+        with m.If(state.find_aggressors):
+            m.d.sync += pawn_defends.eq(by_pawn)
+        with m.If(defended):
+            m.d.comb += lone_loss.eq(~several(board.pending & board.own))
+        with m.If(state.sift):
+            m.d.sync += spared.eq(~(pawn_defends | lone_loss))
+        all_dear = ~(self.present & cheap).any()
+        m.d.comb += self.vetoed.eq(spared | all_dear & (self.frame.guarded | lone_loss))
 
     def _checking(self) -> list[Value]:
         """For each kind: it would check from the target, which must be in sight of the king."""

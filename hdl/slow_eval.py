@@ -14,10 +14,10 @@ from .terms import FIRST_TERMS, MOST, PHASE_BITS, PHASES, TERMS, TermWeight
 
 
 class SlowEvaluator(wiring.Component):
-    """``score`` is the weighted sum of the mover's counts less the opponent's, in ``total``.
+    """``score`` is the weighted sum of the mover's counts less the opponent's, after ``weigh``.
 
-    The counting rides on the two scans that enter every position, so only ``weigh`` and ``total``
-    cost cycles.
+    The counting rides on the two scans that enter every position, so only ``weigh`` and the
+    state after it cost cycles.
 
     wanted
         The position may need its score. Without it the cells rest.
@@ -73,13 +73,14 @@ class SlowEvaluator(wiring.Component):
             product = (lead * weight)[: len(lead) + len(weight) - 1].as_signed()
             products.append(weight if term == "tempo" else product)
 
-        # `weigh` has time to add the products in pairs, which shortens the path through `total`.
+        # `weigh` adds the products in fours, which leaves the next cycle time to act on the sum.
         sums = []
-        for index in range(0, len(products), 2):
-            both = products[index] + products[index + 1]
-            sums.append(Signal(both.shape(), name="_and_".join(TERMS[index : index + 2])))
+        for index in range(0, len(products), 4):
+            one, two, three, four = products[index : index + 4]
+            part = (one + two) + (three + four)
+            sums.append(Signal(part.shape(), name=f"{TERMS[index]}_to_{TERMS[index + 3]}"))
             with m.If(state.weigh):
-                m.d.sync += sums[-1].eq(both)
+                m.d.sync += sums[-1].eq(part)
         while len(sums) > 1:
             sums = [*sums[2:], sums[0] + sums[1]]
         m.d.comb += self.score.eq(sums[0])

@@ -24,7 +24,10 @@ class Stage(IntEnum, shape=3):
 
 
 class StageFrame(data.Struct):
-    """``table_due`` says that the table's move is still to be tried. ``Pruner`` has the rest."""
+    """``table_due`` says that the table's move is still to be tried.
+
+    ``Sieve`` explains ``guarded``, and ``Pruner`` the rest.
+    """
 
     stage: Stage
     upcoming: Stage
@@ -32,6 +35,7 @@ class StageFrame(data.Struct):
     futile: 1
     shallow: 1
     hopeless: Piece
+    guarded: 1
 
 
 def plain_stages(wide: Value, quiet: Value) -> dict[str, Value]:
@@ -45,8 +49,8 @@ def plain_stages(wide: Value, quiet: Value) -> dict[str, Value]:
 class Stages(wiring.Component):
     """Keeps ``frame``, and shows the ``parent``'s. ``hint`` and ``find_victims`` start a stage.
 
-    offers, futile, shallow, hopeless
-        From ``Table`` and ``Pruner``.
+    offers, futile, shallow, hopeless, guarded, stood
+        From ``Table``, ``Pruner``, ``Sieve`` and the controller.
     """
 
     state: In(State)
@@ -58,6 +62,8 @@ class Stages(wiring.Component):
     futile: In(1)
     shallow: In(1)
     hopeless: In(Piece)
+    guarded: In(1)
+    stood: In(1)
     frame: Out(StageFrame)
     parent: Out(StageFrame)
 
@@ -94,6 +100,10 @@ class Stages(wiring.Component):
                 frame.upcoming.eq(Mux(standing, Stage.DONE, Stage.REST)),
                 frame.hopeless.eq(Mux(standing, self.hopeless, Piece.NONE)),
             ]
+        with m.Elif(state.seeks_aggressors()):
+            m.d.sync += frame.guarded.eq(self.guarded)
+        with m.Elif(self.stood):
+            m.d.sync += frame.hopeless.eq(self.hopeless)
         with m.Elif(state.plan):
             m.d.sync += [
                 frame.table_due.eq(self.offers),

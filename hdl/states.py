@@ -1,5 +1,6 @@
 """The controller's states, which time every other part of the core."""
 
+from amaranth import Value
 from amaranth.lib import data
 
 
@@ -15,8 +16,9 @@ class State(data.Struct):
     decide: 1  # Count the position, then leave it or take its first victim.
     recall: 1  # Compare the position with earlier ones.
     weigh: 1  # Multiply the slow evaluation's counts by their weights.
-    total: 1  # Add those to the score.
-    resolve: 1  # Decide again, after recall or total.
+    total: 1  # Add those to the score, before the horizon.
+    stand: 1  # Past it: add them, compare with beta, and meanwhile scan from the first victim.
+    resolve: 1  # Decide again, after recall.
     plan: 1  # Before the horizon: heed the table, prune, or choose what to try first.
     null: 1  # Take the null move.
     hint: 1  # Take the table's move or a killer, and look at what stands on its target.
@@ -25,10 +27,14 @@ class State(data.Struct):
     find_victims: 1  # Scan the next stage's moves, or all the evasions.
     pick_victim: 1  # The arbiter picks the richest victim.
     find_aggressors: 1  # Scan from the victim.
-    sift: 1  # Scan from it again, now that it is known which captures there would lose.
+    sift: 1  # Scan from it again, for the captures that were put off as losing.
     pick_aggressor: 1  # The arbiter picks the cheapest aggressor.
     drawn: 1  # Score the position as a draw.
     review: 1  # Search the position again if it was given too little depth or window.
     unmake_extra: 1  # Put back the castling rook, or the pawn taken en passant.
     unmake: 1  # Move the piece back, pop the stack and back up the score.
     finish: 1  # Take back the moves that are left, down to the root.
+
+    def seeks_aggressors(self) -> Value:
+        """This is the first scan from a victim."""
+        return self.find_aggressors | self.stand

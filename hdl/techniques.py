@@ -7,7 +7,7 @@ from .encoding import Piece
 
 
 class Technique(IntFlag):
-    """A preset may leave each out, and the host may switch each off. docs/search.md has them."""
+    """A preset may leave each out, and the host may switch each off. See docs/chip-search.md"""
 
     PVS = auto()
     TABLE = auto()

@@ -42,6 +42,8 @@ class Window(wiring.Component):
         No score lies between alpha and beta. It lags them by a cycle.
     near, enough
         ``static`` is within the lazy margin of the window; ``best`` reaches beta.
+    will_suffice
+        In ``stand``: it will in the next cycle.
     improves, raises, refutes
         While unmaking: the move beats the parent's best; its alpha; it reaches its beta.
     """
@@ -71,6 +73,7 @@ class Window(wiring.Component):
     null_window: Out(1)
     near: Out(1)
     enough: Out(1)
+    will_suffice: Out(1)
     improves: Out(1)
     raises: Out(1)
     refutes: Out(1)
@@ -120,16 +123,19 @@ class Window(wiring.Component):
             m.d.sync += alpha.eq(best)
         m.d.sync += self.null_window.eq(~alpha == parents_alpha)
 
-        standing = Signal()
         total = static + self.slow
+        surplus = Signal(signed(Score.width + 1))
+        m.d.comb += self.will_suffice.eq(~(surplus + self.slow)[-1])
+        with m.If(state.weigh):
+            m.d.sync += surplus.eq(static - beta)
         with m.If(state.attack):
-            m.d.sync += [static.eq(self.fast), standing.eq(self.standing)]
-        with m.Elif(state.total):
+            m.d.sync += static.eq(self.fast)
+        with m.Elif(state.total | state.stand):
             m.d.sync += static.eq(total)
 
         with m.If(state.attack):
             m.d.sync += best.eq(Mux(self.standing, self.fast, self.pointer.ply - MATE))
-        with m.Elif(state.total & standing):
+        with m.Elif(state.stand):
             m.d.sync += best.eq(total)
         with m.Elif(state.plan & (self.cut | self.ample)):
             m.d.sync += best.eq(Mux(self.cut, self.stored, static))

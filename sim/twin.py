@@ -19,6 +19,7 @@ from bellrook.hdl.protocol import (
     Status,
     Subtree,
 )
+from bellrook.hdl.repetition import MARK_BITS
 from bellrook.hdl.terms import FIRST_TERMS, PHASES, TERMS
 
 from . import twin_search
@@ -27,6 +28,9 @@ from .twin_state import CORE, NODE
 
 SLICE_POSITIONS = 10_000
 """Some 5 ms of search, after which Python can look at the time and at Ctrl-C."""
+
+JOB_CYCLES, RECORD_CYCLES = 10, 8
+"""What the chip spends on entering and leaving a job, and on each move of its path."""
 
 TABLES = {
     Page.PIECE_ENDGAME.value: "piece_endgame",
@@ -44,6 +48,7 @@ def _words(first: str, last: str) -> slice:
 
 
 JOB, RESULT = _words("perft", "techniques"), _words("positions", "placed")
+CYCLES = _words("cycles", "cycles").start
 
 
 class Twin:
@@ -71,6 +76,7 @@ class Twin:
 
     def start(self, job: Job) -> None:
         self._kind, self._status = job.kind, Status.DONE
+        self._words[CYCLES] += JOB_CYCLES + RECORD_CYCLES * len(job.records)
         if job.kind in SEARCHES:
             self._start_search(job)
         elif job.kind == Kind.WRITE:
@@ -85,14 +91,14 @@ class Twin:
 
     @property
     def modelled_cycles(self) -> int:
-        """Roughly what the chip would have spent on all searches so far."""
-        return int(self._core["cycles"])
+        """What the chip would have spent on all jobs so far; for searches, to within 5%."""
+        return int(self._words[CYCLES])
 
-    def run(self) -> Outcome | None:
-        """Works for a slice. Returns the outcome if the job is over."""
+    def run(self, positions: int = SLICE_POSITIONS) -> Outcome | None:
+        """Works for so many positions. Returns the outcome if the job is over."""
         if self._status == Status.REFUSED or self._kind not in SEARCHES:
             return Outcome(self._status, 0, None, 0, None)
-        if not twin_search.advance(self._cores, self._stack, SLICE_POSITIONS):
+        if not twin_search.advance(self._cores, self._stack, positions):
             return None
         positions, stopped, score, origin, target, placed = self._words[RESULT].tolist()
         return Outcome(
@@ -133,6 +139,7 @@ class Twin:
             stack[0] = stack[1]
             core["played"] += 1
         if job.kind == Kind.SETUP:
+            self._words[CYCLES] += 1 << MARK_BITS
             root = stack[0]
             root["rights"] = unpack(Rules, job.arguments, "rights")
             root["clock"] = unpack(Rules, job.arguments, "clock")
@@ -158,4 +165,5 @@ class Twin:
         elif setting == Setting.TECHNIQUES:
             self._switches = value & self._preset.techniques.value
         elif setting == Setting.FORGET:
+            self._words[CYCLES] += 1 << self._preset.table_bits
             self._core["table"][: 2 << self._preset.table_bits] = self._core["killers"][:] = 0

@@ -160,10 +160,10 @@ def _sifted_aggressors(core: Record, node: Record) -> int:
             # The chip never offers the king a defended victim, so it is no second aggressor.
             losing = _losing(node, found & ~node.pieces[KING]) if defended else 0
             found = losing if quiet else found & ~losing
-            core.cycles += defended or quiet
+            core.cycles += quiet or (found != 0 and losing != 0)
     if node.stage == CHECKS:
         found &= _checking(node)
-    core.cycles += 1 if found else 3
+    core.cycles += 1 if found else 2 + (node.victims != 0)
     return found
 
 
@@ -178,7 +178,7 @@ def _try_hint(core: Record, node: Record, hint: int, any_kind: bool) -> None:
         node.aggressors = _aggressors(node, any_kind, True) & 1 << (hint & 63)
         if not any_kind:
             node.aggressors &= ~_tried_as_hints(node)
-    core.cycles += 2 if node.aggressors else 4
+    core.cycles += 2 if node.aggressors else 3 + (node.victims != 0)
 
 
 @jit

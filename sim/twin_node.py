@@ -70,7 +70,7 @@ def _static(core: Record, node: Record) -> int:
     if core.slow_evaluation and (near or core.evaluate):
         node.attacks = attacks(node, node.own, node.black)
         score += slow_score(core, node)
-        core.cycles += 2 if node.depth else 3
+        core.cycles += 2
     return score
 
 
@@ -91,7 +91,7 @@ def _plan(core: Record, node: Record, null_window: bool) -> bool:
     techniques, depth = core.techniques, node.depth
     core.cycles += 1
     if techniques & TABLE and twin_table.probe(core, node, null_window):
-        core.cycles += 2
+        core.cycles += 2 * null_window  # The chip evaluates before it looks at the entry.
         return False
     node.best_move = node.table_move
     if node.table_move and beside(forward(node.own & node.pieces[PAWN], node.black)) & node.passant:
@@ -137,6 +137,8 @@ def enter(core: Record, node: Record) -> bool:
         node.alpha = max(node.alpha, node.best)
         if node.depth and core.techniques & PLANNING and not _plan(core, node, null_window):
             return False
+    weighed = node.attacks != 0
     start_moves(core, node)
+    core.cycles -= weighed and not node.depth and node.victims != 0  # The first scan is free.
     remember(core, node)
     return True

@@ -55,7 +55,7 @@ CORE = np.dtype(
         *_numbers("stack_plies slow_evaluation table_bits check_bits lazy_margin"),
         *_numbers("perft evaluate terms budget cancel techniques"),  # The job.
         *_numbers("ply top played again"),  # Where the search is, so that it can be paused.
-        *_numbers("cycles"),  # What the chip would have spent, roughly.
+        *_numbers("cycles"),  # What the chip would have spent.
         ("killers", np.int64, (64, 2)),
         ("table", np.int64, 2 << MOST_TABLE_BITS),
         ("history", np.int64, 256),

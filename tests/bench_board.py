@@ -14,7 +14,7 @@ from bellrook.hdl import jobs
 from bellrook.hdl.protocol import Kind, Page, Setting
 from bellrook.hdl.weight_sets import DEFAULT_WEIGHTS
 from bellrook.hdl.wire import Frame
-from bellrook.host.engine import connect
+from bellrook.host.connect import connect
 from bellrook.host.method import FULL_STRENGTH
 from bellrook.host.notation import read_position
 from bellrook.host.translate import root_jobs

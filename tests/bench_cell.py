@@ -120,7 +120,7 @@ async def it_is_a_victim_if_a_wanted_move_ends_here(dut):
 async def it_is_an_aggressor_if_its_own_kind_of_signal_arrives(dut):
     async for rng, square, wires in squares(dut):
         scan = {name: rng.randrange(2) for name in ("pieces_may", "pawn_captures")}
-        scan |= {name: int(rng.random() < 0.3) for name in ("hinting", "afresh")}
+        scan["hinting"] = int(rng.random() < 0.3)
         wires["barred"] = int(rng.random() < 0.2)
         focus = int(not square["own"] and rng.random() < 0.3)
         await cycle(dut, scan=pack(Scan, aggressors=1, **scan), at_focus=focus, **wires)
@@ -129,7 +129,7 @@ async def it_is_an_aggressor_if_its_own_kind_of_signal_arrives(dut):
             reaches = wires["pawn_hit" if scan["pawn_captures"] else "push_hit"]
         else:
             reaches = kind in arrivals(wires) and (kind == "K" or scan["pieces_may"])
-        taken = (focus and not scan["hinting"]) or (square["own"] and scan["afresh"])
+        taken = (focus and not scan["hinting"]) or square["own"]
         found = square["own"] and reaches and not wires["barred"]
         expected = found or (square["pending"] and not taken)
         assert dut.pending.value == bool(expected), (square, scan, wires)
