@@ -10,22 +10,27 @@ from bellrook.hdl.techniques import Technique
 from .board import FT231X, Board
 from .families import ECP5
 
-TRIMMED = replace(DEFAULT, more_terms=False, techniques=~(Technique.KILLERS | Technique.DELTA))
+TRIMMED = replace(
+    DEFAULT, slots=8, more_terms=False, techniques=~(Technique.KILLERS | Technique.DELTA)
+)
 """What fits the 12F's 12,000 LUTs."""
+
+CORES_AND_MHZ = {12: (1, 51), 25: (1, 54), 45: (2, 48), 85: (5, 45)}
+"""Block RAM limits the cores. Each clock is a multiple of the bridge's top rate."""
 
 BOARDS = [
     Board(
-        preset=replace(TRIMMED if size == 12 else DEFAULT, name=f"ulx3s-{size}f"),
+        preset=replace(TRIMMED if size == 12 else DEFAULT, name=f"ulx3s-{size}f", cores=cores),
         title=f"ULX3S with an ECP5 {size}F",
         platform=getattr(ulx3s, f"ULX3S_{size}F_Platform"),
         family=ECP5,
         device=(f"--{size}k", "--package", "CABGA381", "--speed", "6"),
-        clock_mhz=48,
+        clock_mhz=mhz,
         bridge_baud=3_000_000,
         loaders={FT231X: "ulx3s"},
         held_high=(("esp32", 0, "gpio0"),),  # Keeps the board from rebooting.
         luts=12_000 if size == 12 else None,  # nextpnr offers the 12F all of the 25F's.
         advice="use the USB socket US1, and see that the ESP32 is not printing to the port",
     )
-    for size in (12, 25, 45, 85)
+    for size, (cores, mhz) in CORES_AND_MHZ.items()
 ]

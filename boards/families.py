@@ -12,6 +12,9 @@ NO_COLLISIONS = "setparam -set COLLISION_X_MASK 1'1 t:$memrd_v2 r:CLK_ENABLE=1 %
 # than ABC's usual restructuring, and costs a tenth of the clock.
 KEEP_STRUCTURE = "scratchpad -set abc9.script +&st;&if,{W};&mfs"
 
+CORE = "top.chip.core"
+"""With a number, the name that Amaranth gives to a core's module."""
+
 
 @dataclass(frozen=True)
 class Family:
@@ -31,9 +34,18 @@ class Family:
     rams: str
     placing: tuple[str, ...] = ()
 
-    def script(self) -> str:
+    def script(self, cores: int = 1) -> str:
         """For Yosys: from ``top.il`` to ``top.json``."""
-        return f"read_rtlil top.il\n{NO_COLLISIONS}\n{self.synthesis} -top top -json top.json\n"
+        steps = [f"{self.synthesis} -top top -json top.json"]
+        if cores > 1:  # Yosys's time grows much faster than the design, so one core is copied.
+            steps = [
+                *(f"chtype -map {CORE}{index} {CORE}0" for index in range(1, cores)),
+                f"setattr -mod -set keep_hierarchy 1 {CORE}0",
+                f"{self.synthesis} -top top",
+                "setattr -mod -unset keep_hierarchy; flatten; opt_clean -purge; check -assert",
+                "write_json top.json",
+            ]
+        return "\n".join(["read_rtlil top.il", NO_COLLISIONS, *steps, ""])
 
 
 ECP5 = Family(
