@@ -8,6 +8,7 @@ from bellrook.hdl.cache import Progress, silent
 from bellrook.hdl.errors import ChipError
 from bellrook.hdl.presets import Preset
 
+from .probes import PROBES, SIGNED
 from .simulator import STATES, build_library
 
 SLICE_CYCLES = 10_000
@@ -32,6 +33,7 @@ class CompiledChip:
         library.bellrook_exchange.restype = size
         library.bellrook_cycles.argtypes = [pointer]
         library.bellrook_cycles.restype = ctypes.POINTER(ctypes.c_uint64)
+        library.bellrook_probe.argtypes = [pointer, pointer]
         self._chip = library.bellrook_create()
         self._output = ctypes.create_string_buffer(2 * SLICE_CYCLES)
         weakref.finalize(self, library.bellrook_destroy, self._chip)
@@ -51,11 +53,18 @@ class CompiledChip:
         cycles = self._library.bellrook_cycles(self._chip)
         return Counter({state: cycles[number] for number, state in enumerate(STATES)})
 
-    def exchange(self, sent: bytes = b"") -> bytes:
-        """Feeds ``sent``, then runs until a frame comes out, for ``SLICE_CYCLES`` at most."""
-        if len(sent) + SLICE_CYCLES > len(self._output):
-            self._output = ctypes.create_string_buffer(len(sent) + SLICE_CYCLES)
-        size = self._library.bellrook_exchange(
-            self._chip, sent, len(sent), self._output, SLICE_CYCLES
-        )
+    def probe(self) -> dict[str, int]:
+        """Each of ``PROBES`` by name, as it stands in the cycle that comes next."""
+        words = (ctypes.c_uint64 * len(PROBES))()
+        self._library.bellrook_probe(self._chip, words)
+        return {
+            probe.name: ctypes.c_int64(word).value if probe.kind == SIGNED else word
+            for probe, word in zip(PROBES, words, strict=True)
+        }
+
+    def exchange(self, sent: bytes = b"", cycles: int = SLICE_CYCLES) -> bytes:
+        """Feeds ``sent``, then runs until a frame comes out, for so many ``cycles`` at most."""
+        if len(sent) + cycles > len(self._output):
+            self._output = ctypes.create_string_buffer(len(sent) + cycles)
+        size = self._library.bellrook_exchange(self._chip, sent, len(sent), self._output, cycles)
         return ctypes.string_at(self._output, size)

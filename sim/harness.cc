@@ -38,6 +38,11 @@ EXPORT bool bellrook_resting(Simulator *simulator) {
 // The first core's cycles so far in each state, and then all those that took the slow way.
 EXPORT const uint64_t *bellrook_cycles(Simulator *simulator) { return simulator->cycles; }
 
+// Puts each of sim/probes.py's signals, as it stands before the next edge, in a word of `out`.
+EXPORT void bellrook_probe(Simulator *simulator, uint64_t *out) {
+    read_probes(simulator->chip, out);
+}
+
 // Feeds all of `input`, a byte a cycle, and runs on until a frame has come out, the chip rests or
 // `cycles` have passed. `output` needs room for a byte from each cycle. Returns how many came.
 EXPORT size_t bellrook_exchange(Simulator *simulator, const uint8_t *input, size_t input_size,

@@ -68,11 +68,10 @@ class Netlist:
         self.registers: list[Register] = []
         self.memories: list[Memory] = []
         self._gates: list[Gate] = []
-        self._attributes = {name: net["attributes"] for name, net in named.items()}
         self._starts_high = {
-            wire
+            net["bits"][at]
             for net in module["netnames"].values()
-            for wire, digit in zip(net["bits"], net["attributes"].get("init", "")[::-1])  # noqa: B905
+            for at, digit in enumerate(reversed(net["attributes"].get("init", "")))
             if digit == "1"
         }
         wires = (wire for net in module["netnames"].values() for wire in _nets(net["bits"]))
@@ -81,14 +80,6 @@ class Netlist:
             self._add_cell(cell["type"], cell["parameters"], cell["connections"])
         self.gates = self._in_order()
 
-    def labels(self, name: str) -> dict[int, str]:
-        """What the values of an enumeration or a state machine are called."""
-        return {
-            int(key.removeprefix("enum_value_"), 2): label.partition("/")[0].strip()
-            for key, label in self._attributes[name].items()
-            if key.startswith("enum_value_")
-        }
-
     def _add_cell(self, kind: str, parameters: dict[str, str], ports: dict[str, Any]) -> None:
         if kind == "$dff":
             output = _nets(ports["Q"])
@@ -96,11 +87,12 @@ class Netlist:
             self.registers.append(Register(output, _nets(ports["D"]), init))
         elif kind == "$mem_v2":
             self._add_memory(parameters, ports)
-        elif kind == "$mux" and "x" in (*set(ports["A"]), *set(ports["B"])):
+        elif kind == "$mux":
             # Yosys leaves a side undefined where an outer choice makes it moot.
-            sides = zip(ports["A"], ports["B"], strict=True)
-            low, high = zip(*((b if a == "x" else a, a if b == "x" else b) for a, b in sides))  # noqa: B905
-            inputs = _nets([*low]), _nets([*high]), _nets(ports["S"])
+            sides = [*zip(ports["A"], ports["B"], strict=True)]
+            if_clear = _nets([b if a == "x" else a for a, b in sides])
+            if_set = _nets([a if b == "x" else b for a, b in sides])
+            inputs = if_clear, if_set, _nets(ports["S"])
             self._gates.append(Gate(kind, inputs, _nets(ports["Y"])))
         elif kind != "$scopeinfo":
             inputs_of = tuple(_nets(ports[port]) for port in "ABS" if port in ports)

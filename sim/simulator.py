@@ -9,16 +9,19 @@ from bellrook.hdl.presets import Preset
 from bellrook.hdl.states import State
 from bellrook.hdl.tools import Tool, find_compiler, find_tool
 
-from .netlist import YOSYS_SCRIPT, Netlist
+from .netlist import YOSYS_SCRIPT, Netlist, Nets
+from .probes import CORE, PROBES, SIGNED, Probe
 from .translator import Translator
+from .words import WORD_BITS, operand
 
 HARNESS = Path(__file__).with_name("harness.cc")
-SOURCES = "gates", "netlist", "simulator", "translator", "words"
+SOURCES = "gates", "netlist", "probes", "simulator", "translator", "words"
 LIBRARY = "chip.so"
 COMPILER_FLAGS = "-std=c++17", "-O2", "-fvisibility=hidden", "-fPIC"
 
-STATES = [name for name, _ in State.as_shape()]
-STATE = "dut.core0.controller.state"
+STATES: list[str] = [name for name, _ in State.as_shape()]
+STATE = f"{CORE}controller.state"
+PINS = "tx__valid", "tx__payload", "busy"
 
 LOADER_RUN = 8
 """Amaranth numbers a machine's states as they are first mentioned."""
@@ -29,8 +32,12 @@ _LINK_AT_REST = (
 )
 SEARCHING = {
     **{f"dut.link.{name}": 0 for name in _LINK_AT_REST.split()},
-    **{"reset": 0, "rx__valid": 0, "busy": 1, "dut.link.dispatcher.working": 1},
-    **{"dut.core0.loader.fsm_state": LOADER_RUN, "dut.core0.repetition.busy": 0},
+    "reset": 0,
+    "rx__valid": 0,
+    "busy": 1,
+    "dut.link.dispatcher.working": 1,
+    "dut.core0.loader.fsm_state": LOADER_RUN,
+    "dut.core0.repetition.busy": 0,
 }
 """The case of nearly all cycles: the only core is at work, and no byte comes or goes."""
 
@@ -38,10 +45,16 @@ SEARCHING = {
 def _source(netlist: Netlist, cores: int) -> Iterator[str]:
     """What the harness needs. Several cores are in too many states at once for cases to pay."""
     translator, has_cases = Translator(netlist), cores == 1
+
+    def probed(probe: Probe) -> Nets:
+        wires = netlist.names.get(CORE + probe.signal, (0,))
+        return wires + wires[-1:] * (WORD_BITS - len(wires)) if probe.kind == SIGNED else wires
+
     yield translator.design()
     yield f"constexpr bool HAS_CASES = {has_cases:d};\nconstexpr int STATES = {len(STATES)};\n"
-    yield translator.probe("read_state", [STATE])
-    yield translator.probe("read_pins", ["tx__valid", "tx__payload", "busy"])
+    yield translator.probe("read_state", [netlist.names[STATE]])
+    yield translator.probe("read_pins", [netlist.names[pin] for pin in PINS])
+    yield translator.probe("read_probes", map(probed, PROBES))
     yield translator.fits("searching", SEARCHING)
     yield translator.tick("tick", {})
     yield translator.tick("tick_idle", {STATE: 1})
@@ -63,6 +76,7 @@ def _build(folder: Path, preset: Preset, yosys: Tool, compiler: Tool, progress: 
     yosys.run("-q", "-p", YOSYS_SCRIPT.format(name="chip"), folder=folder, log=log)
     netlist = Netlist((folder / "chip.json").read_text())
     (folder / "chip.cc").write_text("".join(_source(netlist, preset.cores)))
+    operand.cache_clear()
     progress("building the simulator, once (3/3): compiling")
     arguments = "-shared", "-I.", str(HARNESS), "-o", LIBRARY
     compiler.run(*COMPILER_FLAGS, *arguments, folder=folder, log=log)

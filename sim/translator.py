@@ -9,11 +9,11 @@ design, so the cases affect the speed and nothing else.
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from functools import cache, partial
+from functools import cache
 from itertools import groupby
 
 from .gates import evaluate
-from .netlist import Gate, Nets, Netlist
+from .netlist import Netlist, Nets
 from .words import WIDEST, WORD_BITS, Bits, Guard, Words, constant, literal, operand, type_for
 
 Case = Mapping[str, int]
@@ -100,7 +100,7 @@ class Translator:
 
     def __init__(self, netlist: Netlist) -> None:
         self._netlist, self._words = netlist, Words()
-        self._evaluate = cache(partial(self._evaluate_gate, netlist.gates))
+        self._evaluate = cache(self._evaluate_gate)
         self._members = {name: netlist.names[name] for name in netlist.inputs}
         self._next: dict[str, Nets] = {}
         self._inits: dict[str, str] = {}
@@ -114,8 +114,8 @@ class Translator:
         for name, wires in self._members.items():
             self._held.update(zip(wires, self._words.compute(f"s.{name}", len(wires)), strict=True))
 
-    def _evaluate_gate(self, gates: list[Gate], number: int, inputs: tuple[Bits, ...]) -> Bits:
-        return evaluate(self._words, gates[number], inputs)
+    def _evaluate_gate(self, number: int, inputs: tuple[Bits, ...]) -> Bits:
+        return evaluate(self._words, self._netlist.gates[number], inputs)
 
     def _given(self, case: Case) -> dict[int, int]:
         given: dict[int, int] = {}
@@ -139,7 +139,9 @@ class Translator:
         for number, memory in enumerate(self._netlist.memories):
             rows = [_literals(value, memory.width) for value in memory.init]
             init = ", ".join(f"{{{', '.join(row)}}}" for row in rows) if any(memory.init) else ""
-            lines.append(f"Word m{number}[{1 << memory.address_bits}][{len(rows[0])}] = {{{init}}};")
+            lines.append(
+                f"Word m{number}[{1 << memory.address_bits}][{len(rows[0])}] = {{{init}}};"
+            )
         return "\n".join([PRELUDE, "struct Design {", *lines, "};\n"])
 
     def tick(self, name: str, case: Case) -> str:
@@ -169,14 +171,12 @@ class Translator:
         for member, wires in self._members.items():
             if mask := sum((wire in given) << at for at, wire in enumerate(wires)):
                 value = sum(given.get(wire, 0) << at for at, wire in enumerate(wires))
-                masked = f"(s.{member} & {literal(mask)})" if mask + 1 >> len(wires) == 0 else None
-                faults.append(f"({masked or f's.{member}'} ^ {literal(value)})")
+                faults.append(f"((s.{member} & {literal(mask)}) ^ {literal(value)})")
         return f"static bool {name}(const Design &s) {{ return !({' | '.join(faults)}); }}\n"
 
-    def probe(self, name: str, signals: Iterable[str]) -> str:
+    def probe(self, name: str, signals: Iterable[Nets]) -> str:
         """A function that puts each signal, of 64 bits at most, in the next word of ``out``."""
         bits, function = self._settle({}), _Function(self._words)
-        for at, signal in enumerate(signals):
-            value = tuple(bits.get(wire, 0) for wire in self._netlist.names[signal])
-            function.add(f"out[{at}] = {{}};", value)
+        for at, wires in enumerate(signals):
+            function.add(f"out[{at}] = {{}};", tuple(bits.get(wire, 0) for wire in wires))
         return function.text(f"static void {name}(const Design &s, Word *out)")
