@@ -1,11 +1,15 @@
 """EPD files, and ``bellrook suite``."""
 
+import contextlib
 import json
 
 import chess
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
-from bellrook.host.epd import Case, read_case, read_suite
+from bellrook.hdl.errors import ChipError
+from bellrook.host.epd import LONGEST_LINE, Case, read_case, read_suite
 from commands import bellrook
 
 MATE_IN_1 = "6k1/5ppp/8/8/8/8/8/R3K3 w Q -"
@@ -90,3 +94,39 @@ def test_the_public_suites_are_read_whole(public_data, name, cases):
     entries = list(read_suite(public_data / "suites" / f"{name}.epd"))
     assert [entry for entry in entries if not isinstance(entry, Case)] == []
     assert len(entries) == cases
+
+
+WORDS = 'bm am dm id c0 hmvc D1 D99 ; " # + , = -3 20 Ra8 a1a8 O-O-O'
+OPERATIONS = st.sampled_from(WORDS.split())
+
+
+@given(st.lists(OPERATIONS | st.text(max_size=3), max_size=12), st.sampled_from(["", " "]))
+def test_any_operations_are_read_or_refused_but_never_crash(words, gap):
+    with contextlib.suppress(ChipError):
+        case = read_case(1, f"{MATE_IN_1} {gap.join(words)}")
+        assert case.needs_search or case.leaves
+        assert all(map(case.board.is_legal, [*case.best, *case.avoid, *case.points]))
+
+
+@given(st.data())
+def test_what_python_chess_writes_is_read_back(data):
+    board = chess.Board()
+    for _ in range(data.draw(st.integers(0, 3))):
+        board.push(data.draw(st.sampled_from(list(board.legal_moves))))
+    moves = st.lists(st.sampled_from(list(board.legal_moves)), min_size=1, max_size=3, unique=True)
+    best, name = data.draw(moves), data.draw(st.text("abc ;.1", min_size=1))
+    case = read_case(1, board.epd(bm=best, id=name))
+    assert (case.board.epd(), set(case.best), case.id) == (board.epd(), set(best), name)
+
+
+def test_a_line_past_the_limit_is_skipped_and_an_id_stays_text(tmp_path):
+    lines = f"{MATE_IN_1} c0 {'x' * LONGEST_LINE}", f'{MATE_IN_1} bm Ra2; id "\x1b[2J[b]";'
+    result = suite(tmp_path, "\n".join(lines))
+    assert "line 1: skipped: it is longer than 10000" in result.out
+    assert "line 2 (\\x1b[2J[b]): expected Ra2" in result.out
+
+
+def test_points_are_added_up(tmp_path):
+    line = f'{MATE_IN_1} bm Ra2; c0 "Ra2=10, Ra8#=3";\n'
+    report = suite(tmp_path, line * 2, "--json").json
+    assert (report["points"], report["points_available"]) == (6, 20)
