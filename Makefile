@@ -8,7 +8,7 @@ export BELLROOK_TEST_DATA ?= ../shared/data
 # Reti against Tartakower, Vienna 1910, before White's ninth move.
 DEMO_GAME := e4 c6 d4 d5 Nc3 dxe4 Nxe4 Nf6 Qd3 e5 dxe5 Qa5+ Bd2 Qxe5 O-O-O Nxe4
 
-.PHONY: demo test verify lint bench boards figures ablation matches endings simulator clean
+.PHONY: demo test verify lint bench boards speed figures ablation matches endings simulator clean
 
 demo: .venv/has-base
 	@echo "Reti against Tartakower, Vienna 1910. White is a knight down."
@@ -36,8 +36,11 @@ lint: .venv/has-dev
 boards: .venv/has-ecp5 .venv/has-ice40
 	$(BIN)/python scripts/build_boards.py
 
+speed: .venv/has-base
+	$(BIN)/bellrook bench --full --plot docs/speed.svg
+
 figures: .venv/has-ecp5
-	$(BIN)/python scripts/figures.py "$(BELLROOK_TEST_DATA)/suites/bratko-kopec.epd"
+	$(BIN)/python scripts/figures.py
 
 ablation: .venv/has-base
 	$(BIN)/python scripts/ablation.py "$(BELLROOK_TEST_DATA)/openings.epd"

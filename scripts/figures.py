@@ -1,30 +1,27 @@
-"""Measures the figures in docs/performance.md. Give it the Bratko-Kopec positions, as EPD."""
+"""Measures the sizes, the start-up time and the memory that docs/performance.md gives."""
 
 import argparse
-import os
 import statistics
 import subprocess
 import sys
 import tempfile
 import time
+from collections.abc import Callable
 from pathlib import Path
 
-import chess
 from amaranth.lib import wiring
 
 from bellrook.boards.build import LOG, cell_counts, synthesise
 from bellrook.boards.catalog import find_board
-from bellrook.boards.results import board_rows
 from bellrook.hdl.core import Core
 from bellrook.hdl.export import to_rtlil
 from bellrook.hdl.link import Link
+from bellrook.hdl.presets import DEFAULT
 from bellrook.hdl.tools import find_tool
-from bellrook.host import open_device
-from bellrook.host.epd import Case, read_suite
-from bellrook.host.selftest import KIWIPETE
 
-SEARCH_DEPTH = 5
+PROGRAM = str(Path(sys.executable).with_name("bellrook"))
 ROUNDS = 5
+SAMPLES = 10
 
 
 def logic_cells(component: wiring.Component) -> int:
@@ -39,76 +36,40 @@ def logic_cells(component: wiring.Component) -> int:
         return cell_counts(folder / LOG, board.family.cells)[0]
 
 
-def cycles_per_position(preset: str, suite: Path) -> float:
-    with open_device("sim", preset=preset) as engine:
-        boards = [case.board for case in read_suite(suite) if isinstance(case, Case)]
-        searches = [engine.analyse(board, depth=SEARCH_DEPTH) for board in boards]
-    return sum(each.cycles or 0 for each in searches) / sum(each.chip_nodes for each in searches)
+def sizes() -> None:
+    print(f"core: {logic_cells(Core(DEFAULT, tiled=True)):,} logic cells")
+    print(f"link: {logic_cells(Link(DEFAULT)):,} logic cells")
 
 
-def python_perft(board: chess.Board, depth: int) -> int:
-    """Pushes and pops every leaf, as the chip does."""
-    if depth == 0:
-        return 1
-    leaves = 0
-    for move in board.legal_moves:
-        board.push(move)
-        leaves += python_perft(board, depth - 1)
-        board.pop()
-    return leaves
+def start() -> None:
+    def seconds(command: str, text: str) -> float:
+        started_s = time.perf_counter()
+        subprocess.run([PROGRAM, command], input=text, text=True, capture_output=True, check=True)
+        return time.perf_counter() - started_s
+
+    for command, text in ("moves", ""), ("uci", "uci\n"):
+        median_s = statistics.median(seconds(command, text) for _ in range(ROUNDS))
+        print(f"bellrook {command}, from start to exit: {median_s:.2f} s")
 
 
-def perft_speeds() -> tuple[float, float]:
-    """Leaves a second on ``sim`` and in python-chess, taking turns."""
-    leaves, sim_s, python_s = 0, 0.0, 0.0
-    with open_device("sim") as engine:
-        for fen, depth in [(chess.STARTING_FEN, 4), (KIWIPETE, 3)] * ROUNDS:
-            started_s = time.perf_counter()
-            on_sim = engine.perft(fen, depth=depth).nodes
-            between_s = time.perf_counter()
-            if python_perft(chess.Board(fen), depth) != on_sim:
-                sys.exit(f"the counts differ for {fen}")
-            python_s += time.perf_counter() - between_s
-            sim_s += between_s - started_s
-            leaves += on_sim
-    return leaves / sim_s, leaves / python_s
-
-
-def command_cost(*arguments: str) -> tuple[float, float]:
-    """Seconds, and peak megabytes on Linux, of one run of ``bellrook`` on ``sim``."""
-    program = str(Path(sys.executable).with_name("bellrook"))
-    started_s = time.perf_counter()
-    process = subprocess.Popen([program, *arguments, "--device", "sim"], stdout=subprocess.DEVNULL)
-    _, status, usage = os.wait4(process.pid, 0)
-    if status:
-        sys.exit(f"bellrook {arguments[0]} failed")
-    return time.perf_counter() - started_s, usage.ru_maxrss / 1024
+def memory(minutes: int = 10) -> None:
+    """The resident size, as Linux reports it, at even steps through one search on four cores."""
+    search = [PROGRAM, "analyse", "--device", "twin", "--threads", "4", "--time", "1e6"]
+    with subprocess.Popen(search, stdout=subprocess.DEVNULL) as process:
+        for _ in range(SAMPLES):
+            time.sleep(60 * minutes / SAMPLES)
+            status = Path(f"/proc/{process.pid}/status").read_text()
+            print(f"{int(status.partition('VmRSS:')[2].split()[0]) / 1024:.0f} MB", flush=True)
+        process.terminate()
 
 
 def main() -> None:
+    figures: dict[str, Callable[[], None]] = {"sizes": sizes, "start": start, "memory": memory}
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("suite", type=Path)
-    suite = parser.parse_args().suite
-
-    sim, python = perft_speeds()
-    print(
-        f"perft, measured: sim {sim:,.0f}/s, python-chess {python:,.0f}/s: {sim / python:.2f} times"
-    )
-    start_s = statistics.median(command_cost("moves")[0] for _ in range(ROUNDS))
-    print(f"bellrook moves, measured: {start_s:.2f} s")
-    print(f"a 30 s search, measured: {command_cost('analyse', '--time', '30')[1]:.0f} MB at most")
-
-    for row in board_rows():
-        if row["name"] in ("ulx3s-85f", "ice40-hx8k"):
-            cycles = cycles_per_position(row["name"], suite)
-            print(
-                f"{row['name']}, projected: {row['clock_hz'] / 1e6:.1f} MHz "
-                f"/ {cycles:.2f} cycles = "
-                f"{row['clock_hz'] / cycles / 1e6:.2f} million positions/s for one core"
-            )
-    preset = find_board("ulx3s-85f").preset
-    print(f"core: {logic_cells(Core(preset, tiled=True)):,} logic cells")
-    print(f"link: {logic_cells(Link(preset)):,} logic cells")
+    parser.add_argument("figure", nargs="?", choices=figures, help="by default all")
+    chosen = parser.parse_args().figure
+    for name in [chosen] if chosen else figures:
+        figures[name]()
 
 
 if __name__ == "__main__":
