@@ -18,6 +18,7 @@ from .options import (
     PositionWords,
     PresetOption,
     SyzygyOption,
+    ThreadsOption,
     TimeOption,
     WeightsOption,
     WithoutOption,
@@ -90,6 +91,7 @@ def analyse(
     syzygy: SyzygyOption = "",
     weights: WeightsOption = "default",
     device: DeviceOption = None,
+    threads: ThreadsOption = 1,
     preset: PresetOption = None,
     as_json: JsonOption = False,
 ) -> None:
@@ -111,7 +113,7 @@ def analyse(
                 f"{step.seconds:6.1f} s  {board.variation_san(line.pv)}"
             )
 
-    with engine_from(device, preset, weights) as engine, stop_on_interrupt() as stop:
+    with engine_from(device, preset, weights, threads) as engine, stop_on_interrupt() as stop:
         engine.set_tablebases(syzygy)
         analysis = engine.analyse(
             board,

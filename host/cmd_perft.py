@@ -14,12 +14,16 @@ def perft(
     moves: options.MovesOption = "",
     divide: Annotated[bool, Option("--divide", help="Count under each first move.")] = False,
     device: options.DeviceOption = None,
+    threads: options.ThreadsOption = 1,
     preset: options.PresetOption = None,
     as_json: options.JsonOption = False,
 ) -> None:
     """Count the leaves of the move tree. The chip makes and unmakes every one."""
     board = options.board_from(position, moves)
-    with options.engine_from(device, preset) as engine, spinner(log_stages=False) as progress:
+    with (
+        options.engine_from(device, preset, threads=threads) as engine,
+        spinner(log_stages=False) as progress,
+    ):
         result = engine.perft(
             board, depth=depth, divide=divide, on_count=lambda n: progress(f"{n:,} leaves so far")
         )

@@ -41,6 +41,7 @@ def play(
     pgn: Annotated[Path | None, Option(metavar="FILE", help="Add the game to this.")] = None,
     weights: options.WeightsOption = "default",
     device: options.DeviceOption = None,
+    threads: options.ThreadsOption = 1,
     preset: options.PresetOption = None,
 ) -> None:
     """Play a game in the terminal. The engine takes 2 seconds a move unless limited."""
@@ -51,6 +52,6 @@ def play(
         sys.stdin.reconfigure(errors="surrogateescape")
     for number in signal.SIGTERM, signal.SIGHUP:  # Like Ctrl-C, these must not lose the game.
         signal.signal(number, signal.default_int_handler)
-    with options.engine_from(device, preset, weights) as engine:
+    with options.engine_from(device, preset, weights, threads) as engine:
         limits.check(engine.info)
         TerminalGame(engine, limits, board, yours, PgnFile(pgn) if pgn else None).run()

@@ -6,9 +6,9 @@ from dataclasses import asdict
 from typer import Exit
 
 from . import options
+from .connect import connect
 from .console import note, print_json, say, spinner
 from .device import Device
-from .engine import connect
 from .selftest import run_checks
 
 

@@ -2,11 +2,13 @@
 
 import os
 from contextlib import closing
+from dataclasses import replace
 from typing import Annotated
 
 from typer import Option
 
 from bellrook.boards.catalog import find_preset
+from bellrook.boards.top import MOST_CORES
 from bellrook.hdl.errors import ChipError
 from bellrook.sim.compiled import CompiledChip
 
@@ -22,6 +24,9 @@ def serve(
         float, Option("--latency", metavar="MS", help="Hold each reply back this long.")
     ] = 0,
     preset: options.PresetOption = None,
+    cores: Annotated[
+        int, Option("--cores", min=1, max=MOST_CORES, help="More than one simulate far slower.")
+    ] = 1,
     as_json: options.JsonOption = False,
 ) -> None:
     """Run the simulated chip on a pseudo-terminal, whose path is the first line printed."""
@@ -34,7 +39,7 @@ def serve(
     from .pty_server import PtyServer
 
     with spinner() as progress:
-        chip = CompiledChip(find_preset(preset), progress)
+        chip = CompiledChip(replace(find_preset(preset), cores=cores), progress)
     with closing(PtyServer(chip, latency_ms / 1000)) as server, stop_on_interrupt() as stop:
         if as_json:
             print_json(path=server.path)

@@ -59,6 +59,7 @@ def suite(
     syzygy: options.SyzygyOption = "",
     weights: options.WeightsOption = "default",
     device: options.DeviceOption = None,
+    threads: options.ThreadsOption = 1,
     preset: options.PresetOption = None,
     as_json: options.JsonOption = False,
 ) -> None:
@@ -73,7 +74,10 @@ def suite(
     Method.without(without or ())  # A bad name is refused now, not at the first line that searches.
 
     status = 0
-    with options.engine_from(device, preset, weights) as engine, spinner(log_stages=False) as show:
+    with (
+        options.engine_from(device, preset, weights, threads) as engine,
+        spinner(log_stages=False) as show,
+    ):
         engine.set_tablebases(syzygy)
         run = SuiteRun(engine, limits, max_leaves, without or (), skipped=skipped)
         try:

@@ -8,6 +8,7 @@ import sys
 from bellrook.boards.catalog import find_preset
 
 from . import options
+from .connect import JOINER, device_names
 from .console import INTERRUPTED
 from .engine import Engine, open_device
 from .uci import Session
@@ -30,10 +31,12 @@ def uci(
     logging.getLogger("bellrook").handlers = [output]
     signal.signal(signal.SIGTERM, signal.default_int_handler)
 
-    def opener(name: str) -> Engine:
-        return open_device(name, preset=preset, weights=weights, progress=output.tell)
+    def opener(name: str, threads: int) -> Engine:
+        return open_device(
+            name, threads=threads, preset=preset, weights=weights, progress=output.tell
+        )
 
-    name = device or os.environ.get("BELLROOK_DEVICE") or "sim"
+    name = JOINER.join(device_names(device))
     try:
         Session(name, Connection(opener), output).run(map(os.fsdecode, sys.stdin.buffer))
     except KeyboardInterrupt:

@@ -34,12 +34,15 @@ def print_json(**keys: Any) -> None:
     print(json.dumps(keys), flush=True)
 
 
-def print_table(rows: Sequence[Sequence[str]]) -> None:
-    """The first column is set to the left, and the rest to the right."""
+def print_table(rows: Sequence[Sequence[str]], text_columns: Sequence[int] = (0,)) -> None:
+    """Text is set to the left, and the rest to the right."""
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    for first, *rest in rows:
-        cells = (cell.rjust(width) for cell, width in zip(rest, widths[1:], strict=True))
-        say("  ".join([first.ljust(widths[0]), *cells]).rstrip())
+    for row in rows:
+        cells = (
+            cell.ljust(widths[at]) if at in text_columns else cell.rjust(widths[at])
+            for at, cell in enumerate(row)
+        )
+        say("  ".join(cells).rstrip())
 
 
 def draw(board: chess.Board, bottom: chess.Color = chess.WHITE) -> None:

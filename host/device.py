@@ -1,6 +1,7 @@
 """What the host needs of anything that does jobs."""
 
 import math
+import time
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable
 
@@ -46,6 +47,10 @@ class Device(ABC):
     def close(self) -> None:
         """Stops all work, and lets go of the device."""
 
+    def now_s(self) -> float:
+        """The clock against which a search is timed."""
+        return time.monotonic()
+
     def abandon(self) -> None:
         """Ends the jobs that an interrupted caller left behind."""
         for ticket in self.outstanding():
@@ -59,7 +64,7 @@ class Device(ABC):
         outcomes: dict[int, Outcome] = {}
         while len(outcomes) < len(tickets):
             outcomes |= self.collect()
-        return [self._accepted(outcomes[ticket]) for ticket in tickets]
+        return [self.accepted(outcomes[ticket]) for ticket in tickets]
 
     def run(self, job: Job, should_stop: Callable[[], bool] = lambda: False) -> Outcome:
         """The outcome of one job, which is cancelled once ``should_stop``."""
@@ -67,9 +72,9 @@ class Device(ABC):
         while ticket not in (outcomes := self.collect(POLL_S)):
             if should_stop():
                 self.cancel(ticket)
-        return self._accepted(outcomes[ticket])
+        return self.accepted(outcomes[ticket])
 
-    def _accepted(self, outcome: Outcome) -> Outcome:
+    def accepted(self, outcome: Outcome) -> Outcome:
         if outcome.status == Status.REFUSED:
             raise ChipError(
                 f"the chip on {self.name} refused a job; load a new bitstream with `bellrook flash`"

@@ -8,26 +8,22 @@ from typing import Self
 
 import chess
 
-from bellrook.boards.catalog import find_preset
 from bellrook.hdl import jobs
-from bellrook.hdl.cache import Progress, silent
+from bellrook.hdl.cache import silent
 from bellrook.hdl.errors import ChipError
 from bellrook.hdl.protocol import Page, Setting
 from bellrook.hdl.weights import Weights
 from bellrook.hdl.wire import DeviceInfo
-from bellrook.sim.compiled import CompiledChip
 
+from .connect import Names, connect
 from .counting import LeafCounter, list_moves
 from .device import Device
 from .limits import Control, Limits
-from .link_device import LinkDevice
 from .memory import Memory
 from .method import FULL_STRENGTH, Method
 from .notation import Moves, Position, read_position
-from .port import SimPort
 from .results import Analysis, Evaluation, Perft
 from .search import DeviceLostError, Search
-from .serial_port import SerialPort
 from .table import Table
 from .tablebases import Tablebases
 from .translate import set_root
@@ -192,44 +188,30 @@ class Engine:
         self._memory.tablebases = Tablebases(os.fspath(path))
 
 
-def connect(name: str | None, preset: str | None, progress: Progress = silent) -> Device:
-    name = name or os.environ.get("BELLROOK_DEVICE") or "sim"
-    size = find_preset(preset)
-    if name == "sim":
-        return LinkDevice(SimPort(CompiledChip(size, progress)))
-    if name == "twin":
-        from .twin_device import TwinDevice  # Importing Numba takes half a second.
-
-        return TwinDevice(size, progress)
-    device = LinkDevice(SerialPort(name))
-    if preset not in (None, device.info.preset):
-        device.close()
-        raise ChipError(
-            f"the chip on {name} is of preset {device.info.preset}, not {preset}; "
-            "leave the preset out, as a board has its own"
-        )
-    return device
-
-
 def open_device(
-    device: str | None = None,
+    device: Names = None,
     *,
+    threads: int = 1,
     preset: str | None = None,
     weights: str | os.PathLike[str] = "default",
     progress: Callable[[str], None] = silent,
 ) -> Engine:
-    """Opens ``"sim"``, ``"twin"``, a serial port or a pyserial URL.
+    """Opens ``"sim"``, ``"twin"``, a serial port or a pyserial URL; or a list of them, as one.
 
-    The default is ``BELLROOK_DEVICE``, or else ``"sim"``. ``preset`` sizes the simulator or the
-    twin like a board. ``weights`` is a name or a file. ``progress`` hears of each stage of a first
-    build.
+    The default is ``BELLROOK_DEVICE``, or else ``"sim"``. The simulator and the twin run a core on
+    each of ``threads``, which ``preset`` sizes like a board's. ``weights`` is a name or a file.
+    ``progress`` hears of each stage of a first build.
     """
-    chosen = find_weights(weights)
-    opened = connect(device, preset, progress)
+    chosen = None if weights == "default" else find_weights(weights)
+    return engine_on(connect(device, preset, progress, threads), chosen)
+
+
+def engine_on(opened: Device, chosen: Weights | None = None) -> Engine:
+    """With no weights ``chosen``, the default ones that suit the device."""
+    if chosen is None:
+        return Engine(opened, find_weights("default" if opened.info.slow_evaluation else "pieces"))
     lacking = [term for term in chosen.terms if term not in opened.info.terms]
-    if weights == "default":
-        chosen = chosen if opened.info.slow_evaluation else find_weights("pieces")
-    elif lacking and opened.info.slow_evaluation:
+    if lacking and opened.info.slow_evaluation:
         log.warning(f"this bitstream ignores {', '.join(lacking)}; renew it with `bellrook flash`")
     elif lacking:
         log.warning(

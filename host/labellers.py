@@ -17,7 +17,8 @@ from bellrook.hdl.encoding import MATE
 from bellrook.hdl.errors import ChipError
 from bellrook.hdl.weights import Weights
 
-from .engine import Engine, connect
+from .connect import connect
+from .engine import Engine
 from .limits import Limits
 from .text import quoted
 from .tune_games import Labeller

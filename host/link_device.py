@@ -4,7 +4,6 @@ import contextlib
 import itertools
 import logging
 import math
-import time
 from dataclasses import dataclass
 
 from bellrook.hdl.errors import ChipError
@@ -76,6 +75,9 @@ class LinkDevice(Device):
         self._last_slot = -1
         self._line_free_s = 0.0
 
+    def now_s(self) -> float:
+        return self._port.now_s()
+
     def submit(self, job: Job) -> int:
         ticket = next(self._tickets)
         self._backlog[ticket] = job
@@ -94,7 +96,7 @@ class LinkDevice(Device):
         return [*(flight.ticket for flight in self._flights.values()), *self._backlog]
 
     def collect(self, timeout_s: float = math.inf) -> dict[int, Outcome]:
-        deadline_s = time.monotonic() + timeout_s
+        deadline_s = self.now_s() + timeout_s
         outcomes: dict[int, Outcome] = {}
         self._launch()
         while self._flights:
@@ -102,7 +104,7 @@ class LinkDevice(Device):
                 self._receive(frame, outcomes)
             self._launch()
             self._retry()
-            if outcomes or time.monotonic() >= deadline_s:
+            if outcomes or self.now_s() >= deadline_s:
                 break
         return outcomes
 

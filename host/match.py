@@ -11,6 +11,7 @@ import chess
 
 from bellrook.hdl.cache import Progress
 
+from .connect import JOINER, Names, device_names
 from .console import note
 from .player import Player, Program
 from .referee import Game, Rules, play_game
@@ -20,14 +21,14 @@ BUILD_S = 1800.0
 
 
 def own_program(
-    device: str | None = None,
+    device: Names = None,
     preset: str | None = None,
     weights: str = "default",
     options: Mapping[str, str] | None = None,
     progress: Progress = note,
 ) -> Program:
     """The process that a GUI would run."""
-    flags = {"device": device, "preset": preset, "weights": weights}
+    flags = {"device": JOINER.join(device_names(device)), "preset": preset, "weights": weights}
     # With -P, a file such as chess.py in the user's folder cannot be taken for a library.
     command = [sys.executable, "-P", "-c", "from bellrook.host.cli import uci_main; uci_main()"]
     command += [f"--{flag}={value}" for flag, value in flags.items() if value is not None]

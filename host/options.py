@@ -5,6 +5,7 @@ from typing import Annotated
 import chess
 from typer import Argument, Option
 
+from .connect import Names
 from .console import spinner
 from .engine import Engine, open_device
 from .method import NAMES
@@ -18,11 +19,13 @@ MovesOption = Annotated[
     str, Option("--moves", help='Moves to play first, in UCI or SAN: "e2e4 e7e5".')
 ]
 DeviceOption = Annotated[
-    str | None,
+    list[str] | None,
     Option(
-        "--device", help="sim, twin, or a serial port or URL. Default: BELLROOK_DEVICE, or sim."
+        "--device",
+        help="sim, twin, or a serial port or URL; repeatable. Default: BELLROOK_DEVICE, or sim.",
     ),
 ]
+ThreadsOption = Annotated[int, Option("--threads", min=1, help="Cores of sim or twin to run.")]
 PresetOption = Annotated[
     str | None, Option("--preset", help="A board's name, to size the chip as on that board.")
 ]
@@ -55,6 +58,10 @@ def board_from(words: list[str] | None, moves: str) -> chess.Board:
     return read_position("startpos" if not words else " ".join(words), moves)
 
 
-def engine_from(device: str | None, preset: str | None, weights: str = "default") -> Engine:
+def engine_from(
+    device: Names, preset: str | None, weights: str = "default", threads: int = 1
+) -> Engine:
     with spinner() as progress:
-        return open_device(device, preset=preset, weights=weights, progress=progress)
+        return open_device(
+            device, threads=threads, preset=preset, weights=weights, progress=progress
+        )

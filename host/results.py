@@ -41,7 +41,8 @@ class Analysis:
     """``depth`` is the last one finished. ``outcome`` says why, if the game is already over.
 
     ``lines`` has the best moves, best first. A search for a mate has ruled out any in up to
-    ``no_mate_within`` moves.
+    ``no_mate_within`` moves. ``cancelled_nodes`` are those of the ``chip_nodes`` that were in jobs
+    which were cut short or no longer wanted.
     """
 
     best_move: chess.Move | None
@@ -57,6 +58,7 @@ class Analysis:
     lines: tuple[Line, ...] = ()
     tablebase_hits: int = 0
     no_mate_within: int | None = None
+    cancelled_nodes: int = 0
 
 
 @dataclass(frozen=True)

@@ -1,7 +1,7 @@
 """One search: iterative deepening with aspiration windows, or else the proof of a mate.
 
-No job is speculative. So a search that is limited by depth or by nodes, whose split depends on the
-depth alone, is the same on every device of a preset.
+On one core no job is speculative. So a search there that is limited by depth or by nodes, whose
+split depends on the depth alone, is the same on every device of a preset.
 """
 
 import contextlib
@@ -19,13 +19,14 @@ from .memory import Memory
 from .method import Method
 from .results import Analysis, Score
 from .root import Root
-from .split import AdaptiveSplit, FixedSplit
+from .scheduler import LimitReachedError
+from .split import AdaptiveSplit, FixedSplit, SizedSplit
 from .tablebases import DECISIVE
 from .timer import Timer
 from .tree import Tree
 from .variation import Follower
 from .walk import Walk
-from .worker import LimitReachedError, Result, Worker
+from .worker import Result, Worker
 
 ASPIRATION_DEPTH = 5
 ASPIRATION_WIDTH = 25
@@ -40,6 +41,8 @@ FALLBACK_DEPTH = 3
 
 FOLLOWING_SHARE = 0.02
 """The part of a timed search that the round trips along one line may take."""
+
+PARALLEL_FOLLOWING_DEPTH = 5
 
 Listener = Callable[[Analysis], None]
 
@@ -66,14 +69,14 @@ class Search:
         multipv: int,
         root_moves: Iterable[chess.Move] | None,
     ) -> None:
-        self._timer = Timer(limits, control, memory.link.latency_s)
+        self._timer = Timer(limits, control, memory.link.latency_s, device.now_s)
         self._device, self._memory, self._limits, self._method = device, memory, limits, method
         memory.ordering.start(method.techniques)
         memory.tablebases.hits = 0
-        walk = Walk(board)
+        self._walk = walk = Walk(board)
         self._root = Root(walk.board, memory.ordering, multipv, root_moves)
-        self._worker = Worker(device, memory.link, walk, self._timer, limits.nodes)
-        self._tree = Tree(walk, self._worker, memory, method)
+        self._worker = Worker(device, memory.link, self._timer, limits.nodes)
+        self._tree = Tree(self._worker, memory, method)
         self._follower = Follower(walk, self._worker, self._tree, exact=method.sees_every_mate)
 
         self._adapts = limits.depth is None and limits.nodes is None and limits.mate is None
@@ -90,20 +93,22 @@ class Search:
                     self._deepen(on_depth)
                 else:
                     self._prove_mate(self._limits.mate, on_depth)
+            self._worker.scheduler.drain()
         return self.report()
 
     def report(self) -> Analysis:
-        worker, lines, outcome = self._worker, self._root.report(), self._root.outcome
+        work, lines, outcome = self._worker.scheduler, self._root.report(), self._root.outcome
         final = Score(mate=0) if outcome == "checkmate" else Score(cp=0)
         return Analysis(
             best_move=lines[0].pv[0] if lines else None,
             score=lines[0].score if lines else final,
             pv=lines[0].pv if lines else (),
             depth=self._depth,
-            nodes=worker.host_nodes + worker.chip_nodes,
-            chip_nodes=worker.chip_nodes,
-            jobs=worker.jobs,
-            cycles=worker.cycles if self._device.counts_cycles else None,
+            nodes=self._worker.host_nodes + work.positions,
+            chip_nodes=work.positions,
+            cancelled_nodes=work.cancelled_positions,
+            jobs=work.jobs,
+            cycles=work.cycles if self._device.counts_cycles else None,
             seconds=self._timer.elapsed_s(),
             outcome=outcome,
             lines=lines,
@@ -117,9 +122,9 @@ class Search:
         if self._method.tablebases and tablebases.pieces:
             if not root.consult(tablebases, self._timer.must_stop):
                 self._tree.tablebases = tablebases
-        root.lines = [(self._worker.static(), root.lines[0][1])]
+        root.lines = [(self._worker.static_now(self._walk), root.lines[0][1])]
         if self._adapts and root.is_plain and self._timer.must_stop():
-            glance = self._worker.glance()
+            glance = self._worker.glance(self._walk)
             if glance and glance[1]:
                 root.lines = [self._follower.follow(glance, 0, 0)]
 
@@ -127,9 +132,16 @@ class Search:
         techniques = self._method.techniques & self._device.info.techniques
         return FixedSplit(techniques, for_mate=self._limits.mate is not None)
 
+    def _split(self) -> FixedSplit | AdaptiveSplit | SizedSplit:
+        link, device = self._memory.link, self._device
+        if self._worker.scheduler.parallel:
+            self._tree.sizes = SizedSplit(link, self._timer.elapsed_s)
+            return self._tree.sizes
+        return AdaptiveSplit(link, device.now_s) if self._adapts else self._fixed_split()
+
     def _deepen(self, on_depth: Listener) -> None:
         root, limits = self._root, self._limits
-        split = AdaptiveSplit(self._memory.link) if self._adapts else self._fixed_split()
+        split = self._split()
         forced = len(root.candidates(0)) == 1
         for depth in range(1, self._deepest + 1):
             self._search_depth(depth, split.chip_depth(depth))
@@ -174,7 +186,7 @@ class Search:
         root = self._root
         self._start_depth(depth, chip_depth)
         if chip_depth >= depth and root.is_plain and not self._tree.tablebases:
-            result = self._worker.search(depth, -INFINITY, INFINITY)
+            result = self._worker.search_now(self._walk, depth, -INFINITY, INFINITY)
             if result[1]:  # A chip gives no move where it sees a draw by rule.
                 self._chip_depth = depth
                 self._adopt(0, INFINITY, result)
@@ -204,7 +216,7 @@ class Search:
 
     def _search_root(self, rank: int, depth: int, alpha: int, beta: int) -> Result:
         moves, on_best = self._root.candidates(rank), partial(self._adopt, rank, beta)
-        return self._tree.search_root(moves, depth, alpha, beta, on_best)
+        return self._tree.search_root(self._walk, moves, depth, alpha, beta, on_best)
 
     def _adopt(self, rank: int, beta: int, result: Result) -> None:
         """Takes a better move at once, as the search may end at any moment."""
@@ -219,7 +231,10 @@ class Search:
         """Completes a depth's line. That of a mate is complete already."""
         if abs(result[0]) >= DECISIVE:
             return
-        most_jobs, latency_s = self._chip_depth, self._memory.link.latency_s
+        depth, latency_s = self._chip_depth, self._memory.link.latency_s
+        if self._tree.sizes:  # Another core has the line in its table, so it is searched anew.
+            depth = min(self._depth + 2 - len(result[1]), PARALLEL_FOLLOWING_DEPTH)
+        most_jobs = depth
         if self._adapts and most_jobs * latency_s > FOLLOWING_SHARE * self._timer.planned_s:
             most_jobs = max(int(FOLLOWING_SHARE * self._timer.planned_s / latency_s), 1)
-        self._root.adopt(rank, self._follower.follow(result, self._chip_depth - 1, most_jobs))
+        self._root.adopt(rank, self._follower.follow(result, depth - 1, most_jobs))

@@ -12,7 +12,7 @@ from bellrook.hdl.errors import ChipError
 
 from .port import Port
 
-READ_WAIT_S = 0.005
+READ_WAIT_S = 0.001
 WRITE_WAIT_S = 2.0
 
 if sys.platform == "win32":

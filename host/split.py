@@ -4,9 +4,12 @@ The host orders moves better, and has the larger table, so it should keep all th
 afford. Each job costs it a round trip and some Python, though, however small the job is.
 """
 
-import time
+from collections.abc import Callable
 
 from bellrook.hdl.techniques import Technique
+from bellrook.hdl.wire import DeviceInfo
+
+from .table import Entry
 
 PLAIN_DEPTH = 3
 SELECTIVE_DEPTH = 7
@@ -23,16 +26,42 @@ HOST_S = 60e-6
 
 JOBS_IN_A_PLY = 40
 
+JOBS_FOR_A_CORE = 3
+"""Most jobs are over in less than a round trip, so each of several cores needs more than one."""
+
+LEAST_SPLIT_DEPTH = 4
+LEAST_SPLIT_S = 0.012
+"""The host needs half as long to hand out a position's moves, so a smaller job stays whole."""
+
+SHARE_OF_TIME_SO_FAR = 0.06, 0.01
+"""As a search grows so do its jobs, or the host could not keep up; less so while cores idle."""
+
+GROWTH = 1.7
+"""A subtree is expected to grow so much with each ply, and twice over with a full window."""
+
+OVERRUN = 1.5
+"""From this multiple of the size aimed for, a job that keeps cores idle is split after all."""
+
+
+def queue_length(info: DeviceInfo) -> int:
+    """How many jobs a search keeps under way at most."""
+    return 1 if info.cores == 1 else min(JOBS_FOR_A_CORE * info.cores, info.slots)
+
 
 class Link:
-    """What the jobs so far say of a device. ``latency_s`` is the time of one that has no work."""
+    """What the jobs so far say of a device. ``latency_s`` is the time of one that has no work.
+
+    Only a job that runs alone can be timed.
+    """
 
     def __init__(self, latency_s: float) -> None:
         self.latency_s = latency_s
         self.work_s = 0.0
+        self.positions = 0
 
     def record(self, took_s: float, positions: int) -> None:
         if positions:
+            self.positions += positions
             self.work_s += max(took_s - self.latency_s, 0.0)
         elif self.latency_s:  # Capped, so that one hiccup of the machine counts for little.
             self.latency_s += (min(took_s, 2 * self.latency_s) - self.latency_s) / 8
@@ -55,15 +84,15 @@ class FixedSplit:
 class AdaptiveSplit:
     """Leaves the chip whole depths until one is worth splitting, and then keeps it busy."""
 
-    def __init__(self, link: Link) -> None:
-        self._link = link
+    def __init__(self, link: Link, now_s: Callable[[], float]) -> None:
+        self._link, self._now_s = link, now_s
         self._depth: int | None = None
-        self._marks = time.monotonic(), link.work_s
+        self._marks = now_s(), link.work_s
 
     def chip_depth(self, depth: int) -> int:
         """To be called once as each depth starts. It goes by the depth before."""
         link, (started_s, worked_s) = self._link, self._marks
-        self._marks = time.monotonic(), link.work_s
+        self._marks = self._now_s(), link.work_s
         work_s = link.work_s - worked_s
         lost_s = self._marks[0] - started_s - work_s
         if self._depth is None:
@@ -75,3 +104,26 @@ class AdaptiveSplit:
         elif work_s > MOST_WORK * lost_s:
             self._depth = max(self._depth - 1, 1)
         return self._depth
+
+
+class SizedSplit:
+    """For several cores, which need jobs of like size. At any one depth they differ a thousandfold.
+
+    The host splits a position only if its last search, or a job that overran, shows it to be large.
+    """
+
+    def __init__(self, link: Link, elapsed_s: Callable[[], float]) -> None:
+        self._link, self._elapsed_s = link, elapsed_s
+        self._whole, self._work_before_s = True, link.work_s
+
+    def chip_depth(self, depth: int) -> int:
+        """Whole depths, until they are worth splitting; and then the plies that never are."""
+        self._whole &= self._link.work_s - self._work_before_s < LEAST_SPLIT_S
+        return depth if self._whole else LEAST_SPLIT_DEPTH
+
+    def patience_s(self, known: Entry, depth: int, principal: bool, hungry: bool) -> float:
+        """For a job on a position of which so much is ``known``; or 0 if it is to be split."""
+        speed = self._link.positions / max(self._link.work_s, LEAST_SPLIT_S)
+        size_s = max(LEAST_SPLIT_S, SHARE_OF_TIME_SO_FAR[hungry] * self._elapsed_s())
+        expected = known.work * GROWTH ** (depth - known.depth) * (1 + principal)
+        return OVERRUN * size_s + self._link.latency_s if expected <= speed * size_s else 0

@@ -14,17 +14,20 @@ DEFAULT_MEGABYTES = 16
 UNKNOWN = -INFINITY
 """A static score that has not been asked for."""
 
-_SLOT = struct.Struct("<QbhhHh")
+_SLOT = struct.Struct("<QbhhHhe")
+_WORK_UNIT, _MOST_WORK = 1024, 60_000 * 1024
+"""Work is kept as a 16-bit float."""
 
 
 class Entry(NamedTuple):
-    """A search to ``depth`` put the score from ``lowest`` to ``highest``."""
+    """A search to ``depth`` put the score from ``lowest`` to ``highest``, in ``work`` positions."""
 
     depth: int = -1
     lowest: int = -INFINITY
     highest: int = INFINITY
     move: Code = NO_MOVE
     static: int = UNKNOWN
+    work: float = 0
 
 
 NOTHING = Entry()
@@ -52,15 +55,17 @@ class Table:
         self._slots = len(self._memory) // _SLOT.size
 
     def probe(self, key: int, ply: int) -> Entry:
-        found, depth, lowest, highest, move, static = _SLOT.unpack_from(
+        found, depth, lowest, highest, move, static, work = _SLOT.unpack_from(
             self._memory, key % self._slots * _SLOT.size
         )
         if found != key:
             return NOTHING
-        return Entry(depth, shifted(lowest, -ply), shifted(highest, -ply), move, static)
+        lowest, highest = shifted(lowest, -ply), shifted(highest, -ply)
+        return Entry(depth, lowest, highest, move, static, work * _WORK_UNIT)
 
     def store(self, key: int, ply: int, entry: Entry) -> None:
-        depth, lowest, highest, move, static = entry
+        depth, lowest, highest, move, static, work = entry
         lowest, highest = shifted(lowest, ply), shifted(highest, ply)
         offset = key % self._slots * _SLOT.size
-        _SLOT.pack_into(self._memory, offset, key, depth, lowest, highest, move, static)
+        work = min(work, _MOST_WORK) / _WORK_UNIT
+        _SLOT.pack_into(self._memory, offset, key, depth, lowest, highest, move, static, work)

@@ -2,6 +2,7 @@
 
 import math
 import time
+from collections.abc import Callable
 
 from .limits import Clock, Control, Limits
 
@@ -46,8 +47,15 @@ def allot(clock: Clock, latency_s: float = 0.0) -> tuple[float, float]:
 class Timer:
     """Runs from when it is made; or, after pondering, from the ponder hit."""
 
-    def __init__(self, limits: Limits, control: Control, latency_s: float = 0.0) -> None:
-        self._control, self._started_s = control, time.monotonic()
+    def __init__(
+        self,
+        limits: Limits,
+        control: Control,
+        latency_s: float = 0.0,
+        now_s: Callable[[], float] | None = None,
+    ) -> None:
+        self._control, self._now_s = control, now_s or time.monotonic
+        self._started_s = self._now_s()
         self._share_s, self._most_s = math.inf, math.inf
         if limits.clock:
             self._share_s, self._most_s = allot(limits.clock, latency_s)
@@ -62,7 +70,7 @@ class Timer:
 
     def elapsed_s(self) -> float:
         """Pondering included."""
-        return time.monotonic() - self._started_s
+        return self._now_s() - self._started_s
 
     def _pondered_s(self) -> float:
         hit_s = self._control.hit_s

@@ -1,6 +1,7 @@
 """The top of the tree: a selective principal variation search, whose leaves are the chip's jobs."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
+from functools import cache
 
 from bellrook.hdl.encoding import INFINITY, MATE
 from bellrook.hdl.techniques import (
@@ -14,9 +15,11 @@ from bellrook.hdl.techniques import (
     reverse_futility_margin,
 )
 
+from .brothers import Brothers, Moves
 from .memory import Memory
 from .method import Method
 from .ordering import FIRST, KILLER, QUIET
+from .split import SizedSplit
 from .table import NOTHING, UNKNOWN, Entry
 from .tablebases import DECISIVE, Tablebases
 from .walk import NO_MOVE, Code, Walk
@@ -29,16 +32,21 @@ SINGULAR_PLIES = 4
 SINGULAR_MARGIN = 3
 """Centipawns for each ply by which every other move must fall short."""
 
-Moves = Iterable[tuple[Code, int]]
+_reduction = cache(reduction)
 
 
 class Tree:
-    """Searches from wherever ``walk`` stands. ``tablebases`` are probed if it is set."""
+    """Each method is about the position where its ``walk`` stands.
 
-    def __init__(self, walk: Walk, worker: Worker, memory: Memory, method: Method) -> None:
-        self._walk, self._board, self._worker = walk, walk.board, worker
+    ``tablebases`` are probed if they are set. With ``sizes``, the chip also gets deeper positions,
+    if they are small.
+    """
+
+    def __init__(self, worker: Worker, memory: Memory, method: Method) -> None:
+        self._worker, self._scheduler = worker, worker.scheduler
         self._table, self._ordering = memory.table, memory.ordering
         self.tablebases: Tablebases | None = None
+        self.sizes: SizedSplit | None = None
         self._chip_depth = self._last_extension = 0
 
         # Looked up once, as a test of a flag is slow.
@@ -60,23 +68,31 @@ class Tree:
         self._chip_depth, self._last_extension = chip_depth, 2 * depth
 
     def search_root(
-        self, moves: Moves, depth: int, alpha: int, beta: int, on_best: Callable[[Result], None]
+        self,
+        walk: Walk,
+        moves: Moves,
+        depth: int,
+        alpha: int,
+        beta: int,
+        on_best: Callable[[Result], None],
     ) -> Result:
         """``on_best`` hears of each move that beats ``alpha`` and those before it."""
-        return self._try_moves(moves, depth, alpha, beta, on_best=on_best)
+        brothers = self._brothers(walk, moves, depth, alpha, beta, UNKNOWN)
+        brothers.on_best = on_best
+        return self._scheduler.complete(self._try_moves(brothers))
 
-    def is_drawn(self) -> bool:
-        board = self._board
+    def is_drawn(self, walk: Walk) -> bool:
+        board = walk.board
         bare = self._counts_material and not board.pawns | board.rooks | board.queens
-        return self._walk.is_drawn() or (bare and board.is_insufficient_material())
+        return walk.is_drawn() or (bare and board.is_insufficient_material())
 
-    def _search(self, depth: int, alpha: int, beta: int) -> Result:
-        board, key, ply = self._board, self._walk.key, len(self._walk.path)
+    async def _search(self, walk: Walk, depth: int, alpha: int, beta: int) -> Result:
+        board, key, ply = walk.board, walk.key, len(walk.path)
         if ply - MATE >= beta:  # Even being mated here is too good,
             return ply - MATE, ()
         if MATE - ply - 1 <= alpha:  # or even mating at once too slow.
             return MATE - ply - 1, ()
-        if self.is_drawn():
+        if self.is_drawn(walk):
             return 0, ()
         if self.tablebases and (verdict := self.tablebases.score(board, ply)) is not None:
             return verdict, ()
@@ -84,132 +100,157 @@ class Tree:
         known = self._table.probe(key, ply) if self._remembers else NOTHING
         trusted = board.halfmove_clock < TRUSTED_CLOCK
         if known.depth >= depth and beta - alpha == 1 and self._cuts and trusted:
-            if known.lowest >= beta:
-                return known.lowest, ()
-            if known.highest <= alpha:
-                return known.highest, ()
+            if known.lowest >= beta or known.highest <= alpha:
+                walk.work += known.work  # It will have to be done again for the next depth.
+                return known.lowest if known.lowest >= beta else known.highest, ()
 
-        static = known.static
+        static, work_before = known.static, walk.work
         if depth <= self._chip_depth or ply >= self._worker.longest_path:
-            score, line = self._worker.search(depth, alpha, beta)
+            score, line = await self._worker.search(walk, depth, alpha, beta)
+        elif self.sizes and (whole := await self._attempt(walk, depth, alpha, beta, known)):
+            score, line = whole
         elif beta - alpha == 1 and abs(beta) < DECISIVE and self._prunes and not board.is_check():
-            static = self._worker.static() if static == UNKNOWN else static
-            score, line = self._cut_early(depth, beta, static, known) or self._expand(
-                depth, alpha, beta, static, known
-            )
+            static = await self._worker.static(walk) if static == UNKNOWN else static
+            early = await self._cut_early(walk, depth, beta, static, known)
+            score, line = early or await self._expand(walk, depth, alpha, beta, static, known)
         else:
-            score, line = self._expand(depth, alpha, beta, UNKNOWN, known)
+            score, line = await self._expand(walk, depth, alpha, beta, UNKNOWN, known)
 
         # A much deeper result is worth more than a fresh bound.
         if self._remembers and (known.depth <= depth + 2 or alpha < score < beta):
             lowest = score if score > alpha and trusted else -INFINITY
             highest = score if score < beta and trusted else INFINITY
             move = line[0] if line else known.move
-            self._table.store(key, ply, Entry(depth, lowest, highest, move, static))
+            work = walk.work - work_before
+            self._table.store(key, ply, Entry(depth, lowest, highest, move, static, work))
         return score, line
 
-    def _cut_early(self, depth: int, beta: int, static: int, known: Entry) -> Result | None:
+    async def _attempt(
+        self, walk: Walk, depth: int, alpha: int, beta: int, known: Entry
+    ) -> Result | None:
+        assert self.sizes
+        hungry = self._scheduler.is_hungry()
+        patience_s = self.sizes.patience_s(known, depth, beta - alpha > 1, hungry)
+        return (
+            await self._worker.attempt(walk, depth, alpha, beta, patience_s) if patience_s else None
+        )
+
+    async def _cut_early(
+        self, walk: Walk, depth: int, beta: int, static: int, known: Entry
+    ) -> Result | None:
         """A position that is too good needs no move: reverse futility, and then the null move."""
         if static < beta or known.highest < beta:
             return None
         if depth <= self._reverse_futile_depth and static - reverse_futility_margin(depth) >= beta:
             return static - reverse_futility_margin(depth), ()
-        board, walk = self._board, self._walk
+        board = walk.board
         # With only pawns, having to move is often the whole trouble.
         has_pieces = board.occupied_co[board.turn] & ~(board.pawns | board.kings)
         if not (self._passes and has_pieces) or walk.just_passed():
             return None
         self._worker.count_move()
         walk.push(NO_MOVE)
-        score = -self._search(null_depth(depth), -beta, 1 - beta)[0]
+        score = -(await self._search(walk, null_depth(depth), -beta, 1 - beta))[0]
         walk.pop()
         if score < beta:
             return None
         return score if score < DECISIVE else beta, ()  # A win that needs a pass is no win.
 
-    def _expand(self, depth: int, alpha: int, beta: int, static: int, known: Entry) -> Result:
-        board, ply = self._board, len(self._walk.path)
+    async def _expand(
+        self, walk: Walk, depth: int, alpha: int, beta: int, static: int, known: Entry
+    ) -> Result:
+        board, ply = walk.board, len(walk.path)
         singular = False
-        if self._may_be_singular(depth, known):
+        if self._may_be_singular(ply, depth, known):
             bar = known.lowest - SINGULAR_MARGIN * depth
             moves = self._ordering.moves(board, ply, known.move)
             others = (other for other in moves if other[1] != FIRST)
-            singular = self._try_moves(others, (depth - 1) // 2, bar - 1, bar, static)[0] < bar
+            rivals = self._brothers(walk, others, (depth - 1) // 2, bar - 1, bar, static)
+            singular = (await self._try_moves(rivals))[0] < bar
             if not singular and bar >= beta and beta - alpha == 1:
                 return bar, ()  # Two moves are good enough, so one of them should hold.
         moves = self._ordering.moves(board, ply, known.move)
-        score, line = self._try_moves(moves, depth, alpha, beta, static, singular=singular)
+        brothers = self._brothers(walk, moves, depth, alpha, beta, static)
+        brothers.singular, brothers.failed_before = singular, known.highest < INFINITY
+        score, line = await self._try_moves(brothers)
         if score == -INFINITY:
             return ply - MATE if board.is_check() else 0, ()
         return score, line
 
-    def _may_be_singular(self, depth: int, known: Entry) -> bool:
+    def _may_be_singular(self, ply: int, depth: int, known: Entry) -> bool:
         return (
             self._extends_singular
             and depth >= max(SINGULAR_DEPTH, self._chip_depth + SINGULAR_PLIES)
             and known.move != NO_MOVE
             and known.depth >= depth - 3
             and abs(known.lowest) < DECISIVE
-            and len(self._walk.path) < self._last_extension
+            and ply < self._last_extension
         )
 
-    def _try_moves(
-        self,
-        moves: Moves,
-        depth: int,
-        alpha: int,
-        beta: int,
-        static: int = UNKNOWN,
-        *,
-        singular: bool = False,
-        on_best: Callable[[Result], None] | None = None,
-    ) -> Result:
-        """Scores ``-INFINITY`` if there are no moves. Without a ``static`` score none is futile."""
-        board, walk, ply = self._board, self._walk, len(self._walk.path)
+    def _brothers(
+        self, walk: Walk, moves: Moves, depth: int, alpha: int, beta: int, static: int
+    ) -> Brothers:
+        """Without a ``static`` score no move is futile."""
+        brothers = Brothers(walk, moves, depth, alpha, beta, self._try_move)
         hope = static + futility_margin(depth)
-        futile = static != UNKNOWN and depth <= self._futile_depth and hope <= alpha
-        reduces = self._reduces and not board.is_check()
-        extends = self._extends_checks and ply < self._last_extension
-        principal = beta - alpha > 1
+        if static != UNKNOWN and depth <= self._futile_depth and hope <= alpha:
+            brothers.hope = hope
+        brothers.reduces = self._reduces and not walk.board.is_check()
+        brothers.extends = self._extends_checks and len(walk.path) < self._last_extension
+        return brothers
 
-        best: Result = -INFINITY, ()
-        failed: list[Code] = []
-        for tried, (move, group) in enumerate(moves):
-            walk.push(move)
-            checks = board.is_check()
-            quiet = group in (QUIET, KILLER) and not checks
-            if futile and quiet and best[0] > -DECISIVE:
-                walk.pop()
-                best = max(best[0], hope), ()
-                continue
-            self._worker.count_move()
-            deeper = (checks and extends) or (singular and group == FIRST)
-            saving = 0
-            if reduces and quiet:
-                saving = min(reduction(depth, tried) - principal - (group == KILLER), depth - 2)
-            score, rest = self._search_move(depth - 1 + deeper, alpha, beta, tried, saving)
+    async def _try_moves(self, brothers: Brothers) -> Result:
+        """Scores ``-INFINITY`` if there are no moves."""
+        if self._scheduler.parallel:
+            await self._scheduler.share(brothers)
+        else:
+            await brothers.search_in_turn()
+        if brothers.refuted:
+            walk, move = brothers.walk, brothers.best[1][0]
+            self._ordering.reward(walk.board, len(walk.path), brothers.depth, move, brothers.failed)
+        return brothers.best
+
+    async def _try_move(
+        self, brothers: Brothers, walk: Walk, tried: int, move: Code, group: int
+    ) -> None:
+        walk.push(move)
+        checks, depth = walk.board.is_check(), brothers.depth
+        quiet = group in (QUIET, KILLER) and not checks
+        if brothers.hope is not None and quiet and brothers.best[0] > -DECISIVE:
             walk.pop()
+            brothers.take(brothers.hope, (move,))
+            return
+        self._worker.count_move()
+        deeper = (checks and brothers.extends) or (brothers.singular and group == FIRST)
+        saving = 0
+        if brothers.reduces and quiet:
+            favoured = brothers.principal + (group == KILLER)
+            saving = min(_reduction(depth, tried) - favoured, depth - 2)
+        if (guess := brothers.guess(tried)) is not None:
+            plies = depth - 1 + deeper - max(saving, 0)
+            score = -(await self._search(walk, plies, -guess - 1, -guess))[0]
+            brothers.defer(tried, move, group, score if score <= guess else INFINITY)
+            return
+        score, rest = await self._score_move(brothers, walk, depth - 1 + deeper, tried, saving)
+        walk.pop()
+        brothers.take(score, (move, *rest))
+        if quiet and not brothers.refuted:
+            brothers.failed.append(move)
 
-            if score > alpha:
-                alpha, best = score, (score, (move, *rest))
-                if on_best:
-                    on_best(best)
-                if score >= beta:
-                    self._ordering.reward(board, ply, depth, move, failed)
-                    break
-            elif score > best[0]:
-                best = score, ()
-            if quiet:
-                failed.append(move)
-        return best
+    async def _score_move(
+        self, brothers: Brothers, walk: Walk, depth: int, tried: int, saving: int
+    ) -> Result:
+        """A late move is only expected to be worse, which costs less to show.
 
-    def _search_move(self, depth: int, alpha: int, beta: int, tried: int, saving: int) -> Result:
-        """Scores the move just made. A late one is only expected to be worse, which costs less."""
-        if saving > 0 and (score := -self._search(depth - saving, -alpha - 1, -alpha)[0]) <= alpha:
-            return score, ()
-        if tried and self._scouts and beta - alpha > 1:
-            score = -self._search(depth, -alpha - 1, -alpha)[0]
+        Alpha is read afresh for each search, as a brother may have raised it meanwhile.
+        """
+        scouts = [depth - saving] if saving > 0 else []
+        if tried and self._scouts and brothers.beta - brothers.alpha > 1:
+            scouts.append(depth)
+        for plies in scouts:
+            alpha = brothers.alpha
+            score = -(await self._search(walk, plies, -alpha - 1, -alpha))[0]
             if score <= alpha:
                 return score, ()
-        score, line = self._search(depth, -beta, -alpha)
+        score, line = await self._search(walk, depth, -brothers.beta, -brothers.alpha)
         return -score, line

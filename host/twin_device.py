@@ -3,6 +3,7 @@
 import itertools
 import math
 import time
+from dataclasses import replace
 
 from bellrook.hdl.cache import Progress
 from bellrook.hdl.jobs import Job, Outcome
@@ -15,12 +16,12 @@ from .device import Device
 
 
 class TwinDevice(Device):
-    """One core, which takes its jobs in the order given."""
+    """One core, which takes its jobs in the order given. Any cycles that it counts are modelled."""
 
     name = "twin"
-    counts_cycles = False
 
-    def __init__(self, preset: Preset, progress: Progress) -> None:
+    def __init__(self, preset: Preset, progress: Progress, *, counts_cycles: bool = False) -> None:
+        self.counts_cycles, self._cycles_before = counts_cycles, 0
         self.info = DeviceInfo(
             version=VERSION,
             preset=preset.name,
@@ -57,6 +58,7 @@ class TwinDevice(Device):
         while self._queue:
             ticket, job = next(iter(self._queue.items()))
             if self._started != ticket:
+                self._cycles_before = self._twin.modelled_cycles
                 self._twin.start(job)
                 self._started = ticket
             if ticket in self._cancelled:
@@ -64,6 +66,9 @@ class TwinDevice(Device):
             if outcome := self._twin.run():
                 del self._queue[ticket]
                 self._cancelled.discard(ticket)
+                if self.counts_cycles:
+                    cycles = self._twin.modelled_cycles - self._cycles_before
+                    outcome = replace(outcome, cycles=cycles)
                 return {ticket: outcome}
             if time.monotonic() >= deadline:
                 break

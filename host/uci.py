@@ -4,7 +4,6 @@ One thread reads the GUI's lines and never waits for anything else, so that ``st
 are always heard. Another takes the work that needs the device, in the order in which it came.
 """
 
-import logging
 import os
 import threading
 import traceback
@@ -23,8 +22,6 @@ from .uci_device import Connection
 from .uci_options import Options
 from .uci_output import Output
 from .uci_search import Request
-
-log = logging.getLogger("bellrook")
 
 QUIT_WAIT_S = 0.7
 
@@ -116,9 +113,7 @@ class Session:
         self._options = options
         match name.lower():
             case "device":
-                self._tasks.put(lambda: self._connection.choose(options.device))
-            case "threads" if options.threads > 1:
-                log.warning(f"Threads is {options.threads}, but one core does all the searching")
+                self._tasks.put(lambda: self._connection.choose(options))
             case "bookfile" if options.book_file:
                 try:
                     check_book(options.book_file)

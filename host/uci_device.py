@@ -17,11 +17,11 @@ POLL_S = 0.005
 
 
 class Connection:
-    """For one thread. ``opener`` makes an engine from a device's name."""
+    """For one thread. ``opener`` makes an engine from a device's name and a number of threads."""
 
-    def __init__(self, opener: Callable[[str], Engine]) -> None:
+    def __init__(self, opener: Callable[[str, int], Engine]) -> None:
         self._opener = opener
-        self._name = ""
+        self._chosen = "", 0
         self._opening: Future[Engine] | None = None
         self._applied: Options | None = None
 
@@ -30,10 +30,10 @@ class Connection:
 
         If the device cannot be opened, this raises ``ChipError``, and the next call tries again.
         """
-        self.choose(options.device)
+        self.choose(options)
         if self._opening is None:
             self._opening = Future()
-            arguments = self._name, self._opening
+            arguments = *self._chosen, self._opening
             threading.Thread(target=self._open, args=arguments, daemon=True).start()
         while not self._opening.done():
             if give_up():
@@ -53,9 +53,9 @@ class Connection:
             engine.set_tablebases(options.syzygy_path)
         return engine
 
-    def _open(self, name: str, opening: Future[Engine]) -> None:
+    def _open(self, name: str, threads: int, opening: Future[Engine]) -> None:
         try:
-            engine = self._opener(name)
+            engine = self._opener(name, threads)
         except Exception as error:
             opening.set_exception(error)
         else:
@@ -63,10 +63,10 @@ class Connection:
             gc.freeze()
             opening.set_result(engine)
 
-    def choose(self, name: str) -> None:
-        if name != self._name:
+    def choose(self, options: Options) -> None:
+        if self._chosen != (options.device, options.threads):
             self.close()
-            self._name = name
+            self._chosen = options.device, options.threads
 
     def new_game(self) -> None:
         if self._opening and self._applied:

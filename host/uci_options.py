@@ -6,6 +6,7 @@ from typing import Any, Self
 
 from bellrook.hdl.errors import ChipError
 
+from .connect import MOST_THREADS
 from .table import DEFAULT_MEGABYTES
 from .text import quoted
 from .uci_commands import read_number
@@ -26,7 +27,7 @@ class Options:
 
     device: str = _option("Device", "")
     hash_mb: int = _option("Hash", DEFAULT_MEGABYTES, (1, 65536))
-    threads: int = _option("Threads", 1, (1, 256))
+    threads: int = _option("Threads", 1, (1, MOST_THREADS))
     multipv: int = _option("MultiPV", 1, (1, 256))
     ponder: bool = _option("Ponder", False)
     overhead_ms: int = _option("Move Overhead", 30, (0, 10_000))

@@ -8,10 +8,11 @@ import contextlib
 
 from bellrook.hdl.encoding import INFINITY, MATE, MAX_STATIC
 
+from .scheduler import LimitReachedError
 from .tablebases import DECISIVE
 from .tree import Tree
 from .walk import Variation, Walk
-from .worker import LimitReachedError, Result, Worker
+from .worker import Result, Worker
 
 UNSHOWN_MATE = MAX_STATIC - 1
 """Stands for a mate whose line could not be followed to its end."""
@@ -36,13 +37,13 @@ class Follower:
         for move in line:
             walk.push(move)
         with contextlib.suppress(LimitReachedError):
-            while not self._tree.is_drawn() and any(walk.board.generate_legal_moves()):
+            while not self._tree.is_drawn(walk) and any(walk.board.generate_legal_moves()):
                 expected = -score if len(line) % 2 else score
                 if mates:
                     step = self._towards_mate(max(depth, 0), expected)
                 elif depth > 0 and len(line) - len(start) < most_jobs and abs(score) < DECISIVE:
                     # The first move that holds the score will do; failing that, the best.
-                    step = self._worker.search(depth, -INFINITY, expected)[1]
+                    step = self._worker.search_now(walk, depth, -INFINITY, expected)[1]
                 else:
                     break
                 if not step:
@@ -61,7 +62,7 @@ class Follower:
         plies = MATE - abs(expected) - len(self._walk.path)
         window = (expected - 1, expected + 1) if self._exact else (-INFINITY, INFINITY)
         for deeper in range(min(depth, max(plies, 0)), plies + SPARE_DEPTH):
-            score, line = self._worker.search(deeper, *window)
+            score, line = self._worker.search_now(self._walk, deeper, *window)
             if line and (score >= expected if expected > 0 else score <= expected):
                 return line
         return ()

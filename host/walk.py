@@ -49,12 +49,13 @@ def key_of(board: chess.Board) -> int:
 
 
 class Walk:
-    """Starts at the root, with the game's history behind it."""
+    """Starts at the root, with the game's history behind it. ``work`` is in chip positions."""
 
     def __init__(self, root: chess.Board) -> None:
         self.board = root.copy(stack=FIFTY_MOVES)
         self.path: list[int] = []
         self.key = key_of(root)
+        self.work = 0.0
         self._keys: list[int] = []  # Of all positions before this one, the game's included.
         earlier = root.copy(stack=min(root.halfmove_clock, FIFTY_MOVES))
         while earlier.move_stack:
@@ -62,6 +63,14 @@ class Walk:
             self._keys.insert(0, key_of(earlier))
         self._root = len(self._keys)
         self._passes = [-1]  # Where each null move stands among the keys.
+
+    def clone(self) -> "Walk":
+        """Goes on by itself from here. It cannot step back past this position."""
+        other = Walk.__new__(Walk)
+        other.board, other.key, other._root = self.board.copy(stack=False), self.key, self._root
+        other.path, other._keys, other._passes = [*self.path], [*self._keys], [*self._passes]
+        other.work = 0
+        return other
 
     def push(self, move: Code) -> None:
         """``NO_MOVE`` passes."""

@@ -3,7 +3,7 @@
 from bellrook.hdl import jobs
 from bellrook.hdl.protocol import NEVER_LAZY, Page, Setting
 from bellrook.hdl.weight_sets import DEFAULT_WEIGHTS
-from bellrook.host.engine import connect
+from bellrook.host.connect import connect
 from bellrook.host.translate import set_root, step_of
 
 

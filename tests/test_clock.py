@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 
 from bellrook.hdl.weight_sets import DEFAULT_WEIGHTS
 from bellrook.host import Engine
-from bellrook.host.engine import connect
+from bellrook.host.connect import connect
 from bellrook.host.limits import Clock, Control, Limits
 from bellrook.host.timer import ONLY_MOVE_DEPTH, Timer, allot
 from positions import KIWIPETE

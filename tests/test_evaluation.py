@@ -14,7 +14,7 @@ from bellrook.hdl.weight_sets import DEFAULT_WEIGHTS, NAMED_WEIGHTS
 from bellrook.hdl.weights import Weights
 from bellrook.hdl.wire import read_identity
 from bellrook.host import ChipError, Engine, open_device
-from bellrook.host.engine import connect
+from bellrook.host.connect import connect
 from bellrook.host.selftest import run_checks
 from bellrook.host.weight_files import find_weights
 from bellrook.sim.reference import Position

@@ -16,7 +16,7 @@ from bellrook.boards.loader import check_target, loader_arguments
 from bellrook.hdl.presets import DEFAULT
 from bellrook.hdl.protocol import Kind, Page
 from bellrook.host import ChipError, cmd_flash, doctor
-from bellrook.host.engine import connect
+from bellrook.host.connect import connect
 from bellrook.host.ports import UsbPort
 from bellrook.host.selftest import run_checks
 from bellrook.sim.compiled import CompiledChip

@@ -10,7 +10,7 @@ from bellrook.hdl import jobs
 from bellrook.hdl.protocol import NEVER_LAZY, Page, Setting
 from bellrook.hdl.weight_sets import DEFAULT_WEIGHTS
 from bellrook.host import ChipError, Score, open_device
-from bellrook.host.engine import connect
+from bellrook.host.connect import connect
 from bellrook.host.notation import read_position
 from bellrook.host.translate import set_root
 from bellrook.sim.reference_search import Negamax

@@ -8,7 +8,7 @@ import pytest
 from bellrook.hdl.techniques import PLAIN
 from bellrook.hdl.weight_sets import DEFAULT_WEIGHTS
 from bellrook.host import ChipError, Engine, Score
-from bellrook.host.engine import connect
+from bellrook.host.connect import connect
 from bellrook.host.limits import Control, Limits
 from bellrook.host.method import NAMES
 from bellrook.host.notation import read_position

@@ -13,7 +13,7 @@ from bellrook.hdl.protocol import Kind, Status
 from bellrook.hdl.weight_sets import DEFAULT_WEIGHTS
 from bellrook.hdl.wire import Frame, FrameReader
 from bellrook.host import ChipError, Engine
-from bellrook.host.engine import connect
+from bellrook.host.connect import connect
 from bellrook.host.link_device import LinkDevice
 from bellrook.host.translate import set_root, step_of
 from bellrook.sim.compiled import CompiledChip

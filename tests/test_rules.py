@@ -9,8 +9,8 @@ from bellrook.hdl.packing import pack
 from bellrook.hdl.protocol import Kind, Result, Status
 from bellrook.hdl.wire import read_outcome
 from bellrook.host import ChipError, Score
+from bellrook.host.connect import connect
 from bellrook.host.counting import LeafCounter
-from bellrook.host.engine import connect
 from bellrook.host.epd import Case, read_suite
 from bellrook.host.translate import root_jobs
 from bellrook.sim.reference_search import ordered_moves

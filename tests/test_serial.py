@@ -15,7 +15,7 @@ from bellrook.hdl.presets import DEFAULT
 from bellrook.hdl.protocol import Kind
 from bellrook.hdl.wire import Frame, job_frame
 from bellrook.host import ChipError, open_device
-from bellrook.host.engine import connect
+from bellrook.host.connect import connect
 from bellrook.host.translate import root_jobs
 from bellrook.sim.compiled import CompiledChip
 from commands import bellrook, started

@@ -13,7 +13,7 @@ from bellrook.hdl.encoding import Piece
 from bellrook.hdl.terms import taper
 from bellrook.hdl.weight_sets import NAMED_WEIGHTS
 from bellrook.host import Engine, labellers, tune_fit
-from bellrook.host.engine import connect
+from bellrook.host.connect import connect
 from bellrook.host.tune_data import SAMPLE, gather
 from bellrook.host.tune_games import Labeller, planes_of
 from bellrook.host.weight_files import find_weights, weights_text

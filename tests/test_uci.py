@@ -28,7 +28,14 @@ MATE_IN_2 = "7k/8/8/8/8/8/R7/1R2K3 w - - 0 1"
 CASTLING = "r3k2r/8/8/8/8/8/8/R3K2R w KQkq - 0 1"
 KING_AND_PAWN = "8/8/8/1k6/8/8/4P3/4K3 w - - 0 1"
 
-DEFAULTS = {"MultiPV": 1, "OwnBook": False, "BookFile": "", "SyzygyPath": "", "Move Overhead": 30}
+DEFAULTS = {
+    "Threads": 1,
+    "MultiPV": 1,
+    "OwnBook": False,
+    "BookFile": "",
+    "SyzygyPath": "",
+    "Move Overhead": 30,
+}
 
 
 def option(name, value):
@@ -71,7 +78,21 @@ def test_a_game_with_lichess_bots_options_and_pondering(client, tmp_path):
         assert played.info["pv"][:2] == [played.move, played.ponder]
         board.push(played.move)
         board.push(next(move for move in board.legal_moves if (move == played.ponder) == hit))
+    client.configure({"Threads": 1})
     client.ping()
+
+
+def test_threads_give_a_mate_and_one_thread_the_same_tree_again(gui):
+    def search(threads, fen):
+        gui.ready(option("Threads", threads), "ucinewgame", f"position fen {fen}")
+        return gui.ask("go depth 9")
+
+    def nodes(threads):
+        return re.findall(r"nodes (\d+)", search(threads, CASTLING).text)
+
+    assert "score mate 2" in search(3, MATE_IN_2).text
+    assert nodes(1) != nodes(3)
+    assert nodes(1) == nodes(1)
 
 
 def test_multipv_and_searchmoves(client):
@@ -182,7 +203,7 @@ def test_untidy_lines_are_understood(gui):
 @pytest.mark.parametrize(
     ("line", "said"),
     [
-        (option("Threads", 4), "one core"),
+        (option("Threads", 0), "set to 1"),
         (option("Hash", 0), "set to 1"),
         (option("Hash", "lots"), "must be a number"),
         (option("OwnBook", "maybe"), "true or false"),
