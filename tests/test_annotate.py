@@ -240,6 +240,6 @@ def test_every_public_game_is_annotated_with_its_moves_unchanged(public_data):
             assert list(game.mainline_moves()) == list(original.mainline_moves())
             assert all(node.eval() for node in game.mainline())
     assert counts.pop("kasparov-deep-blue-1997") == (6, 0)
-    assert counts.pop("cutechess-fischerrandom") == (0, 3)
+    assert counts.pop("cutechess-fischerrandom") == (0, 4)
     assert counts.pop("black2move") == (0, 0)  # It castles through its own queen.
     assert all(games and not skipped for games, skipped in counts.values())

@@ -11,7 +11,7 @@ from bellrook.hdl.cache import cached, fingerprint
 from bellrook.hdl.errors import ChipError
 from bellrook.hdl.presets import DEFAULT, SMALL
 from bellrook.hdl.tools import find_compiler, find_tool
-from bellrook.sim import compiled
+from bellrook.sim import simulator
 from commands import script, started
 
 BUILDER = """
@@ -71,12 +71,12 @@ def test_real_first_runs_side_by_side_survive_one_being_killed(empty_cache):
 
 
 def test_the_simulator_is_keyed_by_source_preset_and_tools(tmp_path, monkeypatch):
-    monkeypatch.setattr(compiled, "cached", lambda name, build, progress: tmp_path / name)
-    names = [compiled.build_library(DEFAULT), compiled.build_library(SMALL)]
-    assert compiled.build_library(DEFAULT) == names[0]
+    monkeypatch.setattr(simulator, "cached", lambda name, build, progress: tmp_path / name)
+    names = [simulator.build_library(DEFAULT), simulator.build_library(SMALL)]
+    assert simulator.build_library(DEFAULT) == names[0]
     for variable, version in (("CXX", "c++ 99"), ("YOSYS", "Yosys 0.99")):
         monkeypatch.setenv(variable, str(script(tmp_path / variable, f"echo {version}")))
-        names.append(compiled.build_library(DEFAULT))
+        names.append(simulator.build_library(DEFAULT))
     assert len(set(names)) == 4
     source = script(tmp_path / "source", "one")
     before = fingerprint([source])
