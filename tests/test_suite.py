@@ -115,7 +115,7 @@ def test_what_python_chess_writes_is_read_back(data):
         board.push(data.draw(st.sampled_from(list(board.legal_moves))))
     moves = st.lists(st.sampled_from(list(board.legal_moves)), min_size=1, max_size=3, unique=True)
     best, name = data.draw(moves), data.draw(st.text("abc ;.1", min_size=1))
-    case = read_case(1, board.epd(bm=best, id=name))
+    case = read_case(1, board.epd({"bm": best, "id": name}))
     assert (case.board.epd(), set(case.best), case.id) == (board.epd(), set(best), name)
 
 
