@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass, field
+from io import TextIOWrapper
 from pathlib import Path
 from typing import Annotated
 
@@ -58,6 +59,8 @@ def _writer(output: Path | None, force: bool, as_json: bool) -> Iterator[Callabl
     elif as_json:
         yield lambda text: None
     else:
+        if isinstance(sys.stdout, TextIOWrapper) and not sys.stdout.isatty():
+            sys.stdout.reconfigure(encoding="utf-8")  # A file, whose names no locale may spoil.
         yield to_stdout
 
 

@@ -1,6 +1,7 @@
 """``bellrook annotate``, and the PGN that it reads and writes."""
 
 import io
+import os
 import signal
 import tracemalloc
 
@@ -243,3 +244,10 @@ def test_every_public_game_is_annotated_with_its_moves_unchanged(public_data):
     assert counts.pop("cutechess-fischerrandom") == (0, 4)
     assert counts.pop("black2move") == (0, 0)  # It castles through its own queen.
     assert all(games and not skipped for games, skipped in counts.values())
+
+
+def test_piped_games_are_utf_8_in_any_locale(file):
+    arguments = "annotate", file(SCHOLAR), "--depth", 1, "--device", "twin"
+    ascii_only = os.environ | {"PYTHONIOENCODING": "ascii"}
+    with started(*arguments, env=ascii_only, encoding="utf-8") as process:
+        assert process.communicate(timeout=120)[0].startswith('[Event "Café"]')
