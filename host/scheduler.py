@@ -5,6 +5,8 @@ task of its own. One of those always runs. More are started while the device has
 position that is surest to need them. Once a move refutes a position, the tasks of the others are
 dropped and their jobs cancelled.
 
+*Spare* tasks do work that nothing waits for. Their jobs go only to cores that would stand idle.
+
 With one core nothing waits: each job runs at once, and none is speculative.
 """
 
@@ -50,6 +52,7 @@ class Task:
 
     coroutine: Coroutine[Any, Any, Any]
     parent: "Fork | None"
+    spare: bool = False
     ticket: int | None = None
     overdue_s: float = math.inf
     fork: "Fork | None" = None
@@ -69,6 +72,10 @@ def _wait_for(request: tuple[Job, float] | Shared) -> Generator[object, Any, Any
     return (yield request)
 
 
+def _urgency(fork: Fork) -> tuple[int, int]:
+    return fork.position.need(), fork.position.depth
+
+
 class Scheduler:
     """``positions`` and ``cycles`` are those of all ``jobs``, the ``cancelled`` ones' included."""
 
@@ -80,6 +87,8 @@ class Scheduler:
         self._waiting: dict[int, Task] = {}  # Those in flight that are still wanted.
         self._ready: deque[tuple[Task, Outcome | None]] = deque()
         self._forks: list[Fork] = []
+        self._spare_forks: list[Fork] = []
+        self._parked: deque[tuple[Task, Job, float]] = deque()
 
     async def run(self, job: Job, patience_s: float = math.inf) -> Outcome:
         """After ``patience_s`` the job is stopped if cores stand idle, so that it can be split."""
@@ -93,8 +102,8 @@ class Scheduler:
         await _wait_for(position)
 
     def is_hungry(self) -> bool:
-        """Cores are idle, and no move that is likely to be needed is waiting for one."""
-        idle = len(self._waiting) + len(self._ready) < self._device.info.cores
+        """Cores are idle but for spare jobs, and no move likely to be needed waits for one."""
+        idle = self._needed_jobs() + len(self._ready) < self._device.info.cores
         return idle and all(fork.position.need() < LIKELY for fork in self._forks)
 
     def run_alone(self, job: Job, *, interruptible: bool = True) -> Outcome:
@@ -112,24 +121,29 @@ class Scheduler:
         while self.in_flight:
             self._collect()
 
-    def complete(self, coroutine: Coroutine[Any, Any, Answer]) -> Answer:
+    def complete(
+        self, coroutine: Coroutine[Any, Any, Answer], spare: Shared | None = None
+    ) -> Answer:
+        """What is left of ``spare`` when the ``coroutine`` ends is dropped."""
         top = Task(coroutine, None)
-        self._ready.append((top, None))
+        tasks = [top, Task(self.share(spare), None, spare=True)] if spare else [top]
+        self._ready.extend((task, None) for task in tasks)
         try:
             while not top.over:
                 if self._ready:
                     self._resume(*self._ready.popleft())
-                elif not self._start_another():
+                elif not (self._start_another() or self._fill_idle_core()):
                     self._stop_straggler()
                     self._collect()
         except LimitReachedError:
-            self._drop(top)
+            self._drop(*tasks)
             self.drain()
             raise
         except BaseException:
             self._waiting.clear()  # The device may be gone, so it is left to `abandon`.
-            self._drop(top)
+            self._drop(*tasks)
             raise
+        self._drop(*tasks)
         answer: Answer = top.answer
         return answer
 
@@ -147,17 +161,25 @@ class Scheduler:
                 task.parent.tasks.remove(task)
                 self._advance(task.parent)
             return
-        if isinstance(request, tuple):
-            job, patience_s = request
-            task.ticket, task.overdue_s = (
-                self._device.submit(job),
-                self._device.now_s() + patience_s,
-            )
-            self.in_flight[task.ticket], self._waiting[task.ticket] = job, task
-        else:
+        if not isinstance(request, tuple):
             task.fork = Fork(request, task)
-            self._forks.append(task.fork)
+            self._forks_like(task).append(task.fork)
             self._advance(task.fork)
+        elif task.spare:
+            self._parked.append((task, *request))
+        else:
+            self._submit(task, *request)
+
+    def _submit(self, task: Task, job: Job, patience_s: float) -> None:
+        task.ticket = self._device.submit(job)
+        task.overdue_s = self._device.now_s() + patience_s
+        self.in_flight[task.ticket], self._waiting[task.ticket] = job, task
+
+    def _forks_like(self, task: Task) -> list[Fork]:
+        return self._spare_forks if task.spare else self._forks
+
+    def _needed_jobs(self) -> int:
+        return sum(not task.spare for task in self._waiting.values())
 
     def _advance(self, fork: Fork) -> None:
         if fork.position.refuted or not (fork.tasks or self._start(fork)):
@@ -166,23 +188,41 @@ class Scheduler:
 
     def _start(self, fork: Fork) -> bool:
         if step := fork.position.next_step():
-            fork.tasks.append(Task(step, fork))
+            fork.tasks.append(Task(step, fork, fork.owner.spare))
             self._ready.append((fork.tasks[-1], None))
         return step is not None
+
+    def _may_have_idle_cores(self) -> bool:
+        """Some of the jobs under way are on the line, and not on a core."""
+        return 2 * len(self._waiting) < 3 * self._device.info.cores
 
     def _start_another(self) -> bool:
         """A doubtful move is only worth a core that may well be idle; a likely one may queue."""
         info, busy = self._device.info, len(self._waiting)
         if len(self.in_flight) >= info.slots or busy >= queue_length(info) or not self._forks:
             return False
-        fork = max(self._forks, key=lambda at: (at.position.need(), at.position.depth))
-        if fork.position.need() < (DOUBTFUL if 2 * busy < 3 * info.cores else LIKELY):
+        fork = max(self._forks, key=_urgency)
+        if fork.position.need() < (DOUBTFUL if self._may_have_idle_cores() else LIKELY):
+            return False
+        self._start(fork)
+        return True
+
+    def _fill_idle_core(self) -> bool:
+        if len(self.in_flight) >= self._device.info.slots or not self._may_have_idle_cores():
+            return False
+        if self._parked:
+            task, job, patience_s = self._parked.popleft()
+            if not task.over:
+                self._submit(task, job, patience_s)
+            return True
+        fork = max(self._spare_forks, key=_urgency, default=None)
+        if fork is None or fork.position.need() == WAIT:
             return False
         self._start(fork)
         return True
 
     def _stop_straggler(self) -> None:
-        if 0 < 2 * len(self._waiting) <= self._device.info.cores:
+        if self._waiting and 2 * self._needed_jobs() <= self._device.info.cores:
             ticket, task = min(self._waiting.items(), key=lambda at: at[1].overdue_s)
             if task.overdue_s < self._device.now_s():
                 task.overdue_s = math.inf
@@ -209,15 +249,16 @@ class Scheduler:
 
     def _close(self, fork: Fork) -> None:
         with contextlib.suppress(ValueError):
-            self._forks.remove(fork)
+            self._forks_like(fork.owner).remove(fork)
         while fork.tasks:
             self._drop(fork.tasks.pop())
 
-    def _drop(self, task: Task) -> None:
-        task.over = True
-        if task.fork:
-            self._close(task.fork)
-        if task.ticket is not None and task.ticket in self._waiting:
-            del self._waiting[task.ticket]
-            self._device.cancel(task.ticket)
-        task.coroutine.close()
+    def _drop(self, *tasks: Task) -> None:
+        for task in tasks:
+            task.over = True
+            if task.fork:
+                self._close(task.fork)
+            if task.ticket is not None and task.ticket in self._waiting:
+                del self._waiting[task.ticket]
+                self._device.cancel(task.ticket)
+            task.coroutine.close()

@@ -143,7 +143,10 @@ class Search:
         root, limits = self._root, self._limits
         split = self._split()
         forced = len(root.candidates(0)) == 1
+        # A spare job is held back after it has been given its budget, so nodes could be overspent.
+        spares = self._worker.scheduler.parallel and limits.nodes is None
         for depth in range(1, self._deepest + 1):
+            self._tree.looks_ahead = spares and depth < self._deepest
             self._search_depth(depth, split.chip_depth(depth))
             self._depth = depth
             on_depth(self.report())

@@ -4,6 +4,7 @@ The host orders moves better, and has the larger table, so it should keep all th
 afford. Each job costs it a round trip and some Python, though, however small the job is.
 """
 
+import math
 from collections.abc import Callable
 
 from bellrook.hdl.techniques import Technique
@@ -30,16 +31,22 @@ JOBS_FOR_A_CORE = 3
 """Most jobs are over in less than a round trip, so each of several cores needs more than one."""
 
 LEAST_SPLIT_DEPTH = 4
-LEAST_SPLIT_S = 0.012
-"""The host needs half as long to hand out a position's moves, so a smaller job stays whole."""
+LEAST_SPLIT_S = 0.018
+"""The host needs a third as long to hand out a position's moves, so a smaller job stays whole."""
 
-SHARE_OF_TIME_SO_FAR = 0.06, 0.01
+SHARE_OF_TIME_SO_FAR = 0.05, 0.015
 """As a search grows so do its jobs, or the host could not keep up; less so while cores idle."""
 
 GROWTH = 1.7
 """A subtree is expected to grow so much with each ply, and twice over with a full window."""
 
-OVERRUN = 1.5
+MAIN_LINE = 0.3
+"""With a full window it is also expected to take this share of the root's time to that depth.
+
+Its own last search may have had a null window, and then says little.
+"""
+
+OVERRUN = 3
 """From this multiple of the size aimed for, a job that keeps cores idle is split after all."""
 
 
@@ -115,9 +122,11 @@ class SizedSplit:
     def __init__(self, link: Link, elapsed_s: Callable[[], float]) -> None:
         self._link, self._elapsed_s = link, elapsed_s
         self._whole, self._work_before_s = True, link.work_s
+        self._reached_s: dict[int, float] = {}
 
     def chip_depth(self, depth: int) -> int:
         """Whole depths, until they are worth splitting; and then the plies that never are."""
+        self._reached_s[depth - 1] = self._elapsed_s()
         self._whole &= self._link.work_s - self._work_before_s < LEAST_SPLIT_S
         return depth if self._whole else LEAST_SPLIT_DEPTH
 
@@ -126,4 +135,6 @@ class SizedSplit:
         speed = self._link.positions / max(self._link.work_s, LEAST_SPLIT_S)
         size_s = max(LEAST_SPLIT_S, SHARE_OF_TIME_SO_FAR[hungry] * self._elapsed_s())
         expected = known.work * GROWTH ** (depth - known.depth) * (1 + principal)
+        if principal:
+            expected = max(expected, speed * MAIN_LINE * self._reached_s.get(depth, math.inf))
         return OVERRUN * size_s + self._link.latency_s if expected <= speed * size_s else 0

@@ -15,7 +15,7 @@ from bellrook.hdl.techniques import (
     reverse_futility_margin,
 )
 
-from .brothers import Brothers, Moves
+from .brothers import Brothers, Lookahead, Moves
 from .memory import Memory
 from .method import Method
 from .ordering import FIRST, KILLER, QUIET
@@ -39,7 +39,7 @@ class Tree:
     """Each method is about the position where its ``walk`` stands.
 
     ``tablebases`` are probed if they are set. With ``sizes``, the chip also gets deeper positions,
-    if they are small.
+    if they are small. If it ``looks_ahead``, idle cores begin the next depth.
     """
 
     def __init__(self, worker: Worker, memory: Memory, method: Method) -> None:
@@ -47,6 +47,7 @@ class Tree:
         self._table, self._ordering = memory.table, memory.ordering
         self.tablebases: Tablebases | None = None
         self.sizes: SizedSplit | None = None
+        self.looks_ahead = False
         self._chip_depth = self._last_extension = 0
 
         # Looked up once, as a test of a flag is slow.
@@ -70,7 +71,7 @@ class Tree:
     def search_root(
         self,
         walk: Walk,
-        moves: Moves,
+        moves: list[tuple[Code, int]],
         depth: int,
         alpha: int,
         beta: int,
@@ -79,7 +80,9 @@ class Tree:
         """``on_best`` hears of each move that beats ``alpha`` and those before it."""
         brothers = self._brothers(walk, moves, depth, alpha, beta, UNKNOWN)
         brothers.on_best = on_best
-        return self._scheduler.complete(self._try_moves(brothers))
+        ahead = self.looks_ahead and self._cuts and max(-alpha, beta) < DECISIVE
+        spare = Lookahead(brothers, moves) if ahead else None
+        return self._scheduler.complete(self._try_moves(brothers), spare)
 
     def is_drawn(self, walk: Walk) -> bool:
         board = walk.board

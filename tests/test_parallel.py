@@ -8,10 +8,12 @@ import pytest
 
 from bellrook.hdl import jobs
 from bellrook.hdl.cache import silent
+from bellrook.hdl.encoding import INFINITY
 from bellrook.hdl.presets import DEFAULT
 from bellrook.hdl.protocol import Kind, Status
 from bellrook.host import open_device
 from bellrook.host.bench_positions import POSITIONS
+from bellrook.host.brothers import Lookahead
 from bellrook.host.engine import engine_on
 from bellrook.host.link_device import LinkDevice
 from bellrook.host.model_port import ModelPort
@@ -166,6 +168,38 @@ def test_a_refutation_cancels_the_brothers_and_their_positions_do_not_count():
     assert (brood.done, scheduler.jobs) == ([1], 4)
     assert scheduler.positions - scheduler.cancelled_positions == 400
     assert 0 < scheduler.cancelled_positions < 20_000
+
+
+@pytest.mark.parametrize(("need", "used"), [(WAIT, True), (LIKELY, False)])
+def test_spare_work_gets_only_idle_cores_and_is_dropped_at_the_end(need, used):
+    device = modelled(2)
+    set_root(device, chess.Board())
+    scheduler = Scheduler(device, Link(0), lambda: False)
+    needed, spare = Brood(scheduler, need, [3] * 12), Brood(scheduler, LIKELY, [2] * 1000)
+    submit, early = device.submit, []
+
+    def note_spare_jobs(job):
+        early.append(job == jobs.perft([], 2) and len(needed.todo) > 0)
+        return submit(job)
+
+    device.submit = note_spare_jobs
+    scheduler.complete(scheduler.share(needed), spare)
+    scheduler.drain()
+    assert (len(needed.done), len(spare.done) < 1000, device.outstanding()) == (12, True, [])
+    assert (sum(early) > 10) == used
+
+
+def test_looking_ahead_leaves_bounds_for_the_next_depth(monkeypatch):
+    scouted, defer = [], Lookahead.defer
+
+    def note_bound(self, tried, move, group, most):
+        scouted.append((self.depth, tried, most < INFINITY))
+        defer(self, tried, move, group, most)
+
+    monkeypatch.setattr(Lookahead, "defer", note_bound)
+    engine_on(modelled(5)).analyse(POSITIONS[0], depth=8)
+    depths, numbers, bounded = zip(*scouted, strict=True)
+    assert (max(depths) <= 8, min(numbers), any(bounded)) == (True, 1, True)
 
 
 def test_a_straggler_is_stopped_only_once_it_is_overdue():
