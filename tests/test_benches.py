@@ -32,9 +32,9 @@ def test_block(bench, tmp_path, thorough, pytestconfig):
     ("board", "form"),
     [
         ("ice40-hx8k", "rtl"),
-        pytest.param("ulx3s-85f", "rtl", marks=pytest.mark.long),
+        pytest.param("ulx3s-45f", "rtl", marks=pytest.mark.long),
         pytest.param("ice40-hx8k", "netlist", marks=pytest.mark.long),
-        pytest.param("ulx3s-85f", "netlist", marks=pytest.mark.long),
+        pytest.param("ulx3s-45f", "netlist", marks=pytest.mark.long),
     ],
 )
 def test_board(board, form, tmp_path, pytestconfig):

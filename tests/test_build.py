@@ -1,6 +1,7 @@
 """Clocks, and the build's decisions. The quick tests stand scripts in for the tools."""
 
 import json
+import re
 from dataclasses import replace
 from pathlib import Path
 
@@ -8,7 +9,9 @@ import pytest
 
 from bellrook.boards import results
 from bellrook.boards.baud import choose_baud
+from bellrook.boards.build import build_id
 from bellrook.boards.catalog import all_boards, find_board
+from bellrook.boards.families import CORE
 from bellrook.boards.pll import Ecp5Pll, Ice40Pll
 from bellrook.boards.top import Design
 from commands import bellrook, script
@@ -161,6 +164,30 @@ def test_the_recorded_results_are_those_of_todays_boards(pytestconfig):
         assert row["fmax_hz"] >= row["clock_hz"]
         assert row["luts"] <= row["luts_available"]
     assert results.as_markdown(rows) in (pytestconfig.rootpath / "docs/boards.md").read_text()
+
+
+def test_the_cores_are_alike_so_that_synthesis_may_copy_the_first():
+    netlist = Design.choose(find_board("ice40-hx8k"), cores=2).files(0)["top.il"]
+    modules = re.findall(r"^module \\(\S+)\n(.*?)^end$", netlist, re.M | re.S)
+
+    def core(name):
+        """Amaranth numbers the nameless ports through the whole design, so that is done anew."""
+        text = "".join(f"{at}\n{body}" for at, body in modules if at.startswith(name))
+        numbers = {}
+        text = re.sub(r"port\$\d+", lambda at: str(numbers.setdefault(at[0], len(numbers))), text)
+        return text.replace(name, CORE).splitlines()
+
+    first, second = core(f"{CORE}0"), core(f"{CORE}1")
+    assert len(first) > 10_000
+    assert [pair for pair in zip(first, second, strict=True) if pair[0] != pair[1]][:5] == []
+
+
+def test_the_build_id_follows_the_circuit(monkeypatch):
+    design, ids = Design.choose(find_board("ice40-hx8k")), []
+    for circuit in "one", "two", "one":
+        monkeypatch.setattr(Design, "files", lambda self, build, text=circuit: {"top.il": text})
+        ids.append(build_id(design))
+    assert ids[0] == ids[2] != ids[1]
 
 
 @pytest.mark.long
