@@ -1,6 +1,5 @@
 """From a design to a bitstream that meets its clock, or to an error."""
 
-import hashlib
 import json
 import re
 from dataclasses import asdict, dataclass
@@ -47,15 +46,6 @@ class Build:
     log: Path
 
 
-def build_id(design: Design) -> int:
-    """A digest of the circuit, not of its sources.
-
-    The id is a constant in the netlist, and the smallest change there moves the placer to another
-    result. So an edit that leaves the circuit alone must leave the id alone.
-    """
-    return int(hashlib.sha256(repr(design.files(build=0)).encode()).hexdigest()[:8], 16)
-
-
 def synthesise(family: Family, folder: Path, cores: int = 1) -> None:
     """Turns ``top.il`` in ``folder`` into ``top.json``."""
     (folder / "top.ys").write_text(family.script(cores))
@@ -71,16 +61,15 @@ def cell_counts(log: Path, cell_type: str) -> tuple[int, int]:
 
 
 class _Builder:
-    def __init__(self, design: Design, tools: list[Tool], progress: Progress) -> None:
-        self._design, self._tools, self._progress = design, tools, progress
+    def __init__(self, design: Design, tools: list[Tool], build: int, progress: Progress) -> None:
+        self._design, self._tools, self._build, self._progress = design, tools, build, progress
         self._board, self._family = design.board, design.board.family
 
     def __call__(self, folder: Path) -> None:
         self._folder, self._log = folder, folder / LOG
         _, _, packer = self._tools
         self._stage("1/4: describing the chip")
-        build = build_id(self._design)
-        for name, text in self._design.files(build).items():
+        for name, text in self._design.files(self._build).items():
             (folder / name).write_text(text)
         self._stage("2/4: synthesis")
         synthesise(self._family, folder, self._design.preset.cores)
@@ -97,7 +86,7 @@ class _Builder:
             fmax_hz=fmax_hz,
             baud=self._design.baud,
             seed=seed,
-            build=build,
+            build=self._build,
             tools=[tool.version for tool in self._tools[:2]],
             **sizes,
         )
@@ -171,6 +160,7 @@ def build(design: Design, progress: Progress = silent) -> Build:
     tools = [find_tool(name) for name in ("yosys", family.router, family.packer[0])]
     facts = design.preset, design.pll, [tool.version for tool in tools]
     key = fingerprint(Path(__file__).parent.glob("*.py"), *facts)
-    folder = cached(f"{design.board.name}-{key}", _Builder(design, tools, progress), progress)
+    builder = _Builder(design, tools, int(key[:8], 16), progress)
+    folder = cached(f"{design.board.name}-{key}", builder, progress)
     report = Report(**json.loads((folder / REPORT).read_text()))
     return Build(report, folder / f"bellrook{family.suffix}", folder / LOG)

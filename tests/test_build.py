@@ -9,7 +9,6 @@ import pytest
 
 from bellrook.boards import results
 from bellrook.boards.baud import choose_baud
-from bellrook.boards.build import build_id
 from bellrook.boards.catalog import all_boards, find_board
 from bellrook.boards.families import CORE
 from bellrook.boards.pll import Ecp5Pll, Ice40Pll
@@ -180,14 +179,6 @@ def test_the_cores_are_alike_so_that_synthesis_may_copy_the_first():
     first, second = core(f"{CORE}0"), core(f"{CORE}1")
     assert len(first) > 10_000
     assert [pair for pair in zip(first, second, strict=True) if pair[0] != pair[1]][:5] == []
-
-
-def test_the_build_id_follows_the_circuit(monkeypatch):
-    design, ids = Design.choose(find_board("ice40-hx8k")), []
-    for circuit in "one", "two", "one":
-        monkeypatch.setattr(Design, "files", lambda self, build, text=circuit: {"top.il": text})
-        ids.append(build_id(design))
-    assert ids[0] == ids[2] != ids[1]
 
 
 @pytest.mark.long
