@@ -15,7 +15,7 @@ TRIMMED = replace(
 )
 """What fits the 12F's 12,000 LUTs."""
 
-CORES_AND_MHZ = {12: (1, 51), 25: (1, 51), 45: (2, 48), 85: (5, 45)}
+CORES_AND_MHZ = {12: (1, 51), 25: (1, 54), 45: (2, 48), 85: (5, 45)}
 """Block RAM limits the cores. Each clock is a multiple of the bridge's top rate."""
 
 BOARDS = [
