@@ -88,7 +88,7 @@ class Scheduler:
         self._ready: deque[tuple[Task, Outcome | None]] = deque()
         self._forks: list[Fork] = []
         self._spare_forks: list[Fork] = []
-        self._parked: deque[tuple[Task, Job, float]] = deque()
+        self._parked: deque[tuple[Task, tuple[Job, float]]] = deque()
 
     async def run(self, job: Job, patience_s: float = math.inf) -> Outcome:
         """After ``patience_s`` the job is stopped if cores stand idle, so that it can be split."""
@@ -166,7 +166,7 @@ class Scheduler:
             self._forks_like(task).append(task.fork)
             self._advance(task.fork)
         elif task.spare:
-            self._parked.append((task, *request))
+            self._parked.append((task, request))
         else:
             self._submit(task, *request)
 
@@ -211,9 +211,9 @@ class Scheduler:
         if len(self.in_flight) >= self._device.info.slots or not self._may_have_idle_cores():
             return False
         if self._parked:
-            task, job, patience_s = self._parked.popleft()
+            task, request = self._parked.popleft()
             if not task.over:
-                self._submit(task, job, patience_s)
+                self._submit(task, *request)
             return True
         fork = max(self._spare_forks, key=_urgency, default=None)
         if fork is None or fork.position.need() == WAIT:
