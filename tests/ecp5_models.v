@@ -40,7 +40,7 @@ module MULT18X18D (
     } = {{18{SIGNEDA & A17}}, a} * {{18{SIGNEDB & B17}}, b};
 endmodule
 
-// Each port is 1, 9 or 18 bits wide; or else A writes and B reads 36, using both ports' data pins.
+// Each port is 1, 4, 9 or 18 bits wide; or else A writes and B reads 36, on both ports' data pins.
 module DP16KD #(
     parameter DATA_WIDTH_A = 18, DATA_WIDTH_B = 18, REGMODE_A = "NOREG", REGMODE_B = "NOREG",
     parameter RESETMODE = "", ASYNC_RESET_RELEASE = "", CSDECODE_A = "", CSDECODE_B = "", GSR = "",
@@ -111,7 +111,7 @@ module DP16KD #(
     reg [8:0] bytes [0:2047];
     integer index;
     initial begin
-        if (DATA_WIDTH_B != WIDTH || WIDTH == 2 || WIDTH == 4 || REGMODE_A != "NOREG"
+        if (DATA_WIDTH_B != WIDTH || WIDTH == 2 || REGMODE_A != "NOREG"
                 || REGMODE_B != "NOREG" || CLKAMUX != "CLKA" || CLKBMUX != "CLKB") begin
             $display("DP16KD %m is in a mode that this model lacks");
             $finish;
@@ -123,6 +123,7 @@ module DP16KD #(
     function [17:0] load(input [13:0] address);
         case (WIDTH)
             1: load = bytes[address[13:3]][address[2:0]];
+            4: load = bytes[address[13:3]][4 * address[2] +: 4];
             9: load = bytes[address[13:3]];
             default: load = {bytes[{address[13:4], 1'b1}], bytes[{address[13:4], 1'b0}]};
         endcase
@@ -132,6 +133,7 @@ module DP16KD #(
     task store(input [13:0] address, input [17:0] value);
         case (WIDTH)
             1: bytes[address[13:3]][address[2:0]] <= value[0];
+            4: bytes[address[13:3]][4 * address[2] +: 4] <= value[3:0];
             9: bytes[address[13:3]] <= value[8:0];
             default: begin
                 if (address[0]) bytes[{address[13:4], 1'b0}] <= value[8:0];
