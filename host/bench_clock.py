@@ -1,7 +1,6 @@
 """Speeds by the wall clock. The contestants take turns, so a change of load hits them all."""
 
 import logging
-import shutil
 import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -13,7 +12,7 @@ from bellrook.hdl.cache import Progress
 from bellrook.sim.reference import Position
 
 from .engine import Engine
-from .player import FAIR_OPTIONS
+from .player import FAIR_OPTIONS, installed
 from .translate import WrongAnswerError
 
 log = logging.getLogger("bellrook")
@@ -24,7 +23,6 @@ Lap = tuple[int, float]
 Runner = Callable[[str], Lap]
 
 RIVALS = "stockfish", "glaurung"
-DEBIAN_GAMES = "/usr/games"
 
 
 def race(runners: Mapping[str, Runner], fens: Sequence[str], show: Progress) -> dict[str, float]:
@@ -51,7 +49,7 @@ def searcher(engine: Engine, time_s: float) -> Runner:
 @contextmanager
 def rival(name: str, time_s: float) -> Iterator[Runner | None]:
     """An installed UCI engine on one thread, by its own count of positions and of time."""
-    program = shutil.which(name) or shutil.which(name, path=DEBIAN_GAMES)
+    program = installed(name)
     try:
         engine = chess.engine.SimpleEngine.popen_uci(program) if program else None
     except (OSError, TimeoutError, chess.engine.EngineError) as error:

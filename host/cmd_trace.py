@@ -11,11 +11,11 @@ from bellrook.hdl.errors import ChipError
 from . import options
 from .connect import device_names
 from .console import note, print_json, say, spinner
+from .engine import chosen_weights
 from .method import Method
 from .recording import record
 from .trace_page import write_page
 from .trace_vcd import write_vcd
-from .weight_files import find_weights
 
 DEFAULT_CYCLES, MOST_CYCLES = 5_000, 50_000
 
@@ -41,7 +41,7 @@ def trace(
     if device_names(device) != ["sim"]:
         raise ChipError("only the simulator can show its signals; leave --device out")
     board, method = options.board_from(position, moves), Method.without(without or ())
-    chosen = None if weights == "default" else find_weights(weights)
+    chosen = chosen_weights(weights)
     with spinner() as progress:
         recording = record(board, depth, most_cycles, find_preset(preset), chosen, method, progress)
 

@@ -202,8 +202,13 @@ def open_device(
     each of ``threads``, which ``preset`` sizes like a board's. ``weights`` is a name or a file.
     ``progress`` hears of each stage of a first build.
     """
-    chosen = None if weights == "default" else find_weights(weights)
+    chosen = chosen_weights(weights)
     return engine_on(connect(device, preset, progress, threads), chosen)
+
+
+def chosen_weights(weights: str | os.PathLike[str]) -> Weights | None:
+    """For ``engine_on``. The default is None, as it depends on the device."""
+    return None if weights == "default" else find_weights(weights)
 
 
 def engine_on(opened: Device, chosen: Weights | None = None) -> Engine:

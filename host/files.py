@@ -19,6 +19,11 @@ def is_special(path: Path) -> bool:
     return os.path.exists(path) and not os.path.isfile(path)
 
 
+def _refuse_folder(output: Path) -> None:
+    if os.path.isdir(output):
+        raise ChipError(f"{output} is a folder; give a file's name")
+
+
 @contextmanager
 def replacing(output: Path) -> Iterator[TextIO]:
     """The same as ``replacing_bytes``, for text in UTF-8."""
@@ -29,8 +34,7 @@ def replacing(output: Path) -> Iterator[TextIO]:
 @contextmanager
 def replacing_bytes(output: Path) -> Iterator[BinaryIO]:
     """A draft beside ``output``, which takes its place only when whole."""
-    if os.path.isdir(output):
-        raise ChipError(f"{output} is a folder; give a file's name")
+    _refuse_folder(output)
     special, target = is_special(output), Path(os.path.realpath(output))
     draft = output if special else target.with_name(f".{target.name}.{os.getpid()}")
     try:
@@ -59,8 +63,7 @@ def growing(output: Path, force: bool) -> Iterator[Callable[[str], None]]:
     A file that exists is replaced only by ``force``, and only at a normal end. Until then the
     pieces go to another beside it, which stays if the end is not normal.
     """
-    if os.path.isdir(output):
-        raise ChipError(f"{output} is a folder; give a file's name")
+    _refuse_folder(output)
     in_the_way = os.path.isfile(output) and os.path.getsize(output) > 0
     if in_the_way and not force:
         raise ChipError(f"{output} exists; give another name, or --force to replace it")

@@ -4,7 +4,6 @@ import os
 import re
 import select
 import shlex
-import shutil
 import subprocess
 import time
 from contextlib import suppress
@@ -20,6 +19,7 @@ from bellrook.hdl.weights import Weights
 from .connect import connect
 from .engine import Engine
 from .limits import Limits
+from .player import installed
 from .text import quoted
 from .tune_games import Labeller
 from .weight_files import weights_text
@@ -151,7 +151,7 @@ def open_labeller(
     """With no ``command``, Stockfish if it is installed. Self-play uses ``weights``."""
     if command is None:
         # Debian puts it in a folder that is not on every PATH.
-        command = shutil.which("stockfish") or shutil.which("/usr/games/stockfish") or SELF_PLAY
+        command = installed("stockfish") or SELF_PLAY
     if command == SELF_PLAY:
         return TwinLabeller(weights, depth, progress)
     try:

@@ -5,6 +5,7 @@ import contextlib
 import logging
 import os
 import shlex
+import shutil
 import signal
 import time
 from collections.abc import Callable, Mapping, Sequence
@@ -30,6 +31,11 @@ QUIT_S = 1.0
 
 # python-chess logs a traceback for each line that it cannot parse. A forfeit says what matters.
 logging.getLogger("chess.engine").addHandler(logging.NullHandler())
+
+
+def installed(name: str) -> str | None:
+    """An engine's program. Debian keeps engines in a folder that is not on every PATH."""
+    return shutil.which(name) or shutil.which(f"/usr/games/{name}")
 
 
 class Forfeit(Exception):
