@@ -96,7 +96,7 @@ def record(
     """The chip searches alone, as one job."""
     if not 1 <= depth < preset.stack_plies:
         raise ChipError(f"the depth must be from 1 to {preset.stack_plies - 1}, not {depth}")
-    port = _TappedPort(CompiledChip(replace(preset, cores=1), progress))
+    port = _TappedPort(CompiledChip(replace(preset, cores=1), progress, whole=True))
     device = LinkDevice(port)
     with engine_on(device, weights):
         device.run_all(jobs.write(Page.SETTINGS, [*method.settings(), (Setting.FORGET, 0)]))

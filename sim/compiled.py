@@ -16,15 +16,19 @@ SLICE_CYCLES = 10_000
 
 
 class CompiledChip:
-    """A chip whose clock runs only inside ``exchange``, which releases the GIL."""
+    """A chip whose clock runs only inside ``exchange``, which releases the GIL.
 
-    def __init__(self, preset: Preset, progress: Progress = silent) -> None:
+    A register that cannot matter may go stale, unless the chip is simulated ``whole``.
+    """
+
+    def __init__(self, preset: Preset, progress: Progress = silent, *, whole: bool = False) -> None:
         path = build_library(preset, progress)
         try:
             self._library = library = ctypes.CDLL(str(path))
         except OSError as error:
             raise ChipError(f"cannot load the simulator ({error}); delete {path.parent}") from None
         pointer, size, text = ctypes.c_void_p, ctypes.c_size_t, ctypes.c_char_p
+        library.bellrook_create.argtypes = [ctypes.c_bool]
         library.bellrook_create.restype = pointer
         library.bellrook_destroy.argtypes = [pointer]
         library.bellrook_resting.argtypes = [pointer]
@@ -34,7 +38,7 @@ class CompiledChip:
         library.bellrook_cycles.argtypes = [pointer]
         library.bellrook_cycles.restype = ctypes.POINTER(ctypes.c_uint64)
         library.bellrook_probe.argtypes = [pointer, pointer]
-        self._chip = library.bellrook_create()
+        self._chip = library.bellrook_create(whole)
         self._output = ctypes.create_string_buffer(2 * SLICE_CYCLES)
         weakref.finalize(self, library.bellrook_destroy, self._chip)
 
@@ -54,7 +58,7 @@ class CompiledChip:
         return Counter({state: cycles[number] for number, state in enumerate(STATES)})
 
     def probe(self) -> dict[str, int]:
-        """Each of ``PROBES`` by name, as it stands in the cycle that comes next."""
+        """Each of ``PROBES`` by name, as it stands in the next cycle. It needs a ``whole`` chip."""
         words = (ctypes.c_uint64 * len(PROBES))()
         self._library.bellrook_probe(self._chip, words)
         return {

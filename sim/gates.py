@@ -124,7 +124,8 @@ def evaluate(words: Words, gate: Gate, inputs: tuple[Bits, ...]) -> Bits:
         elif all(value_of(bits) == 0 for bits in operands):
             result = constant(0, width)
         else:
-            result = words.compute(SUMS[kind], width, *operands)
+            tally = words.tally(*operands) if kind == "$add" else None
+            result = tally or words.compute(SUMS[kind], width, *operands)
     elif not (result := _test(words, gate, inputs) or ()):
         raise BuildError(f"the simulator has no rule for Yosys's {kind}; add one to sim/gates.py")
     return _resized(result, width, False)

@@ -16,14 +16,35 @@ struct Simulator {
     uint8_t last_sent = DELIMITER;
     unsigned quiet_cycles = 0;
     uint64_t cycles[STATES + 1] = {};
+    bool whole = false;
 };
+
+// Returns the state in which the cycle is spent.
+unsigned count_cycle(Simulator *simulator) {
+    Word one_hot;
+    read_state(simulator->chip, &one_hot);
+    unsigned state = __builtin_ctzll(one_hot);
+    simulator->cycles[state]++;
+    return state;
+}
+
+// Runs while the chip is `searching`, for one cycle up to `most`. Returns how many that was.
+size_t search(Simulator *simulator, size_t most) {
+    size_t done = 1;
+    while (tick_searching[count_cycle(simulator)](simulator->chip) && done < most)
+        done++;
+    simulator->quiet_cycles = 0;
+    return done;
+}
 
 } // namespace
 
 #define EXPORT extern "C" __attribute__((visibility("default")))
 
-EXPORT Simulator *bellrook_create() {
+// If `whole`, every cycle computes every register.
+EXPORT Simulator *bellrook_create(bool whole) {
     auto *simulator = new Simulator;
+    simulator->whole = whole;
     simulator->chip.tx__ready = 1;
     return simulator;
 }
@@ -58,20 +79,16 @@ EXPORT size_t bellrook_exchange(Simulator *simulator, const uint8_t *input, size
         if (feeding)
             chip.rx__payload = input[cycle];
 
-        Word one_hot;
-        read_state(chip, &one_hot);
-        unsigned state = __builtin_ctzll(one_hot);
-        simulator->cycles[state]++;
-        if (HAS_CASES && searching(chip) && one_hot == 1ull << state) {
-            tick_searching[state](chip);
-            simulator->quiet_cycles = 0;
+        if (HAS_CASES && !simulator->whole && searching(chip)) {
+            cycle += search(simulator, input_size + cycles - cycle) - 1;
             continue;
         }
 
+        unsigned state = count_cycle(simulator);
         Word pins[3];
         read_pins(chip, pins);
         auto [sending, byte, busy] = pins;
-        one_hot == 1 ? tick_idle(chip) : tick(chip);
+        state == 0 ? tick_idle(chip) : tick(chip);
         simulator->cycles[STATES]++;
         if (sending) {
             output[output_size++] = byte;

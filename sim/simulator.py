@@ -9,18 +9,22 @@ from bellrook.hdl.presets import Preset
 from bellrook.hdl.states import State
 from bellrook.hdl.tools import Tool, find_compiler, find_tool
 
+from .flow import Flow
 from .netlist import YOSYS_SCRIPT, Netlist, Nets
 from .probes import CORE, PROBES, SIGNED, Probe
-from .translator import Translator
+from .translator import Case, Translator
 from .words import WORD_BITS, operand
 
 HARNESS = Path(__file__).with_name("harness.cc")
-SOURCES = "gates", "netlist", "probes", "simulator", "translator", "words"
+SOURCES = "flow", "gates", "netlist", "probes", "simulator", "translator", "words"
 LIBRARY = "chip.so"
 COMPILER_FLAGS = "-std=c++17", "-O2", "-fvisibility=hidden", "-fPIC"
+X86_FLAGS = ("-mpopcnt",)
+"""Every x86-64 processor since 2008 has it, but a compiler does not assume so."""
 
 STATES: list[str] = [name for name, _ in State.as_shape()]
 STATE = f"{CORE}controller.state"
+RESTART = "dut.link.restart"
 PINS = "tx__valid", "tx__payload", "busy"
 
 LOADER_RUN = 8
@@ -37,9 +41,22 @@ SEARCHING = {
     "busy": 1,
     "dut.link.dispatcher.working": 1,
     "dut.core0.loader.fsm_state": LOADER_RUN,
-    "dut.core0.repetition.busy": 0,
+    "dut.link.deframer.length": 0,
+    "dut.link.deframer.checksum.crc_reg": 0xFFFFFFFF,
+    **{f"{CORE}{part}.busy": 0 for part in ("repetition", "table", "killers")},
 }
-"""The case of nearly all cycles: the only core is at work, and no byte comes or goes."""
+"""The case of nearly all cycles: the only core is at work, and no byte comes or goes.
+
+A preset may lack some of these registers.
+"""
+
+
+def _flow(netlist: Netlist, translator: Translator, searching: Case) -> Flow:
+    """Has a case for each state, and then again for each while the core is being reset."""
+    cases = [{STATE: 1 << at, RESTART: on} for on in (0, 1) for at in range(len(STATES))]
+    pins = translator.sources(wire for pin in PINS for wire in netlist.names[pin])
+    watched = pins | translator.holders(translator.values(searching))
+    return Flow(translator, [translator.values(case) for case in cases], watched)
 
 
 def _source(netlist: Netlist, cores: int) -> Iterator[str]:
@@ -55,13 +72,18 @@ def _source(netlist: Netlist, cores: int) -> Iterator[str]:
     yield translator.probe("read_state", [netlist.names[STATE]])
     yield translator.probe("read_pins", [netlist.names[pin] for pin in PINS])
     yield translator.probe("read_probes", map(probed, PROBES))
-    yield translator.fits("searching", SEARCHING)
+    searching = {name: value for name, value in SEARCHING.items() if name in netlist.names}
+    yield translator.fits("searching", searching)
     yield translator.tick("tick", {})
-    yield translator.tick("tick_idle", {STATE: 1})
-    ticks = [f"tick_in_{state}" for state in STATES] if has_cases else []
-    for number, name in enumerate(ticks):
-        yield translator.tick(name, SEARCHING | {STATE: 1 << number})
-    yield f"static void (*const tick_searching[STATES])(Design &) = {{{', '.join(ticks)}}};\n"
+    yield translator.tick("tick_idle", translator.values({STATE: 1}))
+    ticks = ["nullptr"] * len(STATES)
+    if has_cases:
+        flow = _flow(netlist, translator, searching)
+        for at in flow.known.keys() & range(len(STATES)):
+            ticks[at] = f"tick_in_{STATES[at]}"
+            given = {**flow.known[at], **translator.values(searching)}
+            yield translator.tick(ticks[at], given, flow.needed[at], searching)
+    yield f"static bool (*const tick_searching[STATES])(Design &) = {{{', '.join(ticks)}}};\n"
 
 
 def _build(folder: Path, preset: Preset, yosys: Tool, compiler: Tool, progress: Progress) -> None:
@@ -78,8 +100,9 @@ def _build(folder: Path, preset: Preset, yosys: Tool, compiler: Tool, progress: 
     (folder / "chip.cc").write_text("".join(_source(netlist, preset.cores)))
     operand.cache_clear()
     progress("building the simulator, once (3/3): compiling")
+    flags = *COMPILER_FLAGS, *(X86_FLAGS if platform.machine() == "x86_64" else ())
     arguments = "-shared", "-I.", str(HARNESS), "-o", LIBRARY
-    compiler.run(*COMPILER_FLAGS, *arguments, folder=folder, log=log)
+    compiler.run(*flags, *arguments, folder=folder, log=log)
 
 
 def build_library(preset: Preset, progress: Progress = silent) -> Path:

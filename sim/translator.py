@@ -3,12 +3,12 @@
 Most of a core's logic matters in only a few of the controller's states. So the clock cycle is
 written out once for each *case*, a set of registers with given values. Those values are folded
 through the gates, and what then reaches no register is dropped. Whatever feeds only one side of a
-multiplexer is computed only when that side is chosen. A cycle that fits no case runs the whole
-design, so the cases affect the speed and nothing else.
+multiplexer is computed only when that side is chosen.
 """
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
 from functools import cache
 from itertools import groupby
 
@@ -18,6 +18,9 @@ from .words import WIDEST, WORD_BITS, Bits, Guard, Words, constant, literal, ope
 
 Case = Mapping[str, int]
 """Values for some registers or inputs, by name."""
+
+Values = Mapping[int, int]
+"""The same, wire by wire."""
 
 LEAST_GUARDED = 12
 """Fewer words than this are computed anyway, as a branch would cost more."""
@@ -95,6 +98,22 @@ class _Function:
         return "\n".join([f"{heading} {{", *lines, *self._statements, "}\n"])
 
 
+@dataclass(frozen=True)
+class Cycle:
+    """What a clock cycle does to a ``Design``.
+
+    ``leaves`` has the registers' wires whose next value is sure. ``stored`` has the members that
+    its writes to memory read, and ``sources`` those that each member's next value reads.
+    """
+
+    leaves: Values
+    stored: frozenset[str]
+    sources: Mapping[str, frozenset[str]]
+
+    def reads(self, needed: Iterable[str]) -> frozenset[str]:
+        return self.stored.union(*(self.sources.get(member, ()) for member in needed))
+
+
 class Translator:
     """Writes a struct ``Design``, and functions on one. Its inputs are members of the same name."""
 
@@ -111,13 +130,15 @@ class Translator:
                 name = f"r{number}_{at}"
                 self._members[name], self._next[name], self._inits[name] = output, following, init
         self._held = {0: 0, 1: 1}
+        self._sources: list[frozenset[str]] = [frozenset()]  # The members behind each word.
         for name, wires in self._members.items():
             self._held.update(zip(wires, self._words.compute(f"s.{name}", len(wires)), strict=True))
+            self._sources.append(frozenset([name]))
 
     def _evaluate_gate(self, number: int, inputs: tuple[Bits, ...]) -> Bits:
         return evaluate(self._words, self._netlist.gates[number], inputs)
 
-    def _given(self, case: Case) -> dict[int, int]:
+    def values(self, case: Case) -> Values:
         given: dict[int, int] = {}
         for name, value in case.items():
             wires = self._netlist.names[name]
@@ -125,9 +146,20 @@ class Translator:
             given.update(zip(wires, constant(value, len(wires)), strict=True))
         return given
 
-    def _settle(self, case: Case) -> dict[int, int]:
+    def power_on(self) -> Values:
+        return {
+            wire: register.init >> at & 1
+            for register in self._netlist.registers
+            for at, wire in enumerate(register.output)
+        }
+
+    def holders(self, wires: Collection[int]) -> set[str]:
+        """The members that have any of these wires."""
+        return {name for name, own in self._members.items() if any(at in wires for at in own)}
+
+    def _settle(self, given: Values) -> dict[int, int]:
         """The bit on each wire. One that nothing drives is left out."""
-        bits = self._held | self._given(case)
+        bits = {**self._held, **given}
         for number, gate in enumerate(self._netlist.gates):
             inputs = tuple(tuple([bits.get(wire, 0) for wire in nets]) for nets in gate.inputs)
             bits.update(zip(gate.output, self._evaluate(number, inputs), strict=True))
@@ -144,16 +176,56 @@ class Translator:
             )
         return "\n".join([PRELUDE, "struct Design {", *lines, "};\n"])
 
-    def tick(self, name: str, case: Case) -> str:
-        """A function for one clock cycle, which is right only if the design fits the ``case``."""
-        bits, function = self._settle(case), _Function(self._words)
+    def _behind(self, bits: Mapping[int, int], wires: Iterable[int]) -> frozenset[str]:
+        for word in self._words.all[len(self._sources) :]:
+            self._sources.append(frozenset().union(*(self._sources[at] for at, _ in word.uses)))
+        words = {bits.get(wire, 0) // WIDEST for wire in wires}
+        return frozenset().union(*(self._sources[word] for word in words))
+
+    def sources(self, wires: Iterable[int]) -> frozenset[str]:
+        """The members on which these wires depend."""
+        return self._behind(self._settle({}), wires)
+
+    def cycle(self, given: Values) -> Cycle:
+        bits = self._settle(given)
+        leaves = {
+            wire: bits.get(following, 0)
+            for register in self._netlist.registers
+            for wire, following in zip(register.output, register.next, strict=True)
+            if bits.get(following, 0) <= 1
+        }
+        stored = [
+            wire
+            for memory in self._netlist.memories
+            for write in memory.writes
+            if any(bits.get(wire, 0) for wire in write.enable)
+            for wire in (*write.address, *write.data, *write.enable)
+        ]
+        sources = {member: self._behind(bits, wires) for member, wires in self._next.items()}
+        return Cycle(leaves, self._behind(bits, stored), sources)
+
+    def tick(
+        self,
+        name: str,
+        given: Values,
+        needed: Collection[str] | None = None,
+        kept: Case | None = None,
+    ) -> str:
+        """A function for one clock cycle, which is right only if the ``given`` values hold.
+
+        It writes the ``needed`` members, or all, and returns whether ``kept``, a part of what is
+        given, still holds.
+        """
+        bits, function = self._settle(given), _Function(self._words)
 
         def on(wires: Nets) -> Bits:
             return tuple(bits.get(wire, 0) for wire in wires)
 
+        changed: set[int] = set()
         for member, following in self._next.items():
-            if on(following) != on(self._members[member]):
+            if on(following) != on(self._members[member]) and (needed is None or member in needed):
                 function.add(f"s.{member} = {{}};", on(following))
+                changed.update(self._members[member])
         for number, memory in enumerate(self._netlist.memories):
             for write in memory.writes:
                 lanes = zip(_parts(on(write.data)), _parts(on(write.enable)), strict=True)
@@ -163,16 +235,22 @@ class Translator:
                         mask = literal(sum((each == bit) << at for at, each in enumerate(enable)))
                         store = f"{entry} = ({entry} & ~{mask}) | ({{1}} & {mask});"
                         function.add(store, on(write.address), data, when=bit)
-        return function.text(f"static void {name}(Design &s)")
+        doubtful = {wire: bit for wire, bit in self.values(kept or {}).items() if wire in changed}
+        function.add(f"return {self._test(doubtful)};")
+        return function.text(f"static bool {name}(Design &s)")
 
-    def fits(self, name: str, case: Case) -> str:
-        """A function that tells whether the design fits the ``case``."""
-        given, faults = self._given(case), []
+    def _test(self, given: Values) -> str:
+        faults = ["0"]
         for member, wires in self._members.items():
             if mask := sum((wire in given) << at for at, wire in enumerate(wires)):
                 value = sum(given.get(wire, 0) << at for at, wire in enumerate(wires))
                 faults.append(f"((s.{member} & {literal(mask)}) ^ {literal(value)})")
-        return f"static bool {name}(const Design &s) {{ return !({' | '.join(faults)}); }}\n"
+        return f"!({' | '.join(faults)})"
+
+    def fits(self, name: str, case: Case) -> str:
+        """A function that tells whether the design fits the ``case``."""
+        test = self._test(self.values(case))
+        return f"static bool {name}(const Design &s) {{ return {test}; }}\n"
 
     def probe(self, name: str, signals: Iterable[Nets]) -> str:
         """A function that puts each signal, of 64 bits at most, in the next word of ``out``."""

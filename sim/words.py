@@ -12,6 +12,7 @@ from bellrook.hdl.errors import BuildError
 
 WORD_BITS = 64
 WIDEST = 128
+EACH_BYTE = 0x0101_0101_0101_0101
 
 Bit = int
 """0, 1, or ``WIDEST`` times a word's number plus a place in that word."""
@@ -60,6 +61,9 @@ def literal(value: int) -> str:
 def operand(bits: Bits) -> Operand:
     """Gathers the bits with one shift and one mask for each run, or for each bit that repeats."""
     kind, repeats = type_for(len(bits)), Counter(bits)
+    if len(repeats) > 2 and bits == bits[:8] * 8:  # One rank, copied to all.
+        text, words = operand(bits[:8])
+        return Operand(f"({text} * {literal(EACH_BYTE)})", words)
     ones, runs, fills = 0, defaultdict[tuple[int, int], int](int), defaultdict[Bit, int](int)
     for at, bit in enumerate(bits):
         if bit <= 1:
@@ -84,12 +88,33 @@ class Words:
     def __init__(self) -> None:
         self.all = [Word("", 0, ())]
         self._bits: dict[tuple[str, int], Bits] = {}
+        self._tallies: dict[Bits, frozenset[Bit]] = {}
 
     def compute(self, template: str, width: int, *inputs: Bits) -> Bits:
         """``template`` has a ``{}`` for each of the ``inputs``."""
         operands = [operand(bits) for bits in inputs]
         uses = [(word, None) for each in operands for word in sorted(each.words)]
         return self._add(Word(template.format(*(at.text for at in operands)), width, (*uses,)))
+
+    def tally(self, a: Bits, b: Bits) -> Bits | None:
+        """The sum, if the two count different bits of one word; so a tree of adders is one step."""
+        ours, theirs = self._counted(a), self._counted(b)
+        if ours is None or theirs is None or ours & theirs:
+            return None
+        counted = ours | theirs
+        words = {bit // WIDEST for bit in counted}
+        if len(counted) < 2 or len(words) > 1 or self.all[min(words)].width > WORD_BITS:
+            return None
+        mask = literal(sum(1 << bit % WIDEST for bit in counted))
+        text, width = f"__builtin_popcountll(w{min(words)} & {mask})", len(counted).bit_length()
+        total = self._add(Word(text, width, ((min(words), None),)))
+        self._tallies[total] = counted
+        return total
+
+    def _counted(self, bits: Bits) -> frozenset[Bit] | None:
+        while bits and bits[-1] == 0:
+            bits = bits[:-1]
+        return frozenset(bits) if len(bits) <= 1 and 1 not in bits else self._tallies.get(bits)
 
     def choose(self, select: Bit, if_set: Bits, if_clear: Bits) -> Bits:
         """A multiplexer of any width. Each side is needed only while it is chosen."""

@@ -13,12 +13,16 @@ from amaranth.sim import Simulator
 from bellrook.hdl import jobs
 from bellrook.hdl.errors import BuildError
 from bellrook.hdl.export import to_rtlil
-from bellrook.hdl.presets import DEFAULT
+from bellrook.hdl.planes import count
+from bellrook.hdl.presets import DEFAULT, SMALL
+from bellrook.hdl.protocol import Kind
 from bellrook.hdl.tools import find_compiler, find_tool
+from bellrook.hdl.wire import Frame, job_frame
 from bellrook.host.engine import engine_on
 from bellrook.host.link_device import LinkDevice
 from bellrook.host.port import SimPort
 from bellrook.sim.compiled import CompiledChip
+from bellrook.sim.flow import Flow
 from bellrook.sim.netlist import YOSYS_SCRIPT, Netlist
 from bellrook.sim.translator import Translator
 from positions import KIWIPETE
@@ -34,6 +38,19 @@ def expressions(a, b, wide, amount, mode):
     yield from (a.any(), a[:2].all(), wide.xor(), wide >> amount, (wide << amount[:6])[30:90])
     yield from (Cat(wide, a).word_select(amount[:4], 8), (Cat(wide, b) + Cat(a, wide))[20:78])
     yield from (Mux(mode[0], a, 0) & b, Mux(mode[1], 0, a) << amount[:3], a[3].replicate(9) ^ b)
+    yield from (
+        count(wide),
+        count(a[2:9]),
+        count(Cat(a, b)),
+        count(Cat(b, b[3:])),
+        count(b)[:2] + b[0],
+    )
+    yield from (
+        count(b[:5])[:2] + b[6],
+        count(Cat(b, 1)),
+        a[3:11].replicate(8),
+        (a + b)[1:5] + a[0],
+    )
     yield Mux(b[0], sum((wide[at : at + 9] * b) ^ a for at in range(9)), Mux(b[1], a * a, b))
 
 
@@ -41,9 +58,9 @@ class Sampler(wiring.Component):
     """Has a register for each kind of cell, and memories of each kind."""
 
     def __init__(self):
-        count = len(list(expressions(*(Signal(width) for width in INPUTS.values())))) + 4
+        outputs = len(list(expressions(*(Signal(width) for width in INPUTS.values())))) + 4
         ports = {name: In(width) for name, width in INPUTS.items()}
-        super().__init__(ports | {"out": Out(signed(64)).array(count)})
+        super().__init__(ports | {"out": Out(signed(64)).array(outputs)})
 
     def elaborate(self, platform):
         m = Module()
@@ -81,7 +98,7 @@ def test_each_cell_acts_as_in_amaranth_with_and_without_a_case(tmp_path):
     (tmp_path / "top.cc").write_text(
         translator.design()
         + translator.tick("any", {})
-        + translator.tick("special", case)
+        + translator.tick("special", translator.values(case))
         + translator.fits("fits", case)
         + translator.probe("probe", outputs)
         + f'Design s; extern "C" int step(Word *in, Word *out) {{ {driving} bool fit = fits(s);'
@@ -133,3 +150,65 @@ def test_a_search_runs_almost_wholly_in_the_cases():
     before = chip.slow_cycles
     outcome = device.run(jobs.search([], 6))
     assert 0 < chip.slow_cycles - before < outcome.cycles / 100
+
+
+class Relay(wiring.Component):
+    """Takes a number in turn 0, doubles it in turn 1 and shows that in turn 2."""
+
+    number: In(8)
+    shown: Out(9)
+
+    def elaborate(self, platform):
+        m = Module()
+        turn = Signal(3, init=1)
+        strobe = Signal()
+        taken = Signal(8)
+        doubled = Signal(9)
+        m.d.sync += [turn.eq(turn.rotate_left(1)), strobe.eq(turn[1])]
+        m.d.sync += [taken.eq(self.number), doubled.eq(taken + taken)]
+        with m.If(strobe):
+            m.d.sync += self.shown.eq(doubled)
+        return m
+
+
+def test_the_flow_finds_what_is_sure_and_what_is_needed(tmp_path):
+    netlist = netlist_of(Relay(), tmp_path)
+    translator = Translator(netlist)
+
+    def member(name):
+        (found,) = translator.holders(netlist.names[name])
+        return found
+
+    turns = [translator.values({"dut.turn": 1 << turn}) for turn in range(3)]
+    flow = Flow(translator, turns, [member("shown")])
+    (strobe,) = netlist.names["dut.strobe"]
+    assert {turn: known.get(strobe) for turn, known in flow.known.items()} == {0: None, 1: 0, 2: 1}
+    assert [at for at in range(3) if member("dut.doubled") in flow.needed[at]] == [1, 2]
+    assert [at for at in range(3) if member("dut.taken") in flow.needed[at]] == [0, 1]
+
+
+@pytest.mark.parametrize("preset", [DEFAULT, SMALL], ids=lambda preset: preset.name)
+def test_stale_registers_change_no_byte_and_no_cycle(preset):
+    """Frames break into searches at any cycle: more jobs, cancellations and restarts."""
+    chips = CompiledChip(preset), CompiledChip(preset, whole=True)
+    for chip in chips:
+        random.seed(1)  # The greeting is random, and some of its bytes take an escape.
+        engine_on(LinkDevice(SimPort(chip))).analyse(KIWIPETE, depth=3)
+    rng, replies = random.Random(1), 0
+    for _ in range(3000):
+        job_id, depth = rng.randrange(256), rng.randint(1, 4)
+        job = rng.choice([jobs.search([], depth, budget=150), jobs.perft([], depth, 50)])
+        frames = (
+            job_frame(job_id, job),
+            Frame(job_id, Kind.CANCEL.value),
+            Frame(0, Kind.HELLO.value),
+        )
+        sent = rng.choices([b"", *(frame.encode() for frame in frames)], [8, 4, 2, 1])[0]
+        cycles = rng.randint(1, 500)
+        quick, whole = (chip.exchange(sent, cycles) for chip in chips)
+        assert quick == whole
+        replies += bool(whole)
+    quick, whole = chips
+    assert quick.profile() == whole.profile()
+    assert replies > 300
+    assert quick.slow_cycles < whole.slow_cycles / 2
