@@ -6,7 +6,17 @@ from itertools import zip_longest
 
 from .encoding import FIFTY_MOVES, INFINITY, Piece, Rules
 from .packing import pack
-from .protocol import MAX_RECORDS, Arguments, Kind, Page, PathStep, Register, Status, Subtree
+from .protocol import (
+    MAX_RECORDS,
+    SHARED_BIT,
+    Arguments,
+    Kind,
+    Page,
+    PathStep,
+    Register,
+    Status,
+    Subtree,
+)
 
 MAX_BUDGET = (1 << 32) - 1
 
@@ -18,6 +28,11 @@ class Job:
     kind: Kind
     arguments: int = 0
     records: tuple[int, ...] = ()
+
+    @property
+    def is_for_all(self) -> bool:
+        """Whether every core carries it out."""
+        return bool(self.kind.value >> SHARED_BIT & 1)
 
 
 @dataclass(frozen=True, slots=True)

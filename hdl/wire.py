@@ -24,6 +24,9 @@ from .terms import FIRST_TERMS, TERMS
 LONGEST_REPLY = 4096
 """Far above any reply; it only bounds the memory that noise can take."""
 
+BITS_PER_BYTE = 10
+"""On the line, with its start and stop bits."""
+
 HEADER_BYTES, RECORD_BYTES = size_in_bytes(Header), size_in_bytes(Record)
 END, MARK = bytes([DELIMITER]), bytes([ESCAPE])
 ESCAPED_END, ESCAPED_MARK = (bytes([ESCAPE, byte ^ ESCAPE_FLIP]) for byte in (DELIMITER, ESCAPE))

@@ -8,8 +8,9 @@ import sys
 from bellrook.boards.catalog import find_preset
 
 from . import options
-from .connect import JOINER, device_names
+from .connect import device_names
 from .console import INTERRUPTED
+from .device import JOINER
 from .engine import Engine, open_device
 from .uci import Session
 from .uci_device import Connection

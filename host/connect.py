@@ -10,16 +10,13 @@ from bellrook.hdl.cache import Progress, silent
 from bellrook.hdl.errors import ChipError
 from bellrook.sim.compiled import CompiledChip
 
-from .device import Device
+from .device import JOINER, Device
 from .link_device import LinkDevice
 from .pool import Pool
 from .port import SimPort
 from .serial_port import SerialPort
 
 Names = str | Sequence[str] | None
-
-JOINER = " + "
-"""Between names, where there is room for only one string."""
 
 IN_SOFTWARE = "sim", "twin"
 MOST_THREADS = 256

@@ -10,6 +10,9 @@ from bellrook.hdl.jobs import Job, Outcome
 from bellrook.hdl.protocol import Status
 from bellrook.hdl.wire import DeviceInfo
 
+JOINER = " + "
+"""Between the names of devices, where there is room for only one string."""
+
 POLL_S = 0.002
 """How long a wait goes without a look at whether to stop."""
 

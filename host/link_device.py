@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from bellrook.hdl.errors import ChipError
 from bellrook.hdl.jobs import Job, Outcome
 from bellrook.hdl.protocol import Kind
-from bellrook.hdl.wire import Frame, FrameReader, job_frame, read_outcome
+from bellrook.hdl.wire import BITS_PER_BYTE, Frame, FrameReader, job_frame, read_outcome
 
 from .device import Device
 from .handshake import greet
@@ -26,7 +26,6 @@ PATIENCE = 10
 """Repeats of one job, all unanswered, after which the chip is taken for lost."""
 
 SLOW_ROUND_TRIP_S = 0.008
-BITS_PER_BYTE = 10
 
 
 @dataclass

@@ -11,8 +11,9 @@ import chess
 
 from bellrook.hdl.cache import Progress
 
-from .connect import JOINER, Names, device_names
+from .connect import Names, device_names
 from .console import note
+from .device import JOINER
 from .player import Player, Program
 from .referee import Game, Rules, play_game
 

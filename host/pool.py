@@ -11,10 +11,10 @@ from operator import and_
 
 from bellrook.hdl.errors import ChipError
 from bellrook.hdl.jobs import Job, Outcome
-from bellrook.hdl.protocol import SHARED_BIT, Status
+from bellrook.hdl.protocol import Status
 from bellrook.hdl.wire import DeviceInfo
 
-from .device import Device
+from .device import JOINER, Device
 from .split import JOBS_FOR_A_CORE
 
 log = logging.getLogger("bellrook")
@@ -51,10 +51,6 @@ class Member:
         return min(wanted, info.slots) - len(self.taken)
 
 
-def _is_for_all(job: Job) -> bool:
-    return bool(job.kind.value >> SHARED_BIT & 1)
-
-
 class Pool(Device):
     """A device takes the oldest job whenever it has room. The pool closes its ``devices``.
 
@@ -69,7 +65,7 @@ class Pool(Device):
                     f"{first.name} ({first.info.preset}) and {other.name} ({other.info.preset}) "
                     "evaluate differently, so they cannot share a search; leave one out"
                 )
-        self.name = " + ".join(dict.fromkeys(device.name for device in devices))
+        self.name = JOINER.join(dict.fromkeys(device.name for device in devices))
         self.info = _joined(devices)
         self.counts_cycles = all(device.counts_cycles for device in devices)
         self.round_trip_s = max(device.round_trip_s for device in devices)
@@ -93,7 +89,7 @@ class Pool(Device):
     def submit(self, job: Job) -> int:
         ticket = next(self._tickets)
         with self._has_jobs:
-            if _is_for_all(job):
+            if job.is_for_all:
                 self._awaited[ticket] = set(self._members)
                 for member in self._members:
                     member.owed[ticket] = job
@@ -187,7 +183,7 @@ class Pool(Device):
                 return
             self.info = _joined([other.device for other in self._members])
             for ticket, job in (member.taken | member.owed).items():
-                if not _is_for_all(job):
+                if not job.is_for_all:
                     self._backlog = {ticket: job} | self._backlog
                 elif self._awaited.get(ticket) == {member}:  # All the others have done it.
                     self._finish(ticket, Outcome(Status.DONE, 0, None, 0, None))

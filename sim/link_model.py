@@ -16,13 +16,12 @@ from bellrook.hdl.jobs import Job, Outcome
 from bellrook.hdl.link import identity_of
 from bellrook.hdl.packing import pack
 from bellrook.hdl.presets import Preset
-from bellrook.hdl.protocol import SHARED_BIT, Kind, Result, size_in_bytes
-from bellrook.hdl.wire import HEADER_BYTES, RECORD_BYTES, Frame, FrameReader
+from bellrook.hdl.protocol import Kind, Result, size_in_bytes
+from bellrook.hdl.wire import BITS_PER_BYTE, HEADER_BYTES, RECORD_BYTES, Frame, FrameReader
 
 from .twin import Twin
 
 USB_ROUND_TRIP_S = 0.001
-BITS_PER_BYTE = 10
 RESULT_BYTES = size_in_bytes(Result)
 
 SLICE_POSITIONS = 1000
@@ -132,7 +131,7 @@ class ModelledBoard:
         """As on the chip: in order, to the lowest free core, or to all of them together."""
         while self._queue and self._idle:
             slot = self._queue[0]
-            count = len(self._cores) if slot.job.kind.value >> SHARED_BIT & 1 else 1
+            count = len(self._cores) if slot.job.is_for_all else 1
             if len(self._idle) < count:
                 return
             cores, self._idle = self._idle[:count], self._idle[count:]
