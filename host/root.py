@@ -68,7 +68,7 @@ class Root:
         if self._verdicts:
             best = max(self._verdicts[move] for move in free)
             free = {move for move in free if self._verdicts[move] == best}
-        rest = self._ordering.moves(self._board, 0, NO_MOVE)
+        rest = self._ordering.root_moves(self._board)
         ordered = [(move, FIRST) for move in firsts] + [at for at in rest if at[0] not in firsts]
         return [at for at in ordered if at[0] in free]
 

@@ -20,7 +20,7 @@ from .method import Method
 from .results import Analysis, Score
 from .root import Root
 from .scheduler import LimitReachedError
-from .split import AdaptiveSplit, FixedSplit, SizedSplit
+from .split import SELF_RELIANT, AdaptiveSplit, FixedSplit, SizedSplit
 from .tablebases import DECISIVE
 from .timer import Timer
 from .tree import Tree
@@ -77,7 +77,9 @@ class Search:
         self._root = Root(walk.board, memory.ordering, multipv, root_moves)
         self._worker = Worker(device, memory.link, self._timer, limits.nodes)
         self._tree = Tree(self._worker, memory, method)
-        self._follower = Follower(walk, self._worker, self._tree, exact=method.sees_every_mate)
+        hurried = limits.clock is not None and not self._worker.scheduler.parallel
+        exact = method.sees_every_mate
+        self._follower = Follower(walk, self._worker, self._tree, exact=exact, hurried=hurried)
 
         self._adapts = limits.depth is None and limits.nodes is None and limits.mate is None
         deepest = deepest_search(device.info)
@@ -145,7 +147,11 @@ class Search:
         forced = len(root.candidates(0)) == 1
         # A spare job is held back after it has been given its budget, so nodes could be overspent.
         spares = self._worker.scheduler.parallel and limits.nodes is None
+        # Only the host probes the tables, so with them it keeps every position that it can.
+        techniques = self._method.techniques & self._device.info.techniques
+        by_size = SELF_RELIANT in techniques and not self._tree.tablebases
         for depth in range(1, self._deepest + 1):
+            self._tree.least_work = split.least_work() if by_size else 0
             self._tree.looks_ahead = spares and depth < self._deepest
             self._search_depth(depth, split.chip_depth(depth))
             self._depth = depth
@@ -237,7 +243,8 @@ class Search:
         depth, latency_s = self._chip_depth, self._memory.link.latency_s
         if self._tree.sizes:  # Another core has the line in its table, so it is searched anew.
             depth = min(self._depth + 2 - len(result[1]), PARALLEL_FOLLOWING_DEPTH)
-        most_jobs = depth
+        early = self._adapts and self._timer.is_early()  # A later depth will replace this line.
+        most_jobs = 1 if early else depth
         if self._adapts and most_jobs * latency_s > FOLLOWING_SHARE * self._timer.planned_s:
             most_jobs = max(int(FOLLOWING_SHARE * self._timer.planned_s / latency_s), 1)
         self._root.adopt(rank, self._follower.follow(result, depth - 1, most_jobs))

@@ -1,6 +1,6 @@
 """Where the tree is split: how many plies are left to the chip.
 
-The host orders moves better, and has the larger table, so it should keep all the plies that it can
+The host has the larger table, and its own extensions, so it should keep all the plies that it can
 afford. Each job costs it a round trip and some Python, though, however small the job is.
 """
 
@@ -26,6 +26,14 @@ HOST_S = 60e-6
 """Roughly what Python spends on a job."""
 
 JOBS_IN_A_PLY = 40
+
+LEAST_SPLIT_POSITIONS = 8000
+LEAST_SPLIT_JOBS = 60
+"""On one core, a null-window position stays whole if it is expected to be smaller than this: in
+positions, or in a timed search, in the time lost around so many jobs."""
+
+SELF_RELIANT = Technique.TABLE | Technique.NULL_MOVE
+"""A chip that lacks these does so much worse than the host that it gets no extra depth."""
 
 JOBS_FOR_A_CORE = 3
 """Most jobs are over in less than a round trip, so each of several cores needs more than one."""
@@ -55,6 +63,11 @@ def queue_length(info: DeviceInfo) -> int:
     return 1 if info.cores == 1 else min(JOBS_FOR_A_CORE * info.cores, info.slots)
 
 
+def expected_work(known: Entry, depth: int) -> float:
+    """In positions, with a null window. It is 0 for a position that has not been searched."""
+    return known.work * GROWTH ** (depth - known.depth)
+
+
 class Link:
     """What the jobs so far say of a device. ``latency_s`` is the time of one that has no work.
 
@@ -65,6 +78,10 @@ class Link:
         self.latency_s = latency_s
         self.work_s = 0.0
         self.positions = 0
+
+    def positions_per_s(self) -> float:
+        """Too low at first, while so little has been timed."""
+        return self.positions / max(self.work_s, LEAST_SPLIT_S)
 
     def record(self, took_s: float, positions: int) -> None:
         if positions:
@@ -78,7 +95,7 @@ class Link:
 
 
 class FixedSplit:
-    """Depends on the depth alone, so the search is the same on every device of a preset."""
+    """Reads no clock, so the search is the same on every device of a preset."""
 
     def __init__(self, techniques: Technique, *, for_mate: bool) -> None:
         narrow = for_mate or techniques & (Technique.NULL_MOVE | Technique.REDUCTIONS)
@@ -86,6 +103,9 @@ class FixedSplit:
 
     def chip_depth(self, depth: int) -> int:
         return min(depth - 1, max(self._depth, depth - HOST_PLIES))
+
+    def least_work(self) -> float:
+        return LEAST_SPLIT_POSITIONS
 
 
 class AdaptiveSplit:
@@ -112,6 +132,9 @@ class AdaptiveSplit:
             self._depth = max(self._depth - 1, 1)
         return self._depth
 
+    def least_work(self) -> float:
+        return LEAST_SPLIT_JOBS * (self._link.latency_s + HOST_S) * self._link.positions_per_s()
+
 
 class SizedSplit:
     """For several cores, which need jobs of like size. At any one depth they differ a thousandfold.
@@ -130,11 +153,15 @@ class SizedSplit:
         self._whole &= self._link.work_s - self._work_before_s < LEAST_SPLIT_S
         return depth if self._whole else LEAST_SPLIT_DEPTH
 
+    def least_work(self) -> float:
+        """None, as ``patience_s`` decides."""
+        return 0
+
     def patience_s(self, known: Entry, depth: int, principal: bool, hungry: bool) -> float:
         """For a job on a position of which so much is ``known``; or 0 if it is to be split."""
-        speed = self._link.positions / max(self._link.work_s, LEAST_SPLIT_S)
+        speed = self._link.positions_per_s()
         size_s = max(LEAST_SPLIT_S, SHARE_OF_TIME_SO_FAR[hungry] * self._elapsed_s())
-        expected = known.work * GROWTH ** (depth - known.depth) * (1 + principal)
+        expected = expected_work(known, depth) * (1 + principal)
         if principal:
             expected = max(expected, speed * MAIN_LINE * self._reached_s.get(depth, math.inf))
         return OVERRUN * size_s + self._link.latency_s if expected <= speed * size_s else 0

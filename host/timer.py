@@ -22,6 +22,9 @@ WORRYING_LOSS = 25
 WORRY = 1.5
 """A score that falls by so many centipawns in one depth earns so many times the patience."""
 
+EARLY_SHARE = 0.25
+"""A depth that ends before this part of the share will not be the last."""
+
 ONLY_MOVE_DEPTH = 4
 """Enough to give a forced move a score, and a reply to ponder on."""
 
@@ -85,6 +88,11 @@ class Timer:
         pondered_s = self._pondered_s()
         most_s = self.planned_s if pondered_s > self._share_s else self._most_s
         return self.elapsed_s() - pondered_s >= most_s
+
+    def is_early(self) -> bool:
+        """Whether a clock is running, and leaves ample time for another depth."""
+        on_clock = self._share_s < math.inf and not self._control.pondering
+        return on_clock and self.elapsed_s() < EARLY_SHARE * self.planned_s
 
     def is_enough(self, depth: int, move: int, score: int, *, forced: bool) -> bool:
         """Hears of each finished depth, and says whether to save the rest of the clock."""

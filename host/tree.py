@@ -3,6 +3,8 @@
 from collections.abc import Callable
 from functools import cache
 
+import chess
+
 from bellrook.hdl.encoding import INFINITY, MATE
 from bellrook.hdl.techniques import (
     FUTILE_DEPTH,
@@ -18,11 +20,11 @@ from bellrook.hdl.techniques import (
 from .brothers import Brothers, Lookahead, Moves
 from .memory import Memory
 from .method import Method
-from .ordering import FIRST, KILLER, QUIET
-from .split import SizedSplit
+from .ordering import FIRST, KILLER, QUIET, RISKY
+from .split import SizedSplit, expected_work
 from .table import NOTHING, UNKNOWN, Entry
 from .tablebases import DECISIVE, Tablebases
-from .walk import NO_MOVE, Code, Walk
+from .walk import NO_MOVE, Code, Walk, decoded
 from .worker import Result, Worker
 
 SINGULAR_DEPTH = 7
@@ -32,14 +34,26 @@ SINGULAR_PLIES = 4
 SINGULAR_MARGIN = 3
 """Centipawns for each ply by which every other move must fall short."""
 
+PRINCIPAL_PLIES = 2
+"""On the main line, a late move is reduced by so much less."""
+
+NEAR_KING = 2
+"""A move that ends within so many steps of the hostile king is reduced by a ply less."""
+
 _reduction = cache(reduction)
+
+
+def _nears_king(after: chess.Board, move: Code) -> bool:
+    king = after.king(after.turn)
+    return king is not None and chess.square_distance(decoded(move).to_square, king) <= NEAR_KING
 
 
 class Tree:
     """Each method is about the position where its ``walk`` stands.
 
-    ``tablebases`` are probed if they are set. With ``sizes``, the chip also gets deeper positions,
-    if they are small. If it ``looks_ahead``, idle cores begin the next depth.
+    ``tablebases`` are probed if they are set. The chip also gets deeper positions that are small:
+    by ``sizes`` on several cores, or else under ``least_work`` with a null window. If it
+    ``looks_ahead``, idle cores begin the next depth.
     """
 
     def __init__(self, worker: Worker, memory: Memory, method: Method) -> None:
@@ -47,6 +61,7 @@ class Tree:
         self._table, self._ordering = memory.table, memory.ordering
         self.tablebases: Tablebases | None = None
         self.sizes: SizedSplit | None = None
+        self.least_work = 0.0
         self.looks_ahead = False
         self._chip_depth = self._last_extension = 0
 
@@ -108,7 +123,8 @@ class Tree:
                 return known.lowest if known.lowest >= beta else known.highest, ()
 
         static, work_before = known.static, walk.work
-        if depth <= self._chip_depth or ply >= self._worker.longest_path:
+        small = beta - alpha == 1 and expected_work(known, depth) < self.least_work
+        if small or depth <= self._chip_depth or ply >= self._worker.longest_path:
             score, line = await self._worker.search(walk, depth, alpha, beta)
         elif self.sizes and (whole := await self._attempt(walk, depth, alpha, beta, known)):
             score, line = whole
@@ -164,14 +180,12 @@ class Tree:
     ) -> Result:
         board, ply = walk.board, len(walk.path)
         singular = False
-        if self._may_be_singular(ply, depth, known):
+        if beta - alpha > 1 and self._may_be_singular(ply, depth, known):
             bar = known.lowest - SINGULAR_MARGIN * depth
             moves = self._ordering.moves(board, ply, known.move)
             others = (other for other in moves if other[1] != FIRST)
             rivals = self._brothers(walk, others, (depth - 1) // 2, bar - 1, bar, static)
             singular = (await self._try_moves(rivals))[0] < bar
-            if not singular and bar >= beta and beta - alpha == 1:
-                return bar, ()  # Two moves are good enough, so one of them should hold.
         moves = self._ordering.moves(board, ply, known.move)
         brothers = self._brothers(walk, moves, depth, alpha, beta, static)
         brothers.singular, brothers.failed_before = singular, known.highest < INFINITY
@@ -218,7 +232,7 @@ class Tree:
     ) -> None:
         walk.push(move)
         checks, depth = walk.board.is_check(), brothers.depth
-        quiet = group in (QUIET, KILLER) and not checks
+        quiet = group in (RISKY, QUIET, KILLER) and not checks
         if brothers.hope is not None and quiet and brothers.best[0] > -DECISIVE:
             walk.pop()
             brothers.take(brothers.hope, (move,))
@@ -227,15 +241,19 @@ class Tree:
         deeper = (checks and brothers.extends) or (brothers.singular and group == FIRST)
         saving = 0
         if brothers.reduces and quiet:
-            favoured = brothers.principal + (group == KILLER)
+            favoured = PRINCIPAL_PLIES * brothers.principal + (group == KILLER)
+            favoured += _nears_king(walk.board, move)
             saving = min(_reduction(depth, tried) - favoured, depth - 2)
         if (guess := brothers.guess(tried)) is not None:
             plies = depth - 1 + deeper - max(saving, 0)
             score = -(await self._search(walk, plies, -guess - 1, -guess))[0]
             brothers.defer(tried, move, group, score if score <= guess else INFINITY)
             return
+        work_before = walk.work
         score, rest = await self._score_move(brothers, walk, depth - 1 + deeper, tried, saving)
         walk.pop()
+        if not walk.path:
+            self._ordering.note_effort(move, walk.work - work_before)
         brothers.take(score, (move, *rest))
         if quiet and not brothers.refuted:
             brothers.failed.append(move)

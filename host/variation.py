@@ -7,6 +7,7 @@ cheap, as the chip's table still holds most of what they need.
 import contextlib
 
 from bellrook.hdl.encoding import INFINITY, MATE, MAX_STATIC
+from bellrook.hdl.techniques import DEEP_BANK_DEPTH
 
 from .scheduler import LimitReachedError
 from .tablebases import DECISIVE
@@ -20,12 +21,22 @@ UNSHOWN_MATE = MAX_STATIC - 1
 SPARE_DEPTH = 8
 """Plies beyond its length that a selective search may need to see a mate again."""
 
+HURRIED_DEPTH = DEEP_BANK_DEPTH - 1
+HURRIED_MARGIN = 30
+"""In a hurry, the table's move stands if so few plies find it within so many centipawns.
+
+Any more plies would overwrite the very entries that hold the line.
+"""
+
 
 class Follower:
     """``exact`` says that the search sees every mate within its depth."""
 
-    def __init__(self, walk: Walk, worker: Worker, tree: Tree, *, exact: bool) -> None:
-        self._walk, self._worker, self._tree, self._exact = walk, worker, tree, exact
+    def __init__(
+        self, walk: Walk, worker: Worker, tree: Tree, *, exact: bool, hurried: bool
+    ) -> None:
+        self._walk, self._worker, self._tree = walk, worker, tree
+        self._exact, self._hurried = exact, hurried
 
     def follow(self, result: Result, depth: int, most_jobs: int) -> Result:
         """``depth`` is what was left after the line's last move. A limit only cuts the line short.
@@ -42,8 +53,7 @@ class Follower:
                 if mates:
                     step = self._towards_mate(max(depth, 0), expected)
                 elif depth > 0 and len(line) - len(start) < most_jobs and abs(score) < DECISIVE:
-                    # The first move that holds the score will do; failing that, the best.
-                    step = self._worker.search_now(walk, depth, -INFINITY, expected)[1]
+                    step = self._holding(depth, expected)
                 else:
                     break
                 if not step:
@@ -56,6 +66,12 @@ class Follower:
         for _ in line:
             walk.pop()
         return score, tuple(line)
+
+    def _holding(self, depth: int, expected: int) -> Variation:
+        """The first move that holds the score; failing that, the best."""
+        if self._hurried and depth > HURRIED_DEPTH:
+            depth, expected = HURRIED_DEPTH, expected - HURRIED_MARGIN
+        return self._worker.search_now(self._walk, depth, -INFINITY, expected)[1]
 
     def _towards_mate(self, depth: int, expected: int) -> Variation:
         """The quickest attack or the longest defence, from the first depth that sees the mate."""

@@ -10,11 +10,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from bellrook.hdl.weight_sets import DEFAULT_WEIGHTS
-from bellrook.host import Engine
+from bellrook.host import Engine, split
 from bellrook.host.connect import connect
 from bellrook.host.limits import Clock, Control, Limits
 from bellrook.host.timer import ONLY_MOVE_DEPTH, Timer, allot
 from positions import KIWIPETE
+
+ITALIAN = "r1bqk2r/ppp2ppp/2np1n2/2b1p3/2B1P3/2PP1N2/PP3PPP/RNBQK2R w KQkq - 0 6"
 
 
 class MadeUpTime:
@@ -150,3 +152,29 @@ def test_a_slower_link_or_a_faster_chip_gets_larger_jobs_and_is_kept_busy(clock)
 def test_a_search_by_depth_is_the_same_on_any_link(clock):
     near, far = (paced(clock, at, 1e6).analyse(KIWIPETE, depth=7) for at in (1e-5, 0.016))
     assert (near.nodes, near.jobs, near.lines) == (far.nodes, far.jobs, far.lines)
+
+
+def test_on_a_clock_only_the_lines_that_may_be_the_last_are_followed(clock):
+    steps, board = [], chess.Board(ITALIAN)
+    with paced(clock, 1e-4, 1e6) as engine:
+        last = engine.search(board, Limits(clock=Clock(20)), on_depth=steps.append)
+    assert len(steps[5].pv) < 4
+    assert len(last.pv) >= last.depth - 2 >= 7
+    for move in last.pv:
+        board.push_uci(move.uci())
+
+
+def test_it_is_never_early_while_pondering_or_after_a_long_ponder(clock):
+    control = Control(pondering=True)
+    timer = Timer(Limits(clock=Clock(100)), control)
+    assert not timer.is_early()
+    assert Timer(Limits(clock=Clock(100)), Control()).is_early()
+    clock.now_s += 10
+    control.ponderhit()
+    assert not timer.is_early()
+
+
+def test_small_subtrees_stay_whole(twin, monkeypatch):
+    by_size = twin.analyse(ITALIAN, depth=11)
+    monkeypatch.setattr(split, "LEAST_SPLIT_POSITIONS", 0)
+    assert by_size.jobs < 0.7 * twin.analyse(ITALIAN, depth=11).jobs

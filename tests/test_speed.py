@@ -14,7 +14,7 @@ from bellrook.host.results import Analysis, Score
 from commands import bellrook, script
 from ports import FakeBoard
 
-SIGNATURE = 1875910
+SIGNATURE = 2813308
 """A change to the search states the new one. Any other change leaves it alone."""
 
 
