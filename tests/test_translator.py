@@ -24,6 +24,7 @@ from bellrook.host.port import SimPort
 from bellrook.sim.compiled import CompiledChip
 from bellrook.sim.flow import Flow
 from bellrook.sim.netlist import YOSYS_SCRIPT, Netlist
+from bellrook.sim.simulator import SEARCHING, build_library
 from bellrook.sim.translator import Translator
 from positions import KIWIPETE
 
@@ -150,6 +151,11 @@ def test_a_search_runs_almost_wholly_in_the_cases():
     before = chip.slow_cycles
     outcome = device.run(jobs.search([], 6))
     assert 0 < chip.slow_cycles - before < outcome.cycles / 100
+
+
+def test_a_full_core_has_every_register_that_the_case_names():
+    netlist = Netlist(build_library(DEFAULT).with_name("chip.json").read_text())
+    assert not SEARCHING.keys() - netlist.names.keys()
 
 
 class Relay(wiring.Component):
