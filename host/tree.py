@@ -21,7 +21,7 @@ from .brothers import Brothers, Lookahead, Moves
 from .memory import Memory
 from .method import Method
 from .ordering import FIRST, KILLER, QUIET, RISKY
-from .split import SizedSplit, expected_work
+from .split import HOST_PLIES, SizedSplit, expected_work
 from .table import NOTHING, UNKNOWN, Entry
 from .tablebases import DECISIVE, Tablebases
 from .walk import NO_MOVE, Code, Walk, decoded
@@ -63,7 +63,7 @@ class Tree:
         self.sizes: SizedSplit | None = None
         self.least_work = 0.0
         self.looks_ahead = False
-        self._chip_depth = self._last_extension = 0
+        self._chip_depth = self._last_extension = self._plain_depth = 0
 
         # Looked up once, as a test of a flag is slow.
         on = method.techniques
@@ -80,8 +80,13 @@ class Tree:
         self._extends_singular = method.singular_extension
 
     def start(self, depth: int, chip_depth: int) -> None:
-        """Begins a depth. No line is extended beyond twice that."""
+        """Begins a depth. No line is extended beyond twice that.
+
+        For several cores the host also splits plies that one core would search by itself. These
+        get none of the host's extra depth, or the same depth would mean a larger tree.
+        """
         self._chip_depth, self._last_extension = chip_depth, 2 * depth
+        self._plain_depth = depth - HOST_PLIES if self.sizes else 0
 
     def search_root(
         self,
@@ -197,7 +202,8 @@ class Tree:
     def _may_be_singular(self, ply: int, depth: int, known: Entry) -> bool:
         return (
             self._extends_singular
-            and depth >= max(SINGULAR_DEPTH, self._chip_depth + SINGULAR_PLIES)
+            and depth >= SINGULAR_DEPTH
+            and depth >= max(self._chip_depth, self._plain_depth) + SINGULAR_PLIES
             and known.move != NO_MOVE
             and known.depth >= depth - 3
             and abs(known.lowest) < DECISIVE
@@ -241,8 +247,10 @@ class Tree:
         deeper = (checks and brothers.extends) or (brothers.singular and group == FIRST)
         saving = 0
         if brothers.reduces and quiet:
-            favoured = PRINCIPAL_PLIES * brothers.principal + (group == KILLER)
-            favoured += _nears_king(walk.board, move)
+            favoured = int(brothers.principal)
+            if depth > self._plain_depth:
+                favoured = PRINCIPAL_PLIES * favoured + _nears_king(walk.board, move)
+            favoured += group == KILLER
             saving = min(_reduction(depth, tried) - favoured, depth - 2)
         if (guess := brothers.guess(tried)) is not None:
             plies = depth - 1 + deeper - max(saving, 0)
@@ -252,7 +260,8 @@ class Tree:
         work_before = walk.work
         score, rest = await self._score_move(brothers, walk, depth - 1 + deeper, tried, saving)
         walk.pop()
-        if not walk.path:
+        # Several cores keep the order, as a bound from looking ahead is for the move's old place.
+        if not (walk.path or self._scheduler.parallel):
             self._ordering.note_effort(move, walk.work - work_before)
         brothers.take(score, (move, *rest))
         if quiet and not brothers.refuted:

@@ -17,10 +17,12 @@ from bellrook.host.brothers import Lookahead
 from bellrook.host.engine import engine_on
 from bellrook.host.link_device import LinkDevice
 from bellrook.host.model_port import ModelPort
+from bellrook.host.ordering import Ordering
 from bellrook.host.scheduler import DOUBTFUL, LIKELY, WAIT, Scheduler
 from bellrook.host.selftest import MORPHY
-from bellrook.host.split import Link
+from bellrook.host.split import HOST_PLIES, Link
 from bellrook.host.translate import set_root
+from bellrook.host.tree import SINGULAR_PLIES, Tree
 from bellrook.host.twin_device import TwinDevice
 from bellrook.sim.link_model import USB_ROUND_TRIP_S, ModelledBoard
 from commands import bellrook
@@ -200,6 +202,35 @@ def test_looking_ahead_leaves_bounds_for_the_next_depth(monkeypatch):
     engine_on(modelled(5)).analyse(POSITIONS[0], depth=8)
     depths, numbers, bounded = zip(*scouted, strict=True)
     assert (max(depths) <= 8, min(numbers), any(bounded)) == (True, 1, True)
+
+
+def test_the_root_moves_keep_their_places_for_the_look_ahead(monkeypatch):
+    orders, search_root = [], Tree.search_root
+
+    def note_order(self, walk, moves, *rest):
+        orders.append([move for move, _ in moves])
+        return search_root(self, walk, moves, *rest)
+
+    monkeypatch.setattr(Tree, "search_root", note_order)
+    monkeypatch.setattr(Ordering, "reward", lambda *_: None)  # History would reorder them too.
+    engine_on(modelled(5)).analyse(POSITIONS[0], depth=8)
+    leaders = {order[0] for order in orders}
+    others = {tuple(move for move in order if move not in leaders) for order in orders}
+    assert (len(orders) > 2, len(others)) == (True, 1)
+
+
+def test_plies_that_are_split_only_to_feed_cores_get_no_singular_test(monkeypatch):
+    tested, may_be_singular = [], Tree._may_be_singular
+
+    def note_test(self, ply, depth, known):
+        if answer := may_be_singular(self, ply, depth, known):
+            tested.append(len(depths) + 1 - depth)
+        return answer
+
+    depths = []
+    monkeypatch.setattr(Tree, "_may_be_singular", note_test)
+    engine_on(modelled(5)).analyse(POSITIONS[0], depth=11, on_depth=depths.append)
+    assert max(tested) == HOST_PLIES - SINGULAR_PLIES
 
 
 def test_a_straggler_is_stopped_only_once_it_is_overdue():
