@@ -47,10 +47,12 @@ ablation: .venv/has-base
 
 # The games of these two run on real clocks, so they need an idle machine. Debian's engines are in
 # /usr/games.
-MATCH = $(BIN)/bellrook match --openings "$(BELLROOK_TEST_DATA)/openings.epd" --concurrency 2
+MATCH = $(BIN)/bellrook match --openings "$(BELLROOK_TEST_DATA)/openings.epd" --concurrency 2 \
+	--pgn build/matches.pgn
 matches endings: export PATH := $(PATH):/usr/games
 
 matches: .venv/has-base
+	mkdir -p build
 	$(MATCH) --device sim --games 100 --tc 10+0.1 --opponent stockfish \
 		--option UCI_LimitStrength=true --option UCI_Elo=2000
 	$(MATCH) --device twin --games 100 --tc 10+0.1 --opponent glaurung
