@@ -81,6 +81,7 @@ class Search:
         exact = method.sees_every_mate
         self._follower = Follower(walk, self._worker, self._tree, exact=exact, hurried=hurried)
 
+        self._chip_techniques = method.techniques & device.info.techniques
         self._adapts = limits.depth is None and limits.nodes is None and limits.mate is None
         deepest = deepest_search(device.info)
         self._deepest = deepest if limits.depth is None else min(limits.depth, deepest)
@@ -131,8 +132,7 @@ class Search:
                 root.lines = [self._follower.follow(glance, 0, 0)]
 
     def _fixed_split(self) -> FixedSplit:
-        techniques = self._method.techniques & self._device.info.techniques
-        return FixedSplit(techniques, for_mate=self._limits.mate is not None)
+        return FixedSplit(self._chip_techniques, for_mate=self._limits.mate is not None)
 
     def _split(self) -> FixedSplit | AdaptiveSplit | SizedSplit:
         link, device = self._memory.link, self._device
@@ -148,8 +148,7 @@ class Search:
         # A spare job is held back after it has been given its budget, so nodes could be overspent.
         spares = self._worker.scheduler.parallel and limits.nodes is None
         # Only the host probes the tables, so with them it keeps every position that it can.
-        techniques = self._method.techniques & self._device.info.techniques
-        by_size = SELF_RELIANT in techniques and not self._tree.tablebases
+        by_size = SELF_RELIANT in self._chip_techniques and not self._tree.tablebases
         for depth in range(1, self._deepest + 1):
             self._tree.least_work = split.least_work() if by_size else 0
             self._tree.looks_ahead = spares and depth < self._deepest

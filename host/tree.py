@@ -247,10 +247,7 @@ class Tree:
         deeper = (checks and brothers.extends) or (brothers.singular and group == FIRST)
         saving = 0
         if brothers.reduces and quiet:
-            favoured = int(brothers.principal)
-            if depth > self._plain_depth:
-                favoured = PRINCIPAL_PLIES * favoured + _nears_king(walk.board, move)
-            favoured += group == KILLER
+            favoured = self._favour(brothers, walk.board, move) + (group == KILLER)
             saving = min(_reduction(depth, tried) - favoured, depth - 2)
         if (guess := brothers.guess(tried)) is not None:
             plies = depth - 1 + deeper - max(saving, 0)
@@ -266,6 +263,12 @@ class Tree:
         brothers.take(score, (move, *rest))
         if quiet and not brothers.refuted:
             brothers.failed.append(move)
+
+    def _favour(self, brothers: Brothers, after: chess.Board, move: Code) -> int:
+        """The plies by which a late move is reduced less. In a plain ply it is the chip's rule."""
+        if brothers.depth <= self._plain_depth:
+            return int(brothers.principal)
+        return PRINCIPAL_PLIES * brothers.principal + _nears_king(after, move)
 
     async def _score_move(
         self, brothers: Brothers, walk: Walk, depth: int, tried: int, saving: int
