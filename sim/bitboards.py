@@ -7,7 +7,7 @@ import numpy as np
 from bellrook.hdl import planes
 from bellrook.hdl.encoding import FILE_ORDER, RANK_ORDER
 
-from .jit import jit, lowest_square
+from .jit import flip_ranks, jit
 
 
 def as_signed(plane: int) -> int:
@@ -15,7 +15,7 @@ def as_signed(plane: int) -> int:
     return plane - (1 << 64) if plane >> 63 else plane
 
 
-FILE_A, FILE_B, FILE_H = (as_signed(planes.FILES[file]) for file in (0, 1, 7))
+FILE_A, FILE_H = (as_signed(planes.FILES[file]) for file in (0, 7))
 LAST_RANKS = as_signed(planes.RANKS[0] | planes.RANKS[7])
 LOW_RANKS = (1 << 56) - 1
 
@@ -39,47 +39,43 @@ def _table(steps: Iterable[tuple[int, int]], blockers: int) -> list[int]:
 KNIGHT_REACH = np.array(_table(planes.KNIGHT_JUMPS, -1))
 KING_REACH = np.array(_table(planes.DIRECTIONS, -1))
 
-# Each line through a square (file, rank, diagonal, antidiagonal) is looked up by its six inner
-# squares, which one multiplication gathers into the top of the word.
-_LINE_STEPS = [planes.DIRECTIONS[index : index + 2] for index in range(0, 8, 2)]
-LINES = np.array([_table(steps, 0) for steps in _LINE_STEPS])
-GATHER_FILE = 0x0004_0810_2040_8000
+# The tables are small, as looking a line up by its blockers would keep missing the cache.
+UPRIGHT_LINES = np.array([_table(planes.DIRECTIONS[at : at + 2], 0) for at in (0, 4, 6)])
+"""The file, diagonal and antidiagonal through each square, without the square itself."""
 
+RANK_REACH = np.array(
+    [_table(planes.DIRECTIONS[2:4], inner << 1)[:8] for inner in range(64)], np.uint8
+)
+"""By the six inner squares of the rank, and the file."""
 
-def _inner_ranks(six: int) -> int:
-    return sum(planes.RANKS[bit + 1] for bit in range(6) if six >> bit & 1)
+GATHER_RANKS = 0x0002_0408_1020_4081
+"""Multiplies the h-file's squares into the top byte."""
 
-
-def _inner_files(six: int) -> int:
-    return sum(planes.FILES[bit + 1] for bit in range(6) if six >> bit & 1)
-
-
-LINE_REACH = np.zeros((4, 64, 64), np.int64)
-for _six in range(64):
-    _index = (_inner_ranks(_six) & planes.FILES[0]) * GATHER_FILE >> 58 & 63
-    LINE_REACH[0, :, _index] = _table(_LINE_STEPS[0], _inner_ranks(_six))
-    for _line in (1, 2, 3):
-        LINE_REACH[_line, :, _six] = _table(_LINE_STEPS[_line], _inner_files(_six))
-
-FIRST_FILE = np.array(
-    [next((file for file in FILE_ORDER if row >> file & 1), 0) for row in range(256)], np.int8
+FIRST_FILE, FIRST_RANK = (
+    np.array([next((at for at in order if row >> at & 1), 0) for row in range(256)], np.int8)
+    for order in (FILE_ORDER, RANK_ORDER)
 )
 
 
 @jit
 def _along(line: int, square: int, occupied: int) -> int:
-    return LINE_REACH[line, square, (occupied & LINES[line, square]) * FILE_B >> 58 & 63]
+    """A subtraction borrows up to the first blocker. Flipping the board does so downwards too."""
+    squares = UPRIGHT_LINES[line, square]
+    blockers = occupied & squares
+    down = flip_ranks(flip_ranks(blockers) - (1 << (square ^ 56)))
+    return (blockers - (1 << square) ^ down) & squares
 
 
 @jit
 def straight_reach(square: int, occupied: int) -> int:
-    index = (occupied >> (square & 7) & FILE_A) * GATHER_FILE >> 58 & 63
-    return LINE_REACH[0, square, index] | _along(1, square, occupied)
+    first = square & 56
+    row: int = RANK_REACH[occupied >> first + 1 & 63, square & 7]
+    return row << first | _along(0, square, occupied)
 
 
 @jit
 def diagonal_reach(square: int, occupied: int) -> int:
-    return _along(2, square, occupied) | _along(3, square, occupied)
+    return _along(1, square, occupied) | _along(2, square, occupied)
 
 
 @jit
@@ -105,9 +101,6 @@ def beside(plane: int) -> int:
 @jit
 def most_central(plane: int) -> int:
     """The square that the arbiter prefers."""
-    if plane & plane - 1:
-        for rank in RANK_ORDER:
-            row = plane >> 8 * rank & 0xFF
-            if row:
-                return 8 * rank + FIRST_FILE[row]
-    return lowest_square(plane)
+    filled = ((plane & ~FILE_H) + ~FILE_H | plane) & FILE_H  # Any square carries to its rank's end.
+    rank = FIRST_RANK[filled * GATHER_RANKS >> 56 & 0xFF]
+    return 8 * rank + FIRST_FILE[plane >> 8 * rank & 0xFF]

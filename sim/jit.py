@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
+from llvmlite import ir
 from numba.core import cgutils
 from numba.extending import intrinsic
 
@@ -23,8 +24,11 @@ CACHE = cache_root() / f"twin-{fingerprint(Path(__file__).parent.glob('*.py'), n
 
 
 def jit(function: Function) -> Function:
-    """Compiles without reference counts, which would cost more than the search: no allocating."""
-    return cast(Function, numba.njit(function, _nrt=False, error_model="numpy"))
+    """Compiles without reference counts, which would cost more than the search: no allocating.
+
+    It is always inlined, as Numba's calls are indirect and return through memory.
+    """
+    return cast(Function, numba.njit(function, _nrt=False, forceinline=True, error_model="numpy"))
 
 
 def entry_point(function: Function) -> Function:
@@ -49,3 +53,21 @@ def _instruction(emit: Callable[[Any, Any], Any]) -> Callable[[int], int]:
 popcount = _instruction(lambda builder, plane: builder.ctpop(plane))
 flip_ranks = _instruction(lambda builder, plane: builder.bswap(plane))
 lowest_square = _instruction(lambda builder, plane: builder.cttz(plane, cgutils.false_bit))
+
+
+def _prefetch(typing_context: Any, numbers: Any, index: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        data = context.make_array(numbers)(context, builder, arguments[0]).data
+        address = builder.bitcast(builder.gep(data, [arguments[1]]), cgutils.voidptr_t)
+        to_read, to_keep, as_data = map(cgutils.int32_t, (0, 3, 1))
+        operands = address, to_read, to_keep, as_data
+        kind = ir.FunctionType(ir.VoidType(), [operand.type for operand in operands])
+        function = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
+        builder.call(function, operands)
+        return context.get_dummy_value()
+
+    return numba.void(numbers, numba.int64), generate
+
+
+prefetch = intrinsic(_prefetch)
+"""Asks the processor for ``numbers[index]``, so that it is at hand when it is read."""

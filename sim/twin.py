@@ -27,7 +27,7 @@ from .jit import CACHE
 from .twin_state import CORE, NODE
 
 SLICE_POSITIONS = 10_000
-"""Some 5 ms of search, after which Python can look at the time and at Ctrl-C."""
+"""A few milliseconds of search, after which Python can look at the time and at Ctrl-C."""
 
 JOB_CYCLES, RECORD_CYCLES = 10, 8
 """What the chip spends on entering and leaving a job, and on each move of its path."""

@@ -7,7 +7,6 @@ from bellrook.hdl.terms import ESCORT_REACH, PHASE_BITS, PHASES, TERMS
 
 from .bitboards import FILE_A, KING_REACH, as_signed, beside, south
 from .jit import Record, flip_ranks, jit, lowest_square, popcount
-from .twin_position import attacks
 from .twin_state import BISHOP, KING, KNIGHT, PAWN, ROOK
 
 CENTRE, LIGHT_SQUARES = planes.CENTRE, planes.LIGHT_SQUARES
@@ -115,15 +114,13 @@ def counts(node: Record, side: int, black: int, attacked: int, defended: int) ->
 
 @jit
 def both_counts(node: Record) -> tuple[tuple[int, ...], tuple[int, ...]]:
-    """The mover's and the opponent's. Needs ``node.attacks``."""
-    danger = node.danger = attacks(node, node.foe, 1 - node.black)
-    ours = counts(node, node.own, node.black, node.attacks, danger)
-    return ours, counts(node, node.foe, 1 - node.black, danger, node.attacks)
+    """The mover's and the opponent's."""
+    ours = counts(node, node.own, node.black, node.attacks, node.danger)
+    return ours, counts(node, node.foe, 1 - node.black, node.danger, node.attacks)
 
 
 @jit
 def slow_score(core: Record, node: Record) -> int:
-    """Needs ``node.attacks``."""
     ours, theirs = both_counts(node)
     score, phase = 0, phase_of(node)
     for term in range(TERM_COUNT):

@@ -9,7 +9,7 @@ from bellrook.hdl.weights import HALF_BOARD
 
 from .jit import Records, entry_point, lowest_square, popcount
 from .twin_eval import TERM_COUNT, both_counts, phase_of
-from .twin_position import UNITS, attacks
+from .twin_position import ENTRIES, UNITS, survey
 from .twin_state import KING, NODE, PAWN
 
 SQUARE_FEATURES = len(PIECES) * HALF_BOARD
@@ -28,11 +28,10 @@ def _measure(nodes: Records, planes: Any, black: Any, found: Any, phases: Any) -
             while men:
                 square = lowest_square(men)
                 men &= men - 1
-                mine, file = node.own >> square & 1, square & 7
-                rank = square >> 3 ^ (7 if mine == node.black else 0)
-                entry = HALF_BOARD * (piece - PAWN) + 4 * rank + min(file, 7 - file)
+                mine = node.own >> square & 1
+                entry = HALF_BOARD * (piece - PAWN) + ENTRIES[int(mine == node.black), square]
                 found[at, entry] += 2 * mine - 1
-        node.attacks = attacks(node, node.own, node.black)
+        survey(node)
         ours, theirs = both_counts(node)
         for term in range(TERM_COUNT):
             found[at, SQUARE_FEATURES + term] = ours[term] - theirs[term]

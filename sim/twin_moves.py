@@ -13,7 +13,7 @@ from .bitboards import (
     straight_reach,
 )
 from .jit import Record, jit, lowest_square
-from .twin_position import attackers, attacks, checkers, danger
+from .twin_position import attackers
 from .twin_state import (
     BISHOP,
     CHECKS,
@@ -47,7 +47,7 @@ def _castling_targets(node: Record) -> int:
     targets, home = 0, 56 * node.black
     for wing, path, passed, target in ((0, 0x60, 5, 6), (1, 0x0E, 3, 2)):
         if node.rights >> 2 * node.black + wing & 1 and not (node.own | node.foe) & path << home:
-            if not attackers(node, home + passed, node.foe, 1 - node.black):
+            if not node.danger >> home + passed & 1:
                 targets |= 1 << home + target
     return targets
 
@@ -56,7 +56,7 @@ def _castling_targets(node: Record) -> int:
 def _evasion_targets(node: Record) -> int:
     """A quick filter. Whatever it lets through is still tested by being made."""
     king, occupied = lowest_square(node.own & node.pieces[KING]), node.own | node.foe
-    checker = lowest_square(checkers(node))
+    checker = lowest_square(attackers(node, king, node.foe, 1 - node.black))
     targets = KING_REACH[king] | 1 << checker | node.passant
     if straight_reach(king, occupied) >> checker & 1:
         targets |= straight_reach(king, occupied) & straight_reach(checker, occupied)
@@ -99,9 +99,9 @@ def _aggressors(node: Record, noisy: bool, quiet: bool) -> int:
 
 @jit
 def _richest(node: Record, squares: int) -> int:
-    captured = QUEEN if squares & node.foe else NONE
-    while captured != NONE and not squares & node.pieces[captured]:
-        captured -= 1
+    captured = NONE
+    for kind in range(PAWN, KING):
+        captured = kind if squares & node.foe & node.pieces[kind] else captured
     return captured
 
 
@@ -156,7 +156,7 @@ def _sifted_aggressors(core: Record, node: Record) -> int:
     found &= ~_tried_as_hints(node)
     if node.captured != NONE and not node.in_check:
         if core.techniques & (QUIET_ORDER if node.depth else LOSING_CAPTURES):
-            defended = danger(node) >> node.target & 1
+            defended = node.danger >> node.target & 1
             # The chip never offers the king a defended victim, so it is no second aggressor.
             losing = _losing(node, found & ~node.pieces[KING]) if defended else 0
             found = losing if quiet else found & ~losing
@@ -196,8 +196,6 @@ def _stage_after(core: Record, node: Record) -> int:
 
 @jit
 def start_moves(core: Record, node: Record) -> None:
-    if not node.attacks:
-        node.attacks = attacks(node, node.own, node.black)
     node.aggressors = node.promotion = 0
     if node.in_check:
         node.stage, node.victims = REST, _victims(node, True, True) & _evasion_targets(node)
@@ -218,7 +216,7 @@ def _next_stage(core: Record, node: Record) -> None:
     ordered = core.techniques & QUIET_ORDER != 0
     node.victims = _victims(node, ordered and stage != SAFE, True)
     if ordered and not node.futile:
-        node.victims &= ~danger(node) if stage == SAFE else danger(node)
+        node.victims &= ~node.danger if stage == SAFE else node.danger
     if stage == CHECKS:
         king, occupied = lowest_square(node.foe & node.pieces[KING]), node.own | node.foe
         sight = straight_reach(king, occupied) | diagonal_reach(king, occupied)
@@ -248,9 +246,9 @@ def next_move(core: Record, node: Record) -> bool:
         node.victims &= ~(1 << node.target)
         node.aggressors = _sifted_aggressors(core, node)
 
-    piece = PAWN
-    while not node.aggressors & node.pieces[piece]:
-        piece += 1
+    piece = KING
+    for kind in range(QUEEN, NONE, -1):
+        piece = kind if node.aggressors & node.pieces[kind] else piece
     node.piece = node.placed = piece
     node.origin = most_central(node.aggressors & node.pieces[piece])
     if piece == PAWN and LAST_RANKS >> node.target & 1:

@@ -21,7 +21,6 @@ from .bitboards import LAST_RANKS, beside, forward
 from .jit import Record, jit
 from .twin_eval import fast_score, slow_score
 from .twin_moves import start_moves
-from .twin_position import attacks
 from .twin_state import (
     DELTA,
     FUTILITY,
@@ -68,7 +67,7 @@ def _static(core: Record, node: Record) -> int:
     score = fast_score(node)
     near = node.alpha - core.lazy_margin < score < node.beta + core.lazy_margin
     if core.slow_evaluation and (near or core.evaluate):
-        node.attacks = attacks(node, node.own, node.black)
+        node.weighed = 1
         score += slow_score(core, node)
         core.cycles += 2
     return score
@@ -119,7 +118,7 @@ def _plan(core: Record, node: Record, null_window: bool) -> bool:
 @jit
 def enter(core: Record, node: Record) -> bool:
     """Gives a position its starting score. Returns whether its moves are to be searched."""
-    node.attacks = node.danger = node.tried = node.searched = node.raised = 0
+    node.weighed = node.tried = node.searched = node.raised = 0
     node.passing = node.futile = node.shallow = node.hopeless = 0
     node.table_move = node.table_due = node.killer = node.second_killer = 0
     if not core.perft:
@@ -137,8 +136,7 @@ def enter(core: Record, node: Record) -> bool:
         node.alpha = max(node.alpha, node.best)
         if node.depth and core.techniques & PLANNING and not _plan(core, node, null_window):
             return False
-    weighed = node.attacks != 0
     start_moves(core, node)
-    core.cycles -= weighed and not node.depth and node.victims != 0  # The first scan is free.
+    core.cycles -= node.weighed and not node.depth and node.victims != 0  # A free first scan.
     remember(core, node)
     return True

@@ -9,10 +9,16 @@ from bellrook.hdl.terms import PHASE_UNITS
 
 from .bitboards import KING_REACH, KNIGHT_REACH, beside, diagonal_reach, forward, straight_reach
 from .jit import Record, jit, lowest_square
+from .twin_rays import spread
 from .twin_state import BISHOP, KING, KNIGHT, NONE, PAWN, QUEEN, ROOK
 
 KEY_WORDS = np.array([WHITE_WORDS, BLACK_WORDS])
 UNITS = np.array([PHASE_UNITS.get(piece, 0) for piece in Piece])
+ENTRIES = np.array(
+    [[4 * (at >> 3 ^ flip) + min(at & 7, ~at & 7) for at in range(64)] for flip in (0, 7)], np.uint8
+)
+"""Each square's place in a piece's table, for White and for Black."""
+
 RIGHTS_AT = np.array(
     [sum(1 << bit for bit, homes in enumerate(KING_AND_ROOK) if at in homes) for at in range(64)]
 )
@@ -32,42 +38,26 @@ def attackers(node: Record, square: int, side: int, black: int) -> int:
 
 
 @jit
-def attacks(node: Record, side: int, black: int) -> int:
+def _attacks(node: Record, side: int, black: int) -> int:
     pieces, occupied = node.pieces, node.own | node.foe
     reached = beside(forward(side & pieces[PAWN], black))
     reached |= KING_REACH[lowest_square(side & pieces[KING])]
-    men = side & pieces[KNIGHT]
-    while men:
-        reached |= KNIGHT_REACH[lowest_square(men)]
-        men &= men - 1
-    men = side & (pieces[BISHOP] | pieces[QUEEN])
-    while men:
-        reached |= diagonal_reach(lowest_square(men), occupied)
-        men &= men - 1
-    men = side & (pieces[ROOK] | pieces[QUEEN])
-    while men:
-        reached |= straight_reach(lowest_square(men), occupied)
-        men &= men - 1
-    return reached
+    straight, diagonal = pieces[ROOK] | pieces[QUEEN], pieces[BISHOP] | pieces[QUEEN]
+    return reached | spread(side & straight, side & diagonal, side & pieces[KNIGHT], ~occupied)
 
 
 @jit
-def danger(node: Record) -> int:
-    """What the opponent attacks. It is kept in ``node``, and worked out when that holds 0."""
-    if not node.danger:
-        node.danger = attacks(node, node.foe, 1 - node.black)
-    return node.danger
-
-
-@jit
-def checkers(node: Record) -> int:
-    return attackers(node, lowest_square(node.own & node.pieces[KING]), node.foe, 1 - node.black)
+def survey(node: Record) -> None:
+    """What each side attacks, which most positions go on to need. It takes both kings."""
+    node.attacks = _attacks(node, node.own, node.black)
+    node.danger = _attacks(node, node.foe, 1 - node.black)
+    node.in_check = node.danger & node.own & node.pieces[KING] != 0
 
 
 @jit
 def is_legal(child: Record) -> bool:
-    king = lowest_square(child.foe & child.pieces[KING])
-    return attackers(child, king, child.own, child.black) == 0
+    """Once it is surveyed."""
+    return not child.attacks & child.foe & child.pieces[KING]
 
 
 @jit
@@ -85,8 +75,7 @@ def make_null(core: Record, node: Record, child: Record) -> None:
 
 @jit
 def _count_in(core: Record, child: Record, sign: int, piece: int, square: int, black: int) -> None:
-    file = square & 7
-    entry = 32 * piece + 4 * (square >> 3 ^ 7 * black) + min(file, 7 - file)
+    entry = 32 * piece + ENTRIES[black, square]
     child.endgame += sign * core.piece_endgame[entry]
     child.slope += sign * core.piece_slope[entry]
 
@@ -97,11 +86,9 @@ def make(core: Record, node: Record, child: Record) -> None:
     origin, target, black = node.origin, node.target, node.black
     piece, captured, placed = node.piece, node.captured, node.placed
     pieces = child.pieces
-    for kind in range(KING + 1):
-        pieces[kind] = node.pieces[kind]
-    pieces[piece] &= ~(1 << origin)
-    pieces[captured] &= ~(1 << target)
-    pieces[placed] |= 1 << target
+    kept = ~(1 << origin | 1 << target)
+    for kind in range(PAWN, KING + 1):
+        pieces[kind] = node.pieces[kind] & kept | (1 << target if kind == placed else 0)
     child.foe = node.own & ~(1 << origin) | (1 << target if placed != NONE else 0)
     child.own = node.foe & ~(1 << target)
     child.black = 1 - black

@@ -12,7 +12,7 @@ from . import twin_table
 from .jit import Record, Records, entry_point, jit
 from .twin_moves import next_move
 from .twin_node import enter, remember
-from .twin_position import checkers, is_en_passant, is_legal, make, make_null
+from .twin_position import is_en_passant, is_legal, make, make_null, survey
 from .twin_state import (
     CHECK_EXTENSION,
     CHECKS,
@@ -79,9 +79,6 @@ def _allot(core: Record, node: Record, child: Record) -> None:
     child.scout = core.techniques & PVS and node.depth and node.tried and node.beta - node.alpha > 1
     child.alpha, child.beta = -node.alpha - 1 if child.scout else -node.beta, -node.alpha
     child.depth, child.reduced = max(node.depth - 1, 0), 0
-    if core.perft and not child.depth:
-        return
-    child.in_check = checkers(child) != 0
     if child.in_check:
         if core.techniques & CHECK_EXTENSION:
             child.depth = node.depth
@@ -94,14 +91,17 @@ def _allot(core: Record, node: Record, child: Record) -> None:
 def _descend(core: Record, node: Record, child: Record) -> bool:
     """Makes ``node``'s next legal move, if it has one."""
     if node.passing:
-        node.passing = child.scout = child.reduced = child.in_check = 0
+        node.passing = child.scout = child.reduced = 0
         make_null(core, node, child)
+        child.attacks, child.danger, child.in_check = node.danger, node.attacks, 0
         child.depth = NULL_DEPTHS[node.depth]
         child.alpha, child.beta = -node.beta, -node.alpha
         core.cycles += 7
         return True
     while next_move(core, node):
         make(core, node, child)
+        twin_table.expect(core, child)
+        survey(child)
         if is_legal(child):
             _allot(core, node, child)
             core.cycles += 6
@@ -177,5 +177,5 @@ def prepare(cores: Records, stack: Records, job: Records) -> None:
     top = stack[core.ply]
     top.depth, top.alpha, top.beta = job[0], job[1], job[2]
     if job[0] >= 0:
-        top.in_check = checkers(top) != 0
+        survey(top)
     core.top = core.ply

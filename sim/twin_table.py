@@ -4,7 +4,7 @@ from bellrook.hdl.packing import fields
 from bellrook.hdl.table import Entry
 from bellrook.hdl.techniques import DEEP_BANK_DEPTH, TRUSTED_CLOCK
 
-from .jit import Record, jit, lowest_square
+from .jit import Record, jit, lowest_square, prefetch
 from .twin_state import TABLE_CUTS
 
 CHECK_MASK, MOVE_MASK, DEPTH_MASK = (fields(Entry)[name][1] for name in ("check", "move", "depth"))
@@ -21,6 +21,12 @@ def _place(core: Record, node: Record) -> tuple[int, int]:
     key = node.key ^ node.black ^ (node.rights | passant << 4) << core.table_bits
     index = key & (1 << core.table_bits) - 1
     return 2 * index, key >> core.table_bits & (1 << core.check_bits) - 1
+
+
+@jit
+def expect(core: Record, node: Record) -> None:
+    """A probe is to come, which need not wait for the memory then."""
+    prefetch(core.table, _place(core, node)[0])
 
 
 @jit
