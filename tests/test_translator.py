@@ -20,12 +20,12 @@ from bellrook.hdl.tools import find_compiler, find_tool
 from bellrook.hdl.wire import Frame, job_frame
 from bellrook.host.engine import engine_on
 from bellrook.host.link_device import LinkDevice
-from bellrook.host.port import SimPort
 from bellrook.sim.compiled import CompiledChip
 from bellrook.sim.flow import Flow
 from bellrook.sim.netlist import YOSYS_SCRIPT, Netlist
 from bellrook.sim.simulator import SEARCHING, build_library
 from bellrook.sim.translator import Translator
+from ports import VirtualPort
 from positions import KIWIPETE
 
 INPUTS = {"a": 13, "b": 7, "wide": 64, "amount": 7, "mode": 2}
@@ -146,7 +146,7 @@ def test_a_cell_with_no_rule_is_refused_by_name(tmp_path):
 
 def test_a_search_runs_almost_wholly_in_the_cases():
     chip = CompiledChip(DEFAULT)
-    device = LinkDevice(SimPort(chip))
+    device = LinkDevice(VirtualPort(chip=chip))
     engine_on(device).analyse(KIWIPETE, depth=1)
     before = chip.slow_cycles
     outcome = device.run(jobs.search([], 6))
@@ -199,7 +199,7 @@ def test_stale_registers_change_no_byte_and_no_cycle(preset):
     chips = CompiledChip(preset), CompiledChip(preset, whole=True)
     for chip in chips:
         random.seed(1)  # The greeting is random, and some of its bytes take an escape.
-        engine_on(LinkDevice(SimPort(chip))).analyse(KIWIPETE, depth=3)
+        engine_on(LinkDevice(VirtualPort(chip=chip))).analyse(KIWIPETE, depth=3)
     rng, replies = random.Random(1), 0
     for _ in range(3000):
         job_id, depth = rng.randrange(256), rng.randint(1, 4)
