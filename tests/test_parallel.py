@@ -11,7 +11,7 @@ from bellrook.hdl.cache import silent
 from bellrook.hdl.encoding import INFINITY
 from bellrook.hdl.presets import DEFAULT
 from bellrook.hdl.protocol import Kind, Status
-from bellrook.host import open_device
+from bellrook.host import open_device, split
 from bellrook.host.bench_positions import POSITIONS
 from bellrook.host.brothers import Lookahead
 from bellrook.host.engine import engine_on
@@ -242,7 +242,8 @@ def test_a_straggler_is_stopped_only_once_it_is_overdue():
 
 
 @pytest.mark.parametrize("name", ["sim", "twin"])
-def test_threads_are_cores(name, twin):
+def test_threads_are_cores(name, twin, monkeypatch):
+    monkeypatch.setattr(split, "LEAST_SPLIT_S", 1e-4)  # Or a fast machine leaves every depth whole.
     with open_device(name, threads=3) as engine:
         assert engine.info.cores == 3
         assert engine.perft(KIWIPETE, depth=3, divide=True).nodes == 97_862
