@@ -44,7 +44,8 @@ UPRIGHT_LINES = np.array([_table(planes.DIRECTIONS[at : at + 2], 0) for at in (0
 """The file, diagonal and antidiagonal through each square, without the square itself."""
 
 RANK_REACH = np.array(
-    [_table(planes.DIRECTIONS[2:4], inner << 1)[:8] for inner in range(64)], np.uint8
+    [[_reach(at, planes.DIRECTIONS[2:4], inner << 1) for at in range(8)] for inner in range(64)],
+    np.uint8,
 )
 """By the six inner squares of the rank, and the file."""
 

@@ -6,6 +6,7 @@ from bellrook.hdl.encoding import FIFTY_MOVES, Piece
 from bellrook.hdl.keys import BLACK_WORDS, EXTRA, WHITE_WORDS
 from bellrook.hdl.position import KING_AND_ROOK
 from bellrook.hdl.terms import PHASE_UNITS
+from bellrook.hdl.weights import table_index
 
 from .bitboards import KING_REACH, KNIGHT_REACH, beside, diagonal_reach, forward, straight_reach
 from .jit import Record, jit, lowest_square
@@ -15,7 +16,7 @@ from .twin_state import BISHOP, KING, KNIGHT, NONE, PAWN, QUEEN, ROOK
 KEY_WORDS = np.array([WHITE_WORDS, BLACK_WORDS])
 UNITS = np.array([PHASE_UNITS.get(piece, 0) for piece in Piece])
 ENTRIES = np.array(
-    [[4 * (at >> 3 ^ flip) + min(at & 7, ~at & 7) for at in range(64)] for flip in (0, 7)], np.uint8
+    [[table_index(at & 7, at >> 3 ^ flip) for at in range(64)] for flip in (0, 7)], np.uint8
 )
 """Each square's place in a piece's table, for White and for Black."""
 
