@@ -50,6 +50,9 @@ class Board:
         What to check if the chip does not answer after loading.
     transport
         What carries the chip's bytes, if not a UART to the serial bridge.
+    sdram
+        The platform's ``sdram`` is like a ULX3S's, and holds the cores' shared store. Without
+        it, the store is in block RAM.
     """
 
     preset: Preset
@@ -69,6 +72,11 @@ class Board:
     pulled_up: tuple[Pin, ...] = ()
     rams: int | None = None
     user_offset: int | None = None
+    sdram: bool = False
+
+    def __post_init__(self) -> None:
+        if not self.sdram:
+            object.__setattr__(self, "preset", self.preset.self_contained())
 
     @property
     def name(self) -> str:

@@ -11,7 +11,7 @@ from .families import ECP5
 
 BOARDS = [
     Board(
-        preset=replace(DEFAULT, name="ecpix5-85f"),
+        preset=replace(DEFAULT, name="ecpix5-85f", shared_bits=15, external_memory=False),
         title="ECPIX-5 with an ECP5-5G 85F",
         platform=ECPIX585Platform,
         family=ECP5,

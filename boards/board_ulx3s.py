@@ -10,6 +10,7 @@ from bellrook.hdl.spec.techniques import Technique
 
 from .board import FT231X, Board
 from .families import ECP5
+from .memory.sdram import ADDRESS_BITS
 
 TRIMMED = replace(
     DEFAULT, slots=8, evaluator=FEWER_TERMS, techniques=~(Technique.KILLERS | Technique.DELTA)
@@ -17,7 +18,7 @@ TRIMMED = replace(
 """What fits the 12F's 12,000 LUTs."""
 
 CORES_AND_MHZ = {12: (1, 51), 25: (1, 54), 45: (2, 48), 85: (5, 45)}
-"""Block RAM limits the cores. Each clock is a multiple of the bridge's top rate."""
+"""Logic cells limit the cores. Each clock is a multiple of the bridge's top rate."""
 
 ESP32_BOOT_PINS = ("esp32", 0, "gpio0"), ("esp32", 0, "en")
 """L2 and F1. The ESP32 boots as usual only if its GPIO0 is high.
@@ -28,7 +29,12 @@ they are GPIO22, which the ESP32 may drive, and GPIO0. So neither may be driven.
 
 BOARDS = [
     Board(
-        preset=replace(TRIMMED if size == 12 else DEFAULT, name=f"ulx3s-{size}f", cores=cores),
+        preset=replace(
+            TRIMMED if size == 12 else DEFAULT,
+            name=f"ulx3s-{size}f",
+            cores=cores,
+            shared_bits=ADDRESS_BITS,
+        ),
         title=f"ULX3S with an ECP5 {size}F",
         platform=getattr(ulx3s, f"ULX3S_{size}F_Platform"),
         family=ECP5,
@@ -40,6 +46,7 @@ BOARDS = [
         luts=12_000 if size == 12 else None,  # nextpnr offers the 12F all that the 25F has.
         rams=32 if size == 12 else None,
         user_offset=0x20_0000,
+        sdram=True,
         advice="use the USB socket US1",
     )
     for size, (cores, mhz) in CORES_AND_MHZ.items()

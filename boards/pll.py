@@ -39,7 +39,10 @@ class Pll(ABC):
         """All that the data sheet allows."""
 
     @abstractmethod
-    def instance(self, reference: Value, output: Value, locked: Value) -> Instance: ...
+    def instance(
+        self, reference: Value, output: Value, locked: Value, late: Value | None = None
+    ) -> Instance:
+        """``late`` is the output again, a quarter of a cycle later."""
 
     @classmethod
     def nearest(cls, reference_hz: int, wanted_hz: float) -> Self:
@@ -71,8 +74,19 @@ class Ecp5Pll(Pll):
                     if 400 * MHZ <= pll.oscillator_hz <= 800 * MHZ and pll.output_hz <= 400 * MHZ:
                         yield pll
 
-    def instance(self, reference: Value, output: Value, locked: Value) -> Instance:
+    def instance(
+        self, reference: Value, output: Value, locked: Value, late: Value | None = None
+    ) -> Instance:
         feedback = Signal()
+        # A phase is set in the oscillator's cycles, and in eighths of one.
+        cycles, eighths = divmod(8 * self.output_divider // 4, 8)
+        second_output = {
+            "p_CLKOS2_ENABLE": "ENABLED",
+            "p_CLKOS2_DIV": self.output_divider,
+            "p_CLKOS2_CPHASE": self.output_divider - 1 + cycles,
+            "p_CLKOS2_FPHASE": eighths,
+            "o_CLKOS2": late,
+        }
         unused = "RST STDBY PHASESEL0 PHASESEL1 PLLWAKESYNC ENCLKOP"
         return Instance(
             "EHXPLLL",
@@ -95,6 +109,7 @@ class Ecp5Pll(Pll):
             o_CLKOP=feedback,
             o_CLKOS=output,
             o_LOCK=locked,
+            **({} if late is None else second_output),
             **{f"i_{port}": 0 for port in unused.split()},
             **{f"i_{port}": 1 for port in ("PHASEDIR", "PHASESTEP", "PHASELOADREG")},
         )
@@ -120,7 +135,11 @@ class Ice40Pll(Pll):
     def filter_range(self) -> int:
         return 1 + sum(self.detector_hz >= limit * MHZ for limit in (17, 26, 44, 66, 101))
 
-    def instance(self, reference: Value, output: Value, locked: Value) -> Instance:
+    def instance(
+        self, reference: Value, output: Value, locked: Value, late: Value | None = None
+    ) -> Instance:
+        if late is not None:
+            raise ChipError("the SDRAM's clock is made only on an ECP5; leave `sdram` out")
         return Instance(
             "SB_PLL40_CORE",
             p_FEEDBACK_PATH="SIMPLE",

@@ -1,4 +1,4 @@
-"""The whole chip: the link and its cores."""
+"""The whole chip: the link, its cores, and the store that they share."""
 
 from amaranth import Module
 from amaranth.lib import stream, wiring
@@ -7,6 +7,9 @@ from amaranth.lib.wiring import In, Out
 from bellrook.hdl.core.core import Core
 from bellrook.hdl.link.link import Link
 from bellrook.hdl.primitives.feed import Wires
+from bellrook.hdl.table.arbiter import StoreArbiter
+from bellrook.hdl.table.block_ram import BlockRamStore
+from bellrook.hdl.table.port import StorePort
 
 from .presets import Preset
 
@@ -17,18 +20,22 @@ class Chip(wiring.Component):
     The clock domain should have no reset of its own, which would cost logic at every register
     of the board; ``reset`` reaches all that needs one. ``busy`` and ``error`` are ``Link``'s.
     ``clock_hz`` and ``build`` are only reported to the host, and are 0 in simulation.
+    If the preset's shared store is in external memory, the chip has a port ``memory`` for it.
     """
-
-    reset: In(1)
-    rx: In(stream.Signature(8, always_ready=True))
-    tx: Out(stream.Signature(8))
-    busy: Out(1)
-    error: Out(1)
 
     def __init__(
         self, preset: Preset, *, tiled: bool = True, clock_hz: int = 0, build: int = 0
     ) -> None:
-        super().__init__()
+        members = {
+            "reset": In(1),
+            "rx": In(stream.Signature(8, always_ready=True)),
+            "tx": Out(stream.Signature(8)),
+            "busy": Out(1),
+            "error": Out(1),
+        }
+        if preset.has_memory_port:
+            members["memory"] = Out(StorePort(preset.shared_bits))
+        super().__init__(members)
         self._preset, self._tiled = preset, tiled
         self._link = Link(preset, clock_hz, build)
 
@@ -39,10 +46,26 @@ class Chip(wiring.Component):
         wires.join(link.tx, wiring.flipped(self.tx))
         wires.feed(link, reset=self.reset)
         wires.pass_on(link, self, "busy error")
-        for index, port in enumerate(link.cores):
-            core = wires.add(f"core{index}", Core(self._preset, tiled=self._tiled))
+        cores = [Core(self._preset, tiled=self._tiled) for _ in link.cores]
+        for index, (core, port) in enumerate(zip(cores, link.cores, strict=True)):
+            wires.add(f"core{index}", core)
             wires.join(port.request, core.request)
             wires.join(core.result, port.result)
             wires.feed(core, reset=link.restart, cancel=port.cancel)
             wires.feed(port, reading=core.reading)
+        if self._preset.has_table:
+            self._share_store(wires, cores)
+        else:
+            wires.tie_off(link, "store_status")
         return wires.checked()
+
+    def _share_store(self, wires: Wires, cores: list[Core]) -> None:
+        bits = self._preset.shared_bits
+        arbiter = wires.add("store_arbiter", StoreArbiter(len(cores), bits), reset=self.reset)
+        for core, port in zip(cores, arbiter.cores, strict=True):
+            wires.join(core.store, port)
+        if self._preset.external_memory:
+            wires.join(arbiter.memory, wiring.flipped(self.memory))
+        else:
+            wires.join(arbiter.memory, wires.add("store", BlockRamStore(bits)).port)
+        wires.feed(self._link, store_status=arbiter.cores[0].status)

@@ -1,27 +1,32 @@
 """Named sizes of the one design."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from bellrook.hdl.errors import ChipError
-from bellrook.hdl.rules.zobrist import KEY_BITS
+from bellrook.hdl.rules.zobrist import KEY_BITS, SHORT_KEY_BITS
 from bellrook.hdl.spec.evaluators import CLASSIC, PIECES_ONLY, EvaluatorSpec
 from bellrook.hdl.spec.sizes import (
     MAX_PLIES,
     MOST_CHECK_BITS,
+    MOST_SHARED_BITS,
     MOST_SLOTS,
     MOST_TABLE_BITS,
     NAME_BYTES,
 )
 from bellrook.hdl.spec.techniques import EVERY_TECHNIQUE, Technique
 
+SPARE_RAM_BITS = 13
+"""Of a shared store in block RAM, which then fits beside one core in an ECP5 25F."""
+
 
 @dataclass(frozen=True)
 class Preset:
     """``stack_plies`` and ``slots`` are powers of two; ``slots`` is the length of the job queue.
 
-    Each of the table's two banks has ``2 ** table_bits`` entries, and each entry keeps
-    ``check_bits`` more of its key.
+    Each core's own table has ``2 ** table_bits`` entries, and each entry keeps ``check_bits`` more
+    of its key. The store that they share has ``2 ** shared_bits``. It lies in ``external_memory``,
+    or else in the chip's block RAM.
     """
 
     name: str
@@ -30,8 +35,10 @@ class Preset:
     evaluator: EvaluatorSpec = CLASSIC
     slots: int = 16
     techniques: Technique = EVERY_TECHNIQUE
-    table_bits: int = 12
-    check_bits: int = 16
+    table_bits: int = 9
+    check_bits: int = 32
+    shared_bits: int = 21
+    external_memory: bool = True
 
     def __post_init__(self) -> None:
         if not re.fullmatch(rf"[ -~]{{1,{NAME_BYTES}}}", self.name):
@@ -40,10 +47,11 @@ class Preset:
             )
         for field, least, most in (
             ("cores", 1, 255),
-            ("stack_plies", 2, MAX_PLIES),
+            ("stack_plies", 8, MAX_PLIES),
             ("slots", 2, MOST_SLOTS),
             ("table_bits", 1, MOST_TABLE_BITS),
-            ("check_bits", 0, min(MOST_CHECK_BITS, KEY_BITS - self.table_bits)),
+            ("check_bits", 0, MOST_CHECK_BITS),
+            ("shared_bits", 9, MOST_SHARED_BITS),
         ):
             value, doubles = getattr(self, field), field in ("stack_plies", "slots")
             if not least <= value <= most or (doubles and value.bit_count() != 1):
@@ -51,6 +59,24 @@ class Preset:
                     f"{field} of the preset {self.name} must be {'a power of two ' * doubles}"
                     f"from {least} to {most}, not {value}"
                 )
+
+    @property
+    def has_table(self) -> bool:
+        return Technique.TABLE in self.techniques
+
+    @property
+    def has_memory_port(self) -> bool:
+        return self.has_table and self.external_memory
+
+    def self_contained(self) -> "Preset":
+        """The same for an FPGA that has no memory beside it."""
+        if not self.has_memory_port:
+            return self
+        return replace(self, shared_bits=SPARE_RAM_BITS, external_memory=False)
+
+    @property
+    def key_bits(self) -> int:
+        return KEY_BITS if self.has_table else SHORT_KEY_BITS
 
 
 DEFAULT = Preset("default")

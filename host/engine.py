@@ -4,6 +4,7 @@ import logging
 import os
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from threading import Event
 from typing import Self
 
@@ -35,6 +36,9 @@ from bellrook.host.tables.tablebases import Tablebases
 log = logging.getLogger("bellrook")
 
 DEFAULT_TIME_S = 5.0
+
+TABLE_BESIDE_STORE_MB = 64
+"""The host's table needs no more, as few positions ever reach the host."""
 
 
 class Engine:
@@ -193,7 +197,8 @@ class Engine:
     def _set_chip_options(self, options: SearchOptions) -> None:
         if options != self._chip_options:
             self._chip_options = None
-            settings = [*options.settings(), (Setting.FORGET, 0)]
+            teamwork = Setting.TEAMWORK, self._device.teams < self._device.info.cores
+            settings = [*options.settings(), teamwork, (Setting.FORGET, 0)]
             self._device.run_all(jobs.write(Page.SETTINGS, settings))
             self._chip_options = options
 
@@ -213,9 +218,13 @@ class Engine:
             self._device.run(jobs.Job(Kind.WRITE))
 
     def set_hash(self, megabytes: int) -> None:
-        """Sizes the host's table."""
+        """Sizes the shared store of ``sim`` or ``twin``, or else the host's own table."""
         megabytes = whole("megabytes", megabytes)
         with self._turns.take():
+            if (memory := self._device.memory) and megabytes > 0:
+                memory.fit(megabytes)
+                self.info = replace(self.info, shared_entries=len(memory.words))
+                megabytes = min(megabytes, TABLE_BESIDE_STORE_MB)
             if megabytes != self._tables.table.megabytes:
                 self._tables.table = Table(megabytes)
 

@@ -6,6 +6,7 @@ No clock is read, so the results are the same on any machine, however busy.
 import argparse
 import itertools
 from collections.abc import Iterable
+from dataclasses import replace
 from pathlib import Path
 
 import chess
@@ -22,7 +23,7 @@ from bellrook.host.batch.elo import estimate
 from bellrook.host.batch.openings import read_openings, shuffled
 from bellrook.host.control.options import SHARED, SearchOptions
 from bellrook.host.devices.translate import move_of, root_jobs, step_of
-from bellrook.sim.twin.twin import Twin
+from bellrook.sim.twin.twin import TwinChip
 
 CYCLES_A_POSITION = 11
 """Turns the cycles that are left into a job's budget."""
@@ -36,7 +37,8 @@ class Contestant:
     """A core alone, which deepens from the root with no host above it."""
 
     def __init__(self, preset: Preset, techniques: Technique, cycles: int) -> None:
-        self._twin, self._cycles = Twin(preset), cycles
+        self._chip, self._cycles = TwinChip(replace(preset, cores=1)), cycles
+        [self._twin] = self._chip.cores
         self._allowed = 0
         self._keeps_moves = Technique.TABLE in techniques & preset.techniques
         self._depths = range(1, preset.stack_plies)
@@ -45,8 +47,8 @@ class Contestant:
 
     def run(self, job: jobs.Job) -> jobs.Outcome:
         self._twin.start(job)
-        while not (outcome := self._twin.run()):
-            pass
+        while not (outcome := self._twin.outcome()):
+            self._chip.run()
         return outcome
 
     def run_all(self, todo: Iterable[jobs.Job]) -> None:

@@ -8,7 +8,6 @@ from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
-from llvmlite import ir
 from numba.core import cgutils, serialize
 from numba.core.compiler import CompileResult
 from numba.core.compiler_lock import global_compiler_lock
@@ -87,21 +86,3 @@ def _instruction(emit: Callable[[Any, Any], Any]) -> Callable[[int], int]:
 popcount = _instruction(lambda builder, bitboard: builder.ctpop(bitboard))
 flip_ranks = _instruction(lambda builder, bitboard: builder.bswap(bitboard))
 lowest_square = _instruction(lambda builder, bitboard: builder.cttz(bitboard, cgutils.false_bit))
-
-
-def _prefetch(typing_context: Any, numbers: Any, index: Any) -> Any:
-    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        data = context.make_array(numbers)(context, builder, arguments[0]).data
-        address = builder.bitcast(builder.gep(data, [arguments[1]]), cgutils.voidptr_t)
-        to_read, to_keep, as_data = map(cgutils.int32_t, (0, 3, 1))
-        operands = address, to_read, to_keep, as_data
-        kind = ir.FunctionType(ir.VoidType(), [operand.type for operand in operands])
-        function = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
-        builder.call(function, operands)
-        return context.get_dummy_value()
-
-    return numba.void(numbers, numba.int64), generate
-
-
-prefetch = intrinsic(_prefetch)
-"""Asks the processor for ``numbers[index]``, so that it is at hand when it is read."""

@@ -1,14 +1,15 @@
 """A board in virtual time: twins for its cores, behind the byte protocol and a serial line.
 
-A core's time is the twin's modelled cycles at the board's clock. Each byte takes ten bits of the
-line, and each direction half of the USB round trip.
+A core's time is the twin's modelled cycles at the board's clock, its waits for the memory included.
+Each byte takes ten bits of the line, and each direction half of the USB round trip.
 """
 
 import heapq
 import itertools
+import math
 from collections import deque
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import partial
 
 from bellrook.hdl.presets import Preset
@@ -18,13 +19,10 @@ from bellrook.hdl.protocol.jobs import Job, Outcome
 from bellrook.hdl.protocol.layouts import Kind, Result, size_in_bytes
 from bellrook.hdl.protocol.packing import pack
 from bellrook.hdl.protocol.wire import BITS_PER_BYTE, HEADER_BYTES, RECORD_BYTES, Frame, FrameReader
-from bellrook.sim.twin.twin import Twin
+from bellrook.sim.twin.twin import NEVER, TwinChip
 
 USB_ROUND_TRIP_S = 0.001
 RESULT_BYTES = size_in_bytes(Result)
-
-SLICE_POSITIONS = 1000
-"""A core hears of a cancellation only between slices, which costs it 0.1 ms on average."""
 
 
 @dataclass
@@ -32,7 +30,8 @@ class Slot:
     id: int
     job: Job
     cancelled: bool = False
-    cycles: int = 0
+    cores: list[int] = field(default_factory=list)
+    first_cycle: int = 0
     reply: bytes | None = None
 
 
@@ -65,7 +64,8 @@ class ModelledBoard:
         self, preset: Preset, clock_hz: int, baud: int, progress: Progress = silent
     ) -> None:
         self._preset, self._clock_hz, self.baud = preset, clock_hz, baud
-        self._cores = [Twin(preset, progress) for _ in range(preset.cores)]
+        self._chip = TwinChip(preset, progress)
+        self._working: dict[int, Slot] = {}  # By core.
         self._idle = list(range(preset.cores))
         self._reader = FrameReader()
         self._slots: dict[int, Slot] = {}
@@ -83,7 +83,7 @@ class ModelledBoard:
     def read(self, now_s: float, wait_s: float) -> tuple[bytes, float]:
         """What has come by the end of the wait at the latest, and the time then."""
         end_s = now_s + wait_s
-        while self._events and self._events[0][0] <= end_s:
+        while self._work_until_event(end_s):
             self._now_s, _, event = heapq.heappop(self._events)
             event()
             if self._delivered:
@@ -110,11 +110,11 @@ class ModelledBoard:
             number = frame.id % self._preset.slots
             slot = self._slots.get(number)
             if frame.kind == Kind.HELLO.value:
-                identity = identity_of(self._preset, self._clock_hz, 0)
+                identity = identity_of(self._preset, self._clock_hz, 0, self._preset.shared_bits)
                 self._send(Frame(frame.id, Kind.IDENTITY.value, identity))
             elif frame.kind == Kind.CANCEL.value:
                 if slot and slot.id == frame.id:
-                    slot.cancelled = True
+                    self._cancel(slot)
             elif slot and slot.id == frame.id:
                 self._answer(slot)
             else:
@@ -130,27 +130,46 @@ class ModelledBoard:
         """As on the chip: in order, to the lowest free core, or to all of them together."""
         while self._queue and self._idle:
             slot = self._queue[0]
-            count = len(self._cores) if slot.job.is_for_all else 1
+            count = self._preset.cores if slot.job.is_for_all else 1
             if len(self._idle) < count:
                 return
-            cores, self._idle = self._idle[:count], self._idle[count:]
-            self._work(self._queue.popleft(), cores, starting=True)
+            slot.cores, self._idle = self._idle[:count], self._idle[count:]
+            self._start(self._queue.popleft())
 
-    def _work(self, slot: Slot, cores: list[int], starting: bool = False) -> None:
-        for twin in (self._cores[core] for core in cores):
-            before = twin.modelled_cycles
-            if starting:
-                twin.start(slot.job)
-            if slot.cancelled:
-                twin.cancel()
-            outcome = twin.run(SLICE_POSITIONS)
-            cycles = twin.modelled_cycles - before
-        slot.cycles += cycles
-        then = partial(self._finish, outcome) if outcome else self._work
-        self._at(self._now_s + cycles / self._clock_hz, partial(then, slot, cores))
+    def _start(self, slot: Slot) -> None:
+        for twin in (self._chip.cores[core] for core in slot.cores):
+            twin.idle_until(math.ceil(self._now_s * self._clock_hz))
+            slot.first_cycle = twin.modelled_cycles
+            twin.start(slot.job)
+        self._working[slot.cores[-1]] = slot
+        if slot.cancelled:
+            self._cancel(slot)
+        self._see_if_over(slot.cores[-1])
 
-    def _finish(self, outcome: Outcome, slot: Slot, cores: list[int]) -> None:
-        slot.reply = _result_bytes(outcome, slot.cycles)
+    def _cancel(self, slot: Slot) -> None:
+        slot.cancelled = True
+        for core in slot.cores:
+            if self._working.get(core) is slot:
+                self._chip.cores[core].cancel()
+
+    def _work_until_event(self, end_s: float) -> bool:
+        """Runs the cores up to the next event, and returns whether that is due by ``end_s``."""
+        while True:
+            next_s = self._events[0][0] if self._events else math.inf
+            until_cycle = math.ceil(min(next_s, end_s) * self._clock_hz)
+            if not self._working or (core := self._chip.run(NEVER, until_cycle)) is None:
+                return next_s <= end_s
+            self._see_if_over(core)
+
+    def _see_if_over(self, core: int) -> None:
+        twin = self._chip.cores[core]
+        if outcome := twin.outcome():
+            slot, last_cycle = self._working.pop(core), twin.modelled_cycles
+            reply = _result_bytes(outcome, last_cycle - slot.first_cycle)
+            self._at(last_cycle / self._clock_hz, partial(self._finish, slot, reply))
+
+    def _finish(self, slot: Slot, reply: bytes) -> None:
+        slot.reply = reply
         self._answer(slot)
-        self._idle = sorted(self._idle + cores)
+        self._idle = sorted(self._idle + slot.cores)
         self._dispatch()

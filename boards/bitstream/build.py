@@ -155,15 +155,15 @@ class _Builder:
         )
 
     def _routed_hz(self) -> int:
-        """nextpnr works the clock out from the PLL's settings, which also checks them."""
+        """nextpnr works each clock out from the PLL's settings, which also checks them."""
         clocks = list(json.loads((self._folder / "timing.json").read_text())["fmax"].values())
         clock_hz = self._design.pll.output_hz
-        if len(clocks) != 1 or abs(clocks[0]["constraint"] * MHZ / clock_hz - 1) > 0.005:
+        if not clocks or any(abs(at["constraint"] * MHZ / clock_hz - 1) > 0.005 for at in clocks):
             raise BuildError(
-                f"nextpnr did not derive one clock of {clock_hz / MHZ:.2f} MHz from the PLL, so "
+                f"nextpnr did not derive a clock of {clock_hz / MHZ:.2f} MHz from the PLL, so "
                 f"its timing cannot be trusted; please report this with {self._log}"
             )
-        return int(clocks[0]["achieved"] * MHZ)
+        return int(min(at["achieved"] for at in clocks) * MHZ)
 
 
 def netlist_digest(design: Design, progress: Progress = silent) -> str:

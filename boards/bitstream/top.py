@@ -1,14 +1,17 @@
-"""A board's top level: the PLL, the reset, the transport and the LEDs around the chip."""
+"""A board's top level: the PLL, reset, transport, memory and LEDs around the chip."""
 
 from dataclasses import dataclass, replace
 from functools import cache, partial, reduce
 
-from amaranth import ClockDomain, Elaboratable, Module, Signal, Value
+from amaranth import ClockDomain, ClockSignal, Elaboratable, Module, Signal, Value
 from amaranth.build import Platform
 from amaranth.lib import io, wiring
 from amaranth.lib.cdc import FFSynchronizer
 
 from bellrook.boards.board import Board, Pin
+from bellrook.boards.memory.pads import LATE, SdramPads
+from bellrook.boards.memory.store import SdramStore
+from bellrook.boards.memory.timing import Timing
 from bellrook.boards.pll import MHZ, Pll
 from bellrook.boards.transport.interface import Transport
 from bellrook.hdl.chip import Chip
@@ -70,6 +73,12 @@ class Top(Elaboratable):
         wiring.connect(m, bridge.rx, chip.rx)
         wiring.connect(m, chip.tx, bridge.tx)
         m.d.comb += [chip.reset.eq(~running), bridge.reset.eq(~running)]
+        if design.preset.has_memory_port:
+            m.submodules.store = store = SdramStore(Timing.at(clock_hz), design.preset.shared_bits)
+            m.submodules.pads = pads = SdramPads()
+            wiring.connect(m, chip.memory, store.port)
+            wiring.connect(m, store.pins, pads.pins)
+            m.d.comb += store.reset.eq(~running)
 
         pins = _Pins(m, platform)
         for led, lit in zip(board.leds, (running & blink, chip.busy, chip.error), strict=True):
@@ -88,7 +97,11 @@ class Top(Elaboratable):
         m.submodules.clock_pin = reference = io.Buffer("i", port)
         lock = Signal()
         locked = Signal()
-        m.submodules.pll = pll.instance(reference.i, domain.clk, lock)
+        late = None
+        if self._design.preset.has_memory_port:
+            m.domains += ClockDomain(LATE, reset_less=True)
+            late = ClockSignal(LATE)
+        m.submodules.pll = pll.instance(reference.i, domain.clk, lock, late)
         m.submodules.lock_synchroniser = FFSynchronizer(lock, locked)
 
         # One counter times the reset and then the blinking. It restarts if the lock is lost.

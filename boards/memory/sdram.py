@@ -1,13 +1,22 @@
 """An SDRAM controller for words at random addresses, as a hash table asks for them."""
 
-from amaranth import Array, Cat, Module, Mux, Signal, Value
+from amaranth import Array, Cat, Const, Module, Mux, Signal, Value
 from amaranth.lib import data, wiring
 from amaranth.lib.wiring import In, Out
 
 from bellrook.hdl.rules.enums import Enum
+from bellrook.hdl.table.port import MemoryPort
 
-from .port import WORD_BITS, MemoryPort
-from .timing import BANK_BITS, BURST, CAS_LATENCY, COLUMN_BITS, PIN_BITS, ROW_BITS, Timing
+from .timing import (
+    BANK_BITS,
+    BURST,
+    CAS_LATENCY,
+    COLUMN_BITS,
+    PIN_BITS,
+    ROW_BITS,
+    WORD_BITS,
+    Timing,
+)
 
 BURST_BITS = BURST.bit_length() - 1
 ADDRESS_BITS = BANK_BITS + COLUMN_BITS - BURST_BITS + ROW_BITS
@@ -37,6 +46,10 @@ class Place(data.Struct):
     bank: BANK_BITS
     burst: COLUMN_BITS - BURST_BITS
     row: ROW_BITS
+
+
+def _place(address: Value) -> Place:
+    return Place(Cat(address, Const(0, ADDRESS_BITS - len(address))))
 
 
 class Pins(wiring.Signature):
@@ -89,13 +102,10 @@ class SdramController(wiring.Component):
     No request is taken until the start-up is over, after twice ``timing.power_up``.
     """
 
-    port: In(MemoryPort(ADDRESS_BITS))
-    pins: Out(Pins())
-
-    def __init__(self, timing: Timing) -> None:
-        super().__init__()
+    def __init__(self, timing: Timing, address_bits: int = ADDRESS_BITS) -> None:
+        super().__init__({"port": In(MemoryPort(address_bits, WORD_BITS)), "pins": Out(Pins())})
         self._timing = timing
-        self._held = Signal.like(self.port.request.payload, name="held")
+        self._held = Signal.like(self.port.request.payload, name="held", reset_less=True)
         self._holding = Signal(name="holding")
         self._refreshes_due = Signal(range(timing.first_refreshes + 2), name="refreshes_due")
 
@@ -144,8 +154,8 @@ class SdramController(wiring.Component):
     ) -> None:
         """One command a cycle. An access comes first, as the data pins are the bottleneck."""
         request, held = self.port.request, self._held
-        rested = Array(bank.wait.over for bank in banks)[Place(held.address).bank]
-        idle = Array(bank.idle for bank in banks)[Place(request.payload.address).bank]
+        rested = Array(bank.wait.over for bank in banks)[_place(held.address).bank]
+        idle = Array(bank.idle for bank in banks)[_place(request.payload.address).bank]
 
         with m.If(self._holding & rested & Mux(held.write, until_write.over, until_read.over)):
             self._access(m, banks, until_read, until_write)
@@ -162,7 +172,7 @@ class SdramController(wiring.Component):
 
     def _open(self, m: Module, banks: list[Bank]) -> None:
         asked = self.port.request.payload
-        place = Place(asked.address)
+        place = _place(asked.address)
         self._give(m, Command.ACTIVATE, place.bank, place.row)
         m.d.sync += [self._held.eq(asked), self._holding.eq(1)]
         for number, bank in enumerate(banks):
@@ -171,7 +181,7 @@ class SdramController(wiring.Component):
                 bank.wait.start(self._timing.open_to_access)
 
     def _access(self, m: Module, banks: list[Bank], until_read: Wait, until_write: Wait) -> None:
-        timing, place = self._timing, Place(self._held.address)
+        timing, place = self._timing, _place(self._held.address)
 
         def burst(command: Command, to_write: int, to_close: int) -> None:
             self._give(m, command, place.bank, place.burst << BURST_BITS)
@@ -212,14 +222,15 @@ class SdramController(wiring.Component):
 
     def _send_data(self, m: Module) -> None:
         """A write's first column goes with its command."""
-        rest, columns_left = Signal(WORD_BITS - PIN_BITS), Signal(BURST - 1)
+        rest, columns_left = Signal(WORD_BITS - PIN_BITS, reset_less=True), Signal(BURST - 1)
         starting = self.pins.command == Command.WRITE
         word = Mux(starting, self._held.word, rest)
         m.d.comb += [self.pins.data.eq(word), self.pins.driving.eq(starting | columns_left[0])]
         m.d.sync += [rest.eq(word[PIN_BITS:]), columns_left.eq(Mux(starting, -1, columns_left[1:]))]
 
     def _gather_data(self, m: Module) -> None:
-        reply, reads = self.port.reply, Signal(READ_CYCLES + BURST)
+        reply, reads = self.port.reply, Signal(READ_CYCLES + BURST - 1)
+        earlier = Signal(WORD_BITS - PIN_BITS, reset_less=True)
         m.d.sync += reads.eq(Cat(self.pins.command == Command.READ, reads))
-        m.d.sync += reply.payload.eq(Cat(reply.payload[PIN_BITS:], self.pins.sensed))
-        m.d.comb += reply.valid.eq(reads[-1])
+        m.d.sync += earlier.eq(reply.payload[PIN_BITS:])
+        m.d.comb += [reply.valid.eq(reads[-1]), reply.payload.eq(Cat(earlier, self.pins.sensed))]

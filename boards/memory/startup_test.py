@@ -4,7 +4,9 @@ from amaranth import Cat, Module, Signal, Value
 from amaranth.lib import wiring
 from amaranth.lib.wiring import In, Out
 
-from .port import WORD_BITS, MemoryPort
+from bellrook.hdl.table.port import MemoryPort
+
+from .timing import WORD_BITS
 
 
 def _pattern(address: Value, inverted: Value) -> Value:
@@ -20,7 +22,7 @@ class StartupTest(wiring.Component):
     """
 
     def __init__(self, address_bits: int) -> None:
-        port = MemoryPort(address_bits)
+        port = MemoryPort(address_bits, WORD_BITS)
         super().__init__({"user": In(port), "memory": Out(port), "sound": Out(1), "failed": Out(1)})
 
     def elaborate(self, platform: object) -> Module:

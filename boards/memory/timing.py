@@ -14,6 +14,8 @@ BANK_BITS, ROW_BITS, COLUMN_BITS, PIN_BITS = 2, 13, 9, 16
 BURST = 4
 """Columns in an access, and so the cycles for which it has the data pins."""
 
+WORD_BITS = BURST * PIN_BITS
+
 CAS_LATENCY = 2
 """Cycles from a read to its first data. The parts allow this up to ``FASTEST_HZ``."""
 

@@ -7,6 +7,7 @@ from amaranth.lib.wiring import In, Out
 from bellrook.hdl.presets import Preset
 from bellrook.hdl.primitives.feed import Wires
 from bellrook.hdl.protocol.layouts import Result, Status
+from bellrook.hdl.table.port import StorePort
 
 from .parts import Parts
 from .wiring import Wiring
@@ -16,22 +17,27 @@ class Core(wiring.Component):
     """Carries out one job at a time: its bytes come on ``request``, without id or checksum.
 
     reset
-        Drops the job. The position is then undefined until the next ``SETUP``, since only the two
-        state machines and the switches are reset.
+        Drops the job. The position is then undefined until the next ``SETUP``, since little
+        but the state machines and the switches is reset.
     cancel
         Ends a search at its next position.
     reading
         The job has more bytes to come.
+    store
+        The way to the shared store, if the preset has a table.
     """
 
-    reset: In(1)
-    request: In(stream.Signature(8))
-    cancel: In(1)
-    reading: Out(1)
-    result: Out(stream.Signature(Result))
-
     def __init__(self, preset: Preset, *, tiled: bool) -> None:
-        super().__init__()
+        members = {
+            "reset": In(1),
+            "request": In(stream.Signature(8)),
+            "cancel": In(1),
+            "reading": Out(1),
+            "result": Out(stream.Signature(Result)),
+        }
+        if preset.has_table:
+            members["store"] = Out(StorePort(preset.shared_bits))
+        super().__init__(members)
         self._preset, self._tiled = preset, tiled
 
     def elaborate(self, platform: object) -> Module:
@@ -43,6 +49,8 @@ class Core(wiring.Component):
         wires.join(wiring.flipped(self.request), loader.request)
         feed(parts.controller.facts, cancel=self.cancel)
         feed(self, reading=loader.reading)
+        if parts.shared:
+            wires.join(parts.shared.port, wiring.flipped(self.store))
 
         ended = Mux(parts.controller.stopped, Status.STOPPED, Status.DONE)
         feed(result, status=Mux(loader.refused, Status.REFUSED, ended), score=parts.window.best)

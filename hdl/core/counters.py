@@ -5,14 +5,14 @@ from amaranth.lib import wiring
 from amaranth.lib.wiring import In, Out
 
 from bellrook.hdl.protocol.layouts import COUNTER_BITS, BestMove
-from bellrook.hdl.rules.encoding import Move
+from bellrook.hdl.rules.encoding import FromTo, Move
 
 
 class Counters(wiring.Component):
     """Counts ``positions`` and ``cycles`` from ``begin``, and keeps the last move to be ``chosen``.
 
     ``spent`` rises two cycles after ``counted`` brings the positions up to a ``budget`` other than
-    zero.
+    zero. A move that is ``looked_up`` is the one ``found`` in the table, which has no piece.
     """
 
     begin: In(1)
@@ -21,6 +21,8 @@ class Counters(wiring.Component):
     budget: In(32)
     last: In(Move)
     chosen: In(1)
+    found: In(FromTo)
+    looked_up: In(1)
     positions: Out(COUNTER_BITS)
     cycles: Out(COUNTER_BITS)
     move: Out(BestMove)
@@ -39,6 +41,9 @@ class Counters(wiring.Component):
             m.d.sync += [
                 self.move[name].eq(self.last[name]) for name in ("origin", "target", "placed")
             ]
+        with m.If(self.looked_up):
+            m.d.sync += [self.move[name].eq(self.found[name]) for name in ("origin", "target")]
+            m.d.sync += self.move.placed.eq(self.found.as_value().any())
         with m.If(self.begin):
             m.d.sync += [self.positions.eq(0), self.cycles.eq(0), self.move.eq(0)]
         return m

@@ -4,6 +4,7 @@ from amaranth import Cat, Module, Mux, Signal, Value
 from amaranth.lib import stream, wiring
 from amaranth.lib.wiring import In, Out
 
+from bellrook.hdl.presets import Preset
 from bellrook.hdl.protocol.layouts import (
     MAX_RECORDS,
     Header,
@@ -39,7 +40,7 @@ class Loader(wiring.Component):
         A job is under way, from its header to its report.
     header
         Holds from then until the next job's first byte.
-    perft, evaluate
+    perft, evaluate, look_up
         Its kind, from the cycle after ``begin``.
     begin
         The header is complete.
@@ -60,6 +61,7 @@ class Loader(wiring.Component):
     header: Out(Header)
     perft: Out(1)
     evaluate: Out(1)
+    look_up: Out(1)
     begin: Out(1)
     clear: Out(1)
     load: Out(1)
@@ -70,9 +72,9 @@ class Loader(wiring.Component):
     write: Out(RegisterWrite)
     refused: Out(1)
 
-    def __init__(self, plies: int) -> None:
+    def __init__(self, preset: Preset) -> None:
         super().__init__()
-        self._plies = plies
+        self._plies, self._has_table = preset.stack_plies, preset.has_table
         self._now = Signal(Step, name="now")
         self._received = Signal(range(size_in_bytes(Header)), name="received")
 
@@ -81,11 +83,11 @@ class Loader(wiring.Component):
         now, kind = self._now, self.header.kind
         header = Signal(Header, reset_less=True)
         record = Signal(Record, reset_less=True)
-        decoded = Signal(2, reset_less=True)
-        m.d.sync += decoded.eq(Cat(kind == Kind.PERFT, kind == Kind.EVALUATE))
+        decoded = Signal(3, reset_less=True)
+        m.d.sync += decoded.eq(Cat(kind == Kind.PERFT, kind == Kind.EVALUATE, kind == Kind.LOOK_UP))
         m.d.comb += [
             self.header.eq(header),
-            Cat(self.perft, self.evaluate).eq(decoded),
+            Cat(self.perft, self.evaluate, self.look_up).eq(decoded),
             self.step.eq(record.step),
             self.write.index.eq(record.register.index),
             self.write.value.eq(record.register.value),
@@ -100,6 +102,7 @@ class Loader(wiring.Component):
         now, kind = self._now, header.kind
         records = Signal(range(MAX_RECORDS + 1))
         searches = Value.cast(kind).matches(Kind.SEARCH, Kind.PERFT, Kind.EVALUATE)
+        searches |= (kind == Kind.LOOK_UP) & self._has_table
         known = searches | Value.cast(kind).matches(Kind.SETUP, Kind.PLAY, Kind.WRITE)
         depth = Mux(kind == Kind.EVALUATE, 0, header.arguments.subtree.depth)
         too_deep = searches & (header.records + depth >= self._plies)

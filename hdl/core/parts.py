@@ -18,8 +18,9 @@ from bellrook.hdl.search.stage_filter import StageFilter
 from bellrook.hdl.search.stages import Stages
 from bellrook.hdl.search.window import Window
 from bellrook.hdl.spec.techniques import SIFTED, Technique
-from bellrook.hdl.table.block_ram import BlockRamStore
 from bellrook.hdl.table.client import TableClient
+from bellrook.hdl.table.private import PrivateTable
+from bellrook.hdl.table.shared import SharedStore
 
 from .counters import Counters
 from .loader import Loader
@@ -35,14 +36,14 @@ class Parts:
         add, plies, built, spec = wires.add, preset.stack_plies, preset.techniques, preset.evaluator
         self.preset = preset
 
-        self.loader = add("loader", Loader(plies), reset=reset)
+        self.loader = add("loader", Loader(preset), reset=reset)
         self.switchboard = add("switchboard", Switchboard(built), reset=reset)
         self.controller = add("controller", Controller(refines=spec.refines), reset=reset)
         self.counters = add("counters", Counters())
 
         self.position = add("position", Position(plies))
         self.generator = add("generator", MoveGenerator(plies, tiled=tiled))
-        self.repetition = add("repetition", Repetition())
+        self.repetition = add("repetition", Repetition(preset.key_bits))
 
         self.material = add("material", Material())
         evaluator = EVALUATOR_KINDS[spec.kind](preset, tiled=tiled)
@@ -52,9 +53,11 @@ class Parts:
         self.window = add("window", Window(plies))
         self.pruner = add("pruner", Pruner())
 
-        sifts, hashes = built & SIFTED, Technique.TABLE in built
+        sifts, hashes = built & SIFTED, preset.has_table
         self.stages = add("stages", Stages(plies)) if sifts else None
         self.stage_filter = add("stage_filter", StageFilter()) if sifts else None
-        self.table = add("table", TableClient(preset)) if hashes else None
-        self.store = add("store", BlockRamStore(preset.table_bits)) if hashes else None
+        self.table = add("table", TableClient(plies)) if hashes else None
+        self.private = add("private", PrivateTable(preset)) if hashes else None
+        shared = SharedStore(preset.shared_bits) if hashes else None
+        self.shared = shared and add("shared", shared, reset=reset)
         self.killers = add("killers", Killers(plies)) if Technique.KILLERS in built else None

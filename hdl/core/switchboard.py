@@ -11,13 +11,14 @@ from bellrook.hdl.spec.techniques import Switches, Technique
 class Switchboard(wiring.Component):
     """``switches`` are those that the host wrote, one cycle after ``searching`` rises.
 
-    All are off after a reset. One that was not ``built`` is a constant, so synthesis drops the
-    logic behind it.
+    They and ``teamwork`` are off after a reset. One that was not ``built`` is a constant, so
+    synthesis drops the logic behind it.
     """
 
     write: In(RegisterWrite)
     searching: In(1)
     switches: Out(Switches)
+    teamwork: Out(1)
 
     def __init__(self, built: Technique) -> None:
         super().__init__()
@@ -29,6 +30,8 @@ class Switchboard(wiring.Component):
         active = Signal.like(wanted)
         with m.If(self.write.sets(Setting.TECHNIQUES)):
             m.d.sync += wanted.eq(self.write.value)
+        with m.If(self.write.sets(Setting.TEAMWORK)):
+            m.d.sync += self.teamwork.eq(self.write.value)
         m.d.sync += active.eq(Mux(self.searching, wanted, 0))
         m.d.comb += self.switches.eq(
             Cat(

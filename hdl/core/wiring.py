@@ -8,7 +8,7 @@ from bellrook.hdl.rules.bitboards import union
 from bellrook.hdl.rules.encoding import Piece
 from bellrook.hdl.search.stages import plain_stages
 from bellrook.hdl.spec.stages import Stage
-from bellrook.hdl.spec.techniques import PLANNED
+from bellrook.hdl.spec.techniques import ELDERS, PLANNED
 
 from .parts import Parts
 
@@ -37,9 +37,11 @@ class Wiring:
     def _job(self) -> None:
         feed, parts, state = self._wires.feed, self._parts, self._state
         loader, controller, counters = parts.loader, parts.controller, parts.counters
-        wiped = parts.repetition, parts.table and parts.table.port, parts.killers
-        feed(loader, idle=state.idle, wiping=union(part.busy for part in wiped if part))
-        feed(parts.switchboard, write=loader.write, searching=loader.header.kind == Kind.SEARCH)
+        memory = [parts.shared.port.status] if parts.shared else []
+        wiped = *filter(None, (parts.repetition, parts.private, parts.killers)), *memory
+        feed(loader, idle=state.idle, wiping=union(part.busy for part in wiped))
+        searching = Value.cast(loader.header.kind).matches(Kind.SEARCH, Kind.LOOK_UP)
+        feed(parts.switchboard, write=loader.write, searching=searching)
 
         back_at_top = state.unmake & parts.node.parent.top & ~controller.unwinding
         wanted = Mux(loader.perft, controller.legal, parts.window.improves)
@@ -87,13 +89,16 @@ class Wiring:
         feed(node, late=controller.here.stages.stage >= Stage.SAFE)
         feed(node, null_window=window.bounds.null_window)
 
-        feed(window, state=state, pointer=self._pointer, start=loader.start, write=loader.write)
+        # A second pass starts from the window that the first had.
+        start = loader.start | controller.second_pass & node.frame.top
+        reopen = controller.second_pass & ~node.frame.scout
+        feed(window, state=state, pointer=self._pointer, start=start, write=loader.write)
         feed(window, job_alpha=subtree.alpha, job_beta=subtree.beta)
         feed(window, legal=controller.legal, was_null=self._was_null, hold=controller.unwinding)
         feed(window, may_stand_pat=controller.may_stand_pat, settle=controller.settle)
         feed(window, quick=parts.evaluator.quick, refinement=parts.evaluator.refinement)
         feed(window, reverse_futile=pruner.reverse_futile, scouting=node.scouting)
-        feed(window, widen=controller.again & ~(node.frame.reduced & node.frame.scout))
+        feed(window, widen=reopen | controller.again & ~(node.frame.reduced & node.frame.scout))
 
         self._wires.join(generator.board, pruner.board)
         self._wires.join(window.bounds, pruner.bounds)
@@ -123,6 +128,7 @@ class Wiring:
         feed(facts, recalled=parts.repetition.done, refined=parts.evaluator.ready)
         feed(facts, planning=(self._switches.as_value() & PLANNED.value).any())
         feed(facts, pruned=window.cut | pruner.reverse_futile)
+        feed(facts, reverse_futile=pruner.reverse_futile & ~window.cut)
 
     def _stages(self) -> None:
         wires, feed, parts = self._wires, self._wires.feed, self._parts
@@ -155,26 +161,51 @@ class Wiring:
         feed(facts, newly_delta_pruned=_no_richer(victim, parts.pruner.delta_victim))
 
     def _table(self) -> None:
-        wires, feed, parts = self._wires, self._wires.feed, self._parts
-        table, window, controller = parts.table, parts.window, parts.controller
-        if not (table and parts.store):
+        wires, feed, parts, state = self._wires, self._wires.feed, self._parts, self._state
+        loader, window, controller = parts.loader, parts.window, parts.controller
+        table, private, shared = parts.table, parts.private, parts.shared
+        if not (table and private and shared):
             wires.tie_off(window, "cut stored")
-            wires.tie_off(controller.facts, "has_hash_move")
+            wires.tie_off(controller.facts, "has_hash_move asks answered")
+            wires.tie_off(parts.counters, "found looked_up")
+            for frames in controller.here, controller.below:
+                wires.tie_off(frames, "unfinished")
             if parts.stage_filter:
                 wires.tie_off(parts.stage_filter, "hash_move")
             return
 
-        wires.join(table.port, parts.store.port)
         wires.join(window.bounds, table.bounds)
-        wires.pass_on(parts.repetition, table, "key arriving_key")
         wires.pass_on(window, table, "best fails_high raises")
-        feed(table, state=self._state, switches=self._switches, forget=self._forget)
+        feed(table, state=state, switches=self._switches, teamwork=parts.switchboard.teamwork)
+        feed(table, pieces_key=parts.repetition.key, look_up=loader.look_up)
+        feed(table, arriving_pieces_key=parts.repetition.arriving_key)
         feed(table, pointer=self._pointer, black=self._black, rules=parts.position.frame.rules)
         feed(table, last=self._last, depth=self._node.depth, pruned=controller.facts.pruned)
         feed(table, passant_open=parts.generator.passant_open, unwinding=controller.unwinding)
+        feed(
+            table,
+            is_young=~self._node.top & (self._node.scout | (parts.node.parent.tried >= ELDERS)),
+        )
+
+        feed(table, futile=parts.pruner.futile)
+
+        wires.pass_on(table, private, "arriving_key key store")
+        feed(private, probe=state.attack, forget=self._forget)
+        feed(table, private_hit=private.hit, private_finding=private.finding)
+
+        wires.pass_on(table, shared, "key store")
+        feed(shared, asking=state.consult, depth=self._node.depth)
+        feed(shared, new_root=loader.load, forget=self._forget)
+        feed(table, shared_hit=shared.hit, shared_finding=shared.finding)
+        wires.pass_on(shared, table, "available busy replaceable")
+
         feed(window, cut=table.cut, stored=table.score)
-        feed(controller.facts, has_hash_move=table.has_hash_move)
+        wires.pass_on(table, controller.facts, "has_hash_move asks")
+        feed(controller.facts, answered=shared.answered)
+        feed(controller.here, unfinished=table.unfinished)
+        feed(controller.below, unfinished=table.parent_unfinished)
         feed(parts.stage_filter, hash_move=table.hash_move)
+        feed(parts.counters, found=table.found.move, looked_up=state.plan & loader.look_up)
 
     def _killers(self) -> None:
         feed, parts = self._wires.feed, self._parts

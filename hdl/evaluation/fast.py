@@ -78,7 +78,7 @@ class FastEvaluator(wiring.Component):
             m.d.comb += loss.addr.eq(entry(Piece.ROOK, post, 0))
         with m.Elif(state.make_extra):
             m.d.comb += loss.addr.eq(entry(Piece.PAWN, last.target.file, 3))
-        with m.Else():
+        with m.Elif(~state.null):
             m.d.comb += loss.addr.eq(seen_by(~self.black, move.captured, move.target))
         return Worth(gain.data), Worth(loss.data)
 

@@ -20,7 +20,8 @@ class Evaluator(wiring.Component):
     3. In the next cycle, ``refinement`` is what must be added to ``quick``.
 
     move, last, black, pointer, board
-        From the generator and ``Position``. A move's victim is there a cycle before ``make``.
+        From the generator and ``Position``. A move's victim is there a cycle before ``make``,
+        unless the state is then ``null``.
     phase
         From ``Material``.
     clear

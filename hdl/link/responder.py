@@ -1,11 +1,11 @@
 """Keeps the results, and sends the replies that are due."""
 
-from amaranth import Cat, Const, Module, Mux, Signal
+from amaranth import Cat, Const, Module, Mux, Signal, Value
 from amaranth.lib import stream, wiring
 from amaranth.lib.wiring import In, Out
 
 from bellrook.hdl.primitives.ram import block_ram
-from bellrook.hdl.protocol.layouts import Kind, Result, size_in_bytes
+from bellrook.hdl.protocol.layouts import Kind, Result, StoreStatus, size_in_bytes
 
 from .dispatcher import RESULT_BYTES, ResultByte
 from .framing import BodyByte
@@ -15,7 +15,8 @@ class Responder(wiring.Component):
     """Answers a ``HELLO`` with ``identity``, and a due slot with its result, or with ``PENDING``.
 
     A result stays until the slot's next job ends, so it can be sent again. ``result`` is the
-    dispatcher's, ``body`` the framer's, and the other ports are ``JobQueue``'s.
+    dispatcher's, ``body`` the framer's, and the other ports are ``JobQueue``'s. ``store_status``
+    is merged into the identity's last byte.
     """
 
     def __init__(self, slots: int, identity: bytes) -> None:
@@ -24,6 +25,7 @@ class Responder(wiring.Component):
             {
                 "result": In(stream.Signature(ResultByte, always_ready=True)),
                 "body": Out(stream.Signature(BodyByte)),
+                "store_status": In(StoreStatus),
                 "hello": In(1),
                 "id": In(8),
                 "due": In(slots),
@@ -39,7 +41,7 @@ class Responder(wiring.Component):
         body, slot, result = self.body, self.reply_slot, self.result.payload
 
         # The identity follows the results in one memory.
-        identity_at = self._slots * RESULT_BYTES
+        identity_at = max(self._slots * RESULT_BYTES, 1 << len(self._identity).bit_length())
         contents = [0] * identity_at + list(self._identity)
         m.submodules.replies = replies = block_ram(8, 2 * identity_at, contents)
         store, load = replies.write_port(), replies.read_port()
@@ -55,7 +57,7 @@ class Responder(wiring.Component):
         reply_id = Signal(8)
         kind = Signal(Kind)
 
-        def send(value: Signal, last: Signal | int, then: str) -> None:
+        def send(value: Value, last: Signal | int, then: str) -> None:
             m.d.comb += [body.valid.eq(1), body.payload.value.eq(value), body.payload.last.eq(last)]
             with m.If(body.ready):
                 with m.If(last):
@@ -89,7 +91,8 @@ class Responder(wiring.Component):
             with m.State("BYTE"):  # and send it.
                 result_end = load.addr[: len(result.offset)] == size_in_bytes(Result) - 1
                 identity_end = load.addr == identity_at + len(self._identity) - 1
-                send(load.data, Mux(load.addr[-1], identity_end, result_end), "LOAD")
+                value = load.data | Mux(identity_end, self.store_status, 0)
+                send(value, Mux(load.addr[-1], identity_end, result_end), "LOAD")
                 with m.If(body.ready):
                     m.d.sync += load.addr.eq(load.addr + 1)
 

@@ -2,11 +2,12 @@
 
 from collections.abc import Iterable
 
-from amaranth import Module, Shape, Value
+from amaranth import Module, Value
+from amaranth.hdl import ShapeLike
 from amaranth.lib.memory import Memory
 
 
-def block_ram(shape: Shape, depth: int, init: list[int] | None = None) -> Memory:
+def block_ram(shape: ShapeLike, depth: int, init: list[int] | None = None) -> Memory:
     """A memory that synthesis must not build from logic cells, however shallow it is."""
     return Memory(shape=shape, depth=depth, init=init or [], attrs={"ram_style": "block"})
 

@@ -20,6 +20,7 @@ class State(data.Struct):
     stand: 1  # Past it: add it, compare with beta, and meanwhile scan from the first victim.
     resolve: 1  # Decide again, after recall.
     plan: 1  # Before the horizon: heed the table, prune, or choose what to try first.
+    consult: 1  # Wait for the shared store's answer, and then plan again.
     null: 1  # Take the null move.
     hint: 1  # Take the table's move or a killer, and look at what stands on its target.
     aim: 1  # Focus on the opponent's king.

@@ -8,11 +8,12 @@ from bellrook.hdl.spec.sizes import NAME_BYTES
 from bellrook.hdl.spec.techniques import PLAIN, Technique
 from bellrook.hdl.spec.terms import FIRST_TERMS, TERMS
 
-from .layouts import MAX_RECORDS, VERSION, Identity, size_in_bytes
-from .packing import unpack
+from .layouts import MAX_RECORDS, VERSION, Identity, StoreStatus, size_in_bytes
+from .packing import pack, unpack
 
 
-def identity_of(preset: Preset, clock_hz: int = 0, build: int = 0) -> bytes:
+def identity_of(preset: Preset, clock_hz: int = 0, build: int = 0, shared_bits: int = 0) -> bytes:
+    """The gateware fills in its store's status itself. A model gives that store's size."""
     identity = Identity.const(
         {
             "version": VERSION,
@@ -31,12 +32,17 @@ def identity_of(preset: Preset, clock_hz: int = 0, build: int = 0) -> bytes:
             "preset": int.from_bytes(preset.name.encode("ascii"), "little"),
         }
     )
-    return int(identity.as_bits()).to_bytes(size_in_bytes(Identity), "little")
+    store = bytes([pack(StoreStatus, address_bits=shared_bits)]) * preset.has_table
+    return int(identity.as_bits()).to_bytes(size_in_bytes(Identity), "little") + store
 
 
 @dataclass(frozen=True)
 class DeviceInfo:
-    """What a device says of itself. ``clock_hz`` is None if it has no real clock."""
+    """What a device says of itself. ``clock_hz`` is None if it has no real clock.
+
+    ``shared_entries`` is the size of the store that its cores share. It is 0 if there is none, or
+    if the ``memory_failed`` its test.
+    """
 
     version: int
     preset: str
@@ -50,6 +56,8 @@ class DeviceInfo:
     build: int = 0
     techniques: Technique = PLAIN
     more_terms: bool = False
+    shared_entries: int = 0
+    memory_failed: bool = False
 
     @property
     def terms(self) -> tuple[str, ...]:
@@ -63,7 +71,16 @@ class DeviceInfo:
         return next(known for known in EVALUATORS if (known.layout, known.terms) == described)
 
 
+def _store_status(body: bytes, name: str) -> int:
+    return unpack(StoreStatus, int.from_bytes(body[size_in_bytes(Identity) :], "little"), name)
+
+
+def memory_is_busy(body: bytes) -> bool:
+    return bool(_store_status(body, "busy"))
+
+
 def read_identity(body: bytes) -> DeviceInfo:
+    shared_bits, failed = (_store_status(body, name) for name in ("address_bits", "failed"))
     bits = int.from_bytes(body, "little")
     name = unpack(Identity, bits, "preset").to_bytes(NAME_BYTES, "little").rstrip(b"\0")
     plain = "version", "cores", "slots", "records", "stack_plies", "evaluator_layout", "build"
@@ -73,5 +90,7 @@ def read_identity(body: bytes) -> DeviceInfo:
         slow_evaluation=bool(unpack(Identity, bits, "features__slow_evaluation")),
         more_terms=bool(unpack(Identity, bits, "features__more_terms")),
         techniques=Technique(unpack(Identity, bits, "features__techniques")),
+        shared_entries=1 << shared_bits if shared_bits and not failed else 0,
+        memory_failed=bool(failed),
         **{field: unpack(Identity, bits, field) for field in plain},
     )

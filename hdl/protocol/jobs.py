@@ -1,7 +1,7 @@
 """Jobs and their outcomes as Python values, whichever device they are for."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import zip_longest
 
 from bellrook.hdl.rules.encoding import FIFTY_MOVES, INFINITY, Piece, Rules
@@ -16,11 +16,15 @@ BUDGET_AT, DEPTH_AT = (fields(Subtree)[name][0] for name in ("budget", "depth"))
 
 @dataclass(frozen=True, slots=True)
 class Job:
-    """``arguments`` and each of the ``records`` are the packed bits of those layouts."""
+    """``arguments`` and each of the ``records`` are the packed bits of those layouts.
+
+    A search ``for_team`` may be given to several cores that share a store, to do together.
+    """
 
     kind: Kind
     arguments: int = 0
     records: tuple[int, ...] = ()
+    for_team: bool = False
 
     @property
     def is_for_all(self) -> bool:
@@ -63,6 +67,15 @@ def search(
 
 def perft(path: Sequence[int], depth: int, budget: int = 0) -> Job:
     return Job(Kind.PERFT, pack(Subtree, depth=depth, budget=budget), (*path,))
+
+
+def look_up(path: Sequence[int]) -> Job:
+    """Its outcome's move has only an origin and a target, and need not be legal."""
+    return Job(Kind.LOOK_UP, search(path, 1).arguments, (*path,))
+
+
+def with_budget(job: Job, budget: int) -> Job:
+    return replace(job, arguments=job.arguments & ~(MAX_BUDGET << BUDGET_AT) | budget << BUDGET_AT)
 
 
 def budget_of(job: Job) -> int:

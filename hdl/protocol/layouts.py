@@ -30,6 +30,7 @@ class Kind(Enum, shape=8):
     SEARCH = 0x10
     PERFT = 0x11
     EVALUATE = 0x12
+    LOOK_UP = 0x13
     SETUP = 0x20
     PLAY = 0x21
     WRITE = 0x22
@@ -52,6 +53,7 @@ class Setting(IntEnum, shape=8):
     LAZY_MARGIN = 0
     TECHNIQUES = 1
     FORGET = 2
+    TEAMWORK = 3
 
 
 NEVER_LAZY = 0xFFFF
@@ -151,6 +153,17 @@ class Identity(data.Struct):
     clock_hz: 32
     build: 32
     preset: 8 * NAME_BYTES
+
+
+class StoreStatus(data.Struct):
+    """A byte that follows the identity of a chip with a shared store.
+
+    The store has ``2 ** address_bits`` entries. Its memory is ``busy`` while it is tested or wiped.
+    """
+
+    address_bits: 5
+    busy: 1
+    failed: 1
 
 
 def size_in_bytes(layout: type[data.Struct] | type[data.Union]) -> int:

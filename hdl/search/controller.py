@@ -18,7 +18,7 @@ ALWAYS_NEXT = {
     "danger": "attack",
     "attack": "decide",
     "total": "plan",
-    "null": "fetch",
+    "null": "make",
     "hint": "find_aggressors",
     "aim": "sight",
     "sight": "find_victims",
@@ -59,7 +59,10 @@ class Facts(data.Struct):
     insufficient_material: 1
     try_null: 1
     pruned: 1  # The table's score or the static one settles the position.
+    reverse_futile: 1  # It is the static one, which fails high.
     has_hash_move: 1  # TableClient
+    asks: 1
+    answered: 1  # SharedStore
     delta_pruned: 1  # The victim is not worth taking.
     newly_delta_pruned: 1  # Nor is it by the score that ``stand`` has just made.
 
@@ -71,6 +74,7 @@ class Frames(data.Struct):
     position: PositionFrame
     progress: Progress
     stages: StageFrame
+    unfinished: 1  # TableClient
 
 
 class Controller(wiring.Component):
@@ -92,8 +96,9 @@ class Controller(wiring.Component):
         The last state was ``stand``, and the position goes on to its first capture.
     legal
         The last move was legal. Valid after ``decide``.
-    again
-        In ``review``: the position is to be searched again.
+    again, second_pass
+        In ``review``: the position is to be searched again, with more depth or window; or as it
+        was, for its deferred moves.
     counted
         A position has been visited, one cycle ago.
     unwinding, stopped
@@ -112,6 +117,7 @@ class Controller(wiring.Component):
     after_stand_pat: Out(1)
     legal: Out(1)
     again: Out(1)
+    second_pass: Out(1)
     counted: Out(1)
     unwinding: Out(1)
     stopped: Out(1)
@@ -167,6 +173,10 @@ class Controller(wiring.Component):
             self._stand(m)
         with m.If(state.plan):
             self._plan(m)
+        with m.If(state.consult & facts.answered):
+            self._go(m, "plan")
+        with m.If(state.consult & ~facts.answered):
+            self._go(m, "consult")
         with m.If(state.pick_victim):
             self._pick_victim(m)
         with m.If(state.find_aggressors):
@@ -267,7 +277,9 @@ class Controller(wiring.Component):
     def _plan(self, m: Module) -> None:
         facts = self.facts
         with m.If(facts.pruned):
-            self._leave(m, self.here)
+            self._leave(m, self.here, final=facts.reverse_futile)
+        with m.Elif(facts.asks):
+            self._go(m, "consult")
         with m.Elif(self.here.node.in_check):
             self._go(m, "find_victims")
         with m.Elif(facts.try_null):
@@ -308,9 +320,9 @@ class Controller(wiring.Component):
 
     def _review(self, m: Module) -> None:
         """A move that beat alpha on the cheap gets its full depth, and then its full window."""
-        facts = self.facts
-        with m.If(~facts.fails_high & (self.here.node.reduced | ~facts.cutoff)):
-            m.d.comb += self.again.eq(1)
+        facts, unfinished = self.facts, self.here.unfinished
+        with m.If(unfinished | ~facts.fails_high & (self.here.node.reduced | ~facts.cutoff)):
+            m.d.comb += [self.again.eq(~unfinished), self.second_pass.eq(unfinished)]
             m.d.sync += self._revisit.eq(1)
             self._go(m, "danger")
         with m.Else():
@@ -362,10 +374,11 @@ class Controller(wiring.Component):
 
     def _leave(self, m: Module, frames: Frames, final: Value | int = 0) -> None:
         """``final`` says that the move here is known not to beat alpha, and so needs no review."""
-        with m.If(frames.node.top):
-            self._go(m, "finish")
-        with m.Elif((frames.node.reduced | frames.node.scout) & (final == 0)):
+        node = frames.node
+        with m.If((node.reduced | node.scout | frames.unfinished) & (final == 0)):
             self._go(m, "review")
+        with m.Elif(node.top):
+            self._go(m, "finish")
         with m.Else():
             self._take_back(m, frames)
 

@@ -7,18 +7,11 @@ from amaranth.lib.wiring import In, Out
 from bellrook.hdl.primitives.ram import block_ram
 from bellrook.hdl.primitives.states import State
 from bellrook.hdl.rules.encoding import Move
-from bellrook.hdl.rules.zobrist import EXTRA, KEY_BITS, WHITE_WORDS
+from bellrook.hdl.rules.zobrist import EXTRA, KEY_BITS, white_words
 from bellrook.hdl.spec.sizes import HISTORY_PLIES, MARK_BITS, MAX_PLIES
 
 NEAREST_REPEAT = 4
 """Each side must move away and back."""
-
-
-class Visit(data.Struct):
-    """``marked`` is what the position's mark was on arrival, to be put back on leaving."""
-
-    key: KEY_BITS
-    marked: 1
 
 
 class Repetition(wiring.Component):
@@ -54,14 +47,19 @@ class Repetition(wiring.Component):
     done: Out(1)
     repeated: Out(1)
 
+    def __init__(self, key_bits: int) -> None:
+        super().__init__()
+        self._key_bits = key_bits
+
     def elaborate(self, platform: object) -> Module:
         m = Module()
-        state = self.state
-        visit = Signal(Visit)
+        state, bits = self.state, self._key_bits
+        # `marked` is what the position's mark was on arrival, to be put back on leaving.
+        visit = Signal(data.StructLayout({"key": bits, "marked": 1}))
 
         # One word arrives in each cycle from `make` on: the victim's, the origin's, the target's
         # and, after `make_extra`, the rest.
-        m.submodules.words = words = block_ram(KEY_BITS, len(WHITE_WORDS), WHITE_WORDS)
+        m.submodules.words = words = block_ram(bits, len(white_words(bits)), white_words(bits))
         word, key, move, last = words.read_port(), self.arriving_key, self.move, self.last
         made = Signal()
         made_extra = Signal()
@@ -72,7 +70,7 @@ class Repetition(wiring.Component):
             m.d.comb += word.addr.eq(Cat(move.origin, move.piece))
         with m.Elif(made | made_extra):
             m.d.comb += word.addr.eq(Cat(last.target, Mux(made, last.placed, Const(EXTRA))))
-        with m.Else():
+        with m.Elif(~state.null):
             m.d.comb += word.addr.eq(Cat(move.target, move.captured))
         coloured = Mux(self.black, word.data, word.data.rotate_left(1))
         m.d.comb += [
@@ -97,9 +95,9 @@ class Repetition(wiring.Component):
         with m.If(self.forget):
             m.d.sync += self.busy.eq(1)
 
-        m.submodules.history = history = block_ram(Visit.as_shape().size, HISTORY_PLIES)
+        m.submodules.history = history = block_ram(visit.shape().size, HISTORY_PLIES)
         record, look = history.write_port(), history.read_port()
-        earlier = Visit(look.data)
+        earlier = visit.shape()(look.data)
         length = Signal(range(HISTORY_PLIES))
         distance = Signal.like(self.reach)
         m.d.comb += [

@@ -44,11 +44,23 @@ PLANNED = STATIC_PRUNING | Technique.TABLE | Technique.KILLERS | Technique.QUIET
 SIFTED = EXACT & ~Technique.PVS | Technique.FUTILITY | Technique.DELTA | Technique.LOSING_CAPTURES
 """These need its ``Stages`` and ``StageFilter``."""
 
+TEAMWORK = Technique.PVS | Technique.TABLE | Technique.TABLE_CUTS
+"""Cores need all these to divide a job between them."""
+
 CALM_BITS = 14
 """The static score says nothing of a bound that is too large for these and a sign, as a mate is."""
 
-DEEP_BANK_DEPTH = 4
-"""Searches of this depth and more have a bank of the table to themselves."""
+SHARED_DEPTH = 3
+"""From this depth, and with a full window at any, a position is looked up in the shared store."""
+
+TEAMWORK_DEPTH = 4
+"""From this depth, cores that have the same job keep out of each other's way."""
+
+ELDERS = 2
+"""With a null window, so many moves may well refute a position, and so are never deferred."""
+
+KEPT_PLIES = 2
+"""An entry of the shared store outlasts results that are shallower by more, until it ages."""
 
 NULL_MOVE_DEPTH = 2
 """The least depth at which the null move is tried."""

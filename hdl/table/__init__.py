@@ -1,1 +1,1 @@
-"""The transposition table: the search's side of it, a port, and a store."""
+"""The transposition table: a small one in each core, and one store that all cores share."""

@@ -1,48 +1,41 @@
-"""A transposition table of one core's own, in block RAM."""
+"""The shared store in block RAM, for a board that has no other memory."""
 
-from amaranth import Cat, Module, Signal
+from amaranth import Module, Mux, Signal
 from amaranth.lib import wiring
 from amaranth.lib.wiring import In
 
 from bellrook.hdl.primitives.ram import block_ram
-from bellrook.hdl.spec.table_entry import Entry
 
-from .port import TablePort
+from .port import ENTRY_BITS, StorePort
 
 
 class BlockRamStore(wiring.Component):
-    """Always replies in time, and keeps every entry that it is offered unless it is ``busy``.
+    """Takes a request in every cycle in which it is not busy, and replies in the next."""
 
-    An entry is written in the cycle after its store, which must not be that of a probe.
-    """
-
-    def __init__(self, index_bits: int) -> None:
-        super().__init__({"port": In(TablePort(index_bits))})
+    def __init__(self, address_bits: int) -> None:
+        super().__init__({"port": In(StorePort(address_bits))})
 
     def elaborate(self, platform: object) -> Module:
         m = Module()
-        port, probe, store = self.port, self.port.probe, self.port.store.payload
-        entry = Signal(Entry)
-        index = Signal.like(store.index)
-        banks = Signal(2)
-        m.d.sync += [banks.eq(0), port.reply.valid.eq(probe.valid)]
-        with m.If(port.forget):
-            m.d.sync += [port.busy.eq(1), entry.eq(0), index.eq(0), banks.eq(0b11)]
-        with m.Elif(port.busy):
-            m.d.sync += [port.busy.eq(~index.all()), index.eq(index + 1), banks.eq(0b11)]
-        with m.Elif(port.store.valid):
-            m.d.sync += [entry.eq(store.entry), index.eq(store.index)]
-            m.d.sync += banks.eq(Cat(~store.deep, store.deep))
-
-        for name, writing in zip(("shallow", "deep"), banks, strict=True):
-            m.submodules[name] = bank = block_ram(Entry.as_shape().size, 1 << len(index))
-            write, read = bank.write_port(), bank.read_port()
-            m.d.comb += [
-                write.addr.eq(index),
-                write.data.eq(entry),
-                write.en.eq(writing),
-                read.addr.eq(probe.payload),
-                read.en.eq(probe.valid & ~writing),
-                port.reply.payload[name].eq(read.data),
-            ]
+        request, reply, asked = self.port.request, self.port.reply, self.port.request.payload
+        wiping = Signal()
+        wiped = Signal.like(asked.address)
+        m.submodules.words = words = block_ram(ENTRY_BITS, 1 << len(wiped))
+        write, read = words.write_port(), words.read_port()
+        m.d.comb += [
+            self.port.status.address_bits.eq(len(wiped)),
+            self.port.status.busy.eq(wiping),
+            request.ready.eq(~wiping),
+            write.addr.eq(Mux(wiping, wiped, asked.address)),
+            write.data.eq(Mux(wiping, 0, asked.word)),
+            write.en.eq(wiping | request.valid & asked.write),
+            read.addr.eq(asked.address),
+            read.en.eq(~write.en),
+            reply.payload.eq(read.data),
+        ]
+        m.d.sync += reply.valid.eq(request.valid & ~write.en)
+        with m.If(wiping):
+            m.d.sync += [wiped.eq(wiped + 1), wiping.eq(~wiped.all())]
+        with m.If(self.port.forget):
+            m.d.sync += wiping.eq(1)
         return m

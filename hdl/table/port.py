@@ -1,35 +1,41 @@
-"""The port between a core and whatever stores its transposition table."""
+"""The ports between the cores and the memory that holds their shared store."""
 
 from amaranth.lib import data, stream, wiring
 from amaranth.lib.wiring import In, Out
 
-from bellrook.hdl.spec.table_entry import Entry
+from bellrook.hdl.protocol.layouts import StoreStatus
+from bellrook.hdl.spec.table_entry import SharedEntry
+
+ENTRY_BITS = SharedEntry.as_shape().size
 
 
-class Bucket(data.Struct):
-    """The entries at one index. The many shallow searches cannot oust the few deep ones."""
+def _streams(address_bits: int, word_bits: int) -> dict[str, wiring.Member]:
+    request = data.StructLayout({"address": address_bits, "write": 1, "word": word_bits})
+    return {
+        "request": Out(stream.Signature(request)),
+        "reply": In(stream.Signature(word_bits, always_ready=True)),
+    }
 
-    shallow: Entry
-    deep: Entry
 
+class MemoryPort(wiring.Signature):
+    """The user's side of words that are read or written at any address.
 
-class TablePort(wiring.Signature):
-    """The core's side. No stream can wait, so the search never does.
-
-    1. ``probe`` asks for the bucket at an index. Its ``reply`` counts only if it comes in the next
-       cycle; a later one, or none, is a miss.
-    2. ``store`` offers an entry for one half of a bucket. It may be dropped.
-    3. ``forget`` empties the table, which is ``busy`` from the next cycle until that is done.
+    1. Requests are carried out in order, so a read sees every write before it.
+    2. Each read gets one ``reply``, which cannot wait. A write gets none.
+    3. A request that is not yet taken may be changed or withdrawn.
     """
 
-    def __init__(self, index_bits: int) -> None:
-        store = data.StructLayout({"index": index_bits, "deep": 1, "entry": Entry})
-        super().__init__(
-            {
-                "probe": Out(stream.Signature(index_bits, always_ready=True)),
-                "reply": In(stream.Signature(Bucket, always_ready=True)),
-                "store": Out(stream.Signature(store, always_ready=True)),
-                "forget": Out(1),
-                "busy": In(1),
-            }
-        )
+    def __init__(self, address_bits: int, word_bits: int) -> None:
+        super().__init__(_streams(address_bits, word_bits))
+
+
+class StorePort(wiring.Signature):
+    """The same for entries of the shared store, with two more rules.
+
+    4. ``forget`` makes every word zero. The ``status`` is busy from the next cycle until it is.
+    5. A memory that is busy, or has failed, need take no request.
+    """
+
+    def __init__(self, address_bits: int) -> None:
+        streams = _streams(address_bits, ENTRY_BITS)
+        super().__init__({**streams, "forget": Out(1), "status": In(StoreStatus)})

@@ -14,6 +14,11 @@ CURE = (
     "and try that with `bellrook selftest --soak 10`"
 )
 
+MEMORY_FAULT = (
+    "found a fault in its memory at start-up, so it searches without, and much less deeply; "
+    "flash it with a lower `--clock`"
+)
+
 MOST_MOVES = 15 * 27 + 8
 """In any position that can be set up: those of fifteen queens and a king on an open board."""
 

@@ -8,14 +8,17 @@ from dataclasses import replace
 
 from bellrook.boards.catalog import find_board, find_preset
 from bellrook.hdl.errors import ChipError
+from bellrook.hdl.presets import DEFAULT, Preset
 from bellrook.hdl.progress import Progress, silent
 from bellrook.host.transport.port import Port, SimPort
 from bellrook.host.transport.serial_port import SerialPort
+from bellrook.sim.memory import Memory
 from bellrook.sim.simulator.compiled import CompiledChip
 
 from .device import JOINER, Device
 from .link_device import LinkDevice
 from .pool import Pool
+from .team import teamed
 
 log = logging.getLogger("bellrook")
 
@@ -58,14 +61,15 @@ def _model_port(name: str, progress: Progress) -> Port:
     return ModelPort(ModelledBoard(preset, built["clock_hz"], built["baud"], progress), name=name)
 
 
-def _connect_one(name: str, preset: str | None, progress: Progress) -> Device:
-    one_core = replace(find_preset(preset), cores=1)
+def _in_software(name: str, preset: Preset, progress: Progress, memory: Memory | None) -> Device:
     if name == "sim":
-        return LinkDevice(SimPort(CompiledChip(one_core, progress)))
-    if name == "twin":
-        from .twin_device import TwinDevice  # Importing Numba takes half a second.
+        return LinkDevice(SimPort(CompiledChip(preset, progress, memory)))
+    from .twin_device import TwinDevice  # Importing Numba takes half a second.
 
-        return TwinDevice(one_core, progress)
+    return TwinDevice(preset, progress, memory)
+
+
+def _board(name: str, preset: str | None, progress: Progress) -> Device:
     device = LinkDevice(_model_port(name, progress) if name.startswith(MODEL) else SerialPort(name))
     if preset not in (None, device.info.preset):
         device.close()
@@ -73,22 +77,40 @@ def _connect_one(name: str, preset: str | None, progress: Progress) -> Device:
             f"the chip on {name} is of preset {device.info.preset}, not {preset}; "
             "leave the preset out, as a board has its own"
         )
-    return device
+    return teamed(device)
+
+
+def _pooled(devices: list[Device]) -> Device:
+    return Pool(devices) if devices[1:] else devices[0]
 
 
 def connect(
     names: Names, preset: str | None, progress: Progress = silent, threads: int = 1
 ) -> Device:
-    """The simulator and the twin run a core of the ``preset`` on each of ``threads``."""
+    """The simulator and the twin run a core of the ``preset`` on each of ``threads``.
+
+    These share one memory, unless the preset's store is within the chip.
+    """
     if not 1 <= threads <= MOST_THREADS:
         raise ChipError(f"the number of threads must be from 1 to {MOST_THREADS}, not {threads}")
     is_modelled(names)
-    devices = []
+    one_core = replace(find_preset(preset), cores=1)
+    memory = Memory(one_core.shared_bits) if one_core.has_memory_port else None
     with ExitStack() as on_failure:
+
+        def kept(device: Device) -> Device:
+            on_failure.callback(device.close)
+            return device
+
+        sharers: list[Device] = []
+        others: list[Device] = []
         for name in device_names(names):
-            for _ in range(threads if name in IN_SOFTWARE else 1):
-                devices.append(_connect_one(name, preset, progress))
-                on_failure.callback(devices[-1].close)
-        device = Pool(devices) if devices[1:] else devices[0]
+            if name in IN_SOFTWARE:
+                cores = (_in_software(name, one_core, progress, memory) for _ in range(threads))
+                (sharers if memory else others).extend(map(kept, cores))
+            else:
+                others.append(kept(_board(name, preset, progress)))
+        device = _pooled([kept(teamed(_pooled(sharers))), *others] if sharers else others)
         on_failure.pop_all()
+    device.memory = memory if sharers and one_core == DEFAULT else None
     return device

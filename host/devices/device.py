@@ -9,6 +9,7 @@ from bellrook.hdl.errors import ChipError
 from bellrook.hdl.protocol.identity import DeviceInfo
 from bellrook.hdl.protocol.jobs import Job, Outcome
 from bellrook.hdl.protocol.layouts import Status
+from bellrook.sim.memory import Memory
 
 JOINER = " + "
 """Between the names of devices, where there is room for only one string."""
@@ -25,7 +26,8 @@ class Device(ABC):
 
     On one that is ``in_process``, work goes on only inside ``collect``.
     ``counts_cycles`` says whether outcomes have cycles; ``baud`` is the rate of its line, if any.
-    The times of one that is ``projected`` are a model's.
+    The times of one that is ``projected`` are a model's. ``memory`` holds its shared store, if
+    that is the host's to size.
     """
 
     name: str
@@ -35,6 +37,12 @@ class Device(ABC):
     in_process = True
     projected = False
     round_trip_s = 0.0
+    memory: Memory | None = None
+
+    @property
+    def teams(self) -> int:
+        """How many jobs ``for_team`` it works on at once."""
+        return self.info.cores
 
     @abstractmethod
     def submit(self, job: Job) -> int:

@@ -13,7 +13,7 @@ from bellrook.hdl.protocol.wire import Frame, FrameReader, job_frame, read_outco
 from bellrook.host.transport.handshake import greet
 from bellrook.host.transport.port import Port
 
-from .checks import count_fault, miscomputed, score_fault
+from .checks import MEMORY_FAULT, count_fault, miscomputed, score_fault
 from .device import Device
 from .watchdog import Watchdog
 
@@ -78,6 +78,8 @@ class LinkDevice(Device):
                 f"{port.name} takes {1000 * self.round_trip_s:.0f} ms to answer, which slows the "
                 "search; set the USB bridge's latency timer to 1 ms (see docs/boards.md)"
             )
+        if self.info.memory_failed:
+            log.warning(f"the chip on {port.name} {MEMORY_FAULT}")
         self.baud, self.in_process, self.retries = port.baud, port.in_process, 0
         self.projected = port.projected
         self._reader = FrameReader()

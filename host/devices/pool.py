@@ -18,6 +18,9 @@ from .device import JOBS_FOR_A_CORE, JOINER, Device
 
 log = logging.getLogger("bellrook")
 
+LEAST_WAIT_S = 0.0002
+"""So that a pool within a pool is not polled without a pause."""
+
 
 def _joined(devices: Sequence[Device]) -> DeviceInfo:
     """All the cores, and of the rest what every device has."""
@@ -30,6 +33,8 @@ def _joined(devices: Sequence[Device]) -> DeviceInfo:
         records=min(info.records for info in infos),
         stack_plies=min(info.stack_plies for info in infos),
         techniques=reduce(and_, (info.techniques for info in infos)),
+        shared_entries=min(info.shared_entries for info in infos),
+        memory_failed=any(info.memory_failed for info in infos),
         clock_hz=clocks.pop() if len(clocks) == 1 else None,
     )
 
@@ -42,12 +47,12 @@ class Member:
     owed: dict[int, Job] = field(default_factory=dict)
     taken: dict[int, Job] = field(default_factory=dict)
 
-    @property
-    def room(self) -> int:
+    def has_room_for(self, job: Job) -> bool:
         """A job that waits on one device cannot go to another, so only a line earns a queue."""
-        info = self.device.info
-        wanted = info.cores if self.device.in_process else JOBS_FOR_A_CORE * info.cores
-        return min(wanted, info.slots) - len(self.taken)
+        device = self.device
+        at_once = device.teams if job.for_team else device.info.cores
+        wanted = at_once if device.in_process else JOBS_FOR_A_CORE * at_once
+        return len(self.taken) < min(wanted, device.info.slots)
 
 
 class Pool(Device):
@@ -85,6 +90,10 @@ class Pool(Device):
         for thread in self._threads:
             thread.start()
 
+    @property
+    def teams(self) -> int:
+        return sum(member.device.teams for member in self._members)
+
     def submit(self, job: Job) -> int:
         ticket = next(self._tickets)
         with self._has_jobs:
@@ -113,7 +122,7 @@ class Pool(Device):
         with self._has_news:
             self._has_news.wait_for(
                 lambda: self._outcomes or self._failure or not self._awaited,
-                None if timeout_s == math.inf else timeout_s,
+                None if timeout_s == math.inf else max(timeout_s, LEAST_WAIT_S),
             )
             if self._failure:
                 raise self._failure
@@ -154,7 +163,7 @@ class Pool(Device):
         """Returns whether the member has any job."""
         member.taken |= member.owed
         member.owed.clear()
-        while self._backlog and member.room > 0:
+        while self._backlog and member.has_room_for(next(iter(self._backlog.values()))):
             ticket = next(iter(self._backlog))
             member.taken[ticket] = self._backlog.pop(ticket)
         return bool(member.taken)

@@ -29,14 +29,18 @@ def step_of(board: chess.Board, move: chess.Move) -> int:
     )
 
 
+def is_legal(board: chess.Board, move: chess.Move) -> bool:
+    """python-chess alone takes a king that captures its own rook for castling."""
+    return board.is_legal(move) and board.color_at(move.to_square) != board.turn
+
+
 def move_of(board: chess.Board, outcome: jobs.Outcome) -> chess.Move | None:
     """The move that a job on ``board`` reported."""
     if outcome.move is None:
         return None
     origin, target, placed = outcome.move
     move = chess.Move(origin, target, None if board.piece_type_at(origin) == placed else placed)
-    # python-chess takes a king that captures its own rook for castling.
-    if not board.is_legal(move) or board.color_at(target) == board.turn:
+    if not is_legal(board, move):
         raise miscomputed(f"gave an illegal move in {board.fen()!r}")
     return move
 

@@ -9,7 +9,8 @@ from bellrook.hdl.presets import Preset
 from bellrook.hdl.progress import Progress
 from bellrook.hdl.protocol.identity import identity_of, read_identity
 from bellrook.hdl.protocol.jobs import Job, Outcome
-from bellrook.sim.twin.twin import Twin
+from bellrook.sim.memory import Memory
+from bellrook.sim.twin.twin import TwinChip
 
 from .device import Device
 
@@ -19,10 +20,19 @@ class TwinDevice(Device):
 
     name = "twin"
 
-    def __init__(self, preset: Preset, progress: Progress, *, counts_cycles: bool = False) -> None:
+    def __init__(
+        self,
+        preset: Preset,
+        progress: Progress,
+        memory: Memory | None = None,
+        *,
+        counts_cycles: bool = False,
+    ) -> None:
         self.counts_cycles, self._cycles_before = counts_cycles, 0
-        self.info = read_identity(identity_of(replace(preset, cores=1)))
-        self._twin = Twin(preset, progress)
+        preset = replace(preset, cores=1)
+        self.info = read_identity(identity_of(preset, shared_bits=preset.shared_bits))
+        self._chip = TwinChip(preset, progress, memory)
+        [self._twin] = self._chip.cores
         self._tickets = itertools.count()
         self._queue: dict[int, Job] = {}
         self._cancelled: set[int] = set()
@@ -50,7 +60,8 @@ class TwinDevice(Device):
                 self._started = ticket
             if ticket in self._cancelled:
                 self._twin.cancel()
-            if outcome := self._twin.run():
+            self._chip.run()
+            if outcome := self._twin.outcome():
                 del self._queue[ticket]
                 self._cancelled.discard(ticket)
                 if self.counts_cycles:

@@ -9,6 +9,7 @@ from bellrook.hdl.presets import Preset
 from bellrook.hdl.progress import Progress
 from bellrook.host.control.results import Analysis
 from bellrook.host.devices.link_device import LinkDevice
+from bellrook.host.devices.team import teamed
 from bellrook.host.engine import engine_on
 from bellrook.host.transport.model_port import ModelPort
 from bellrook.sim.link_model import ModelledBoard
@@ -39,7 +40,7 @@ def search_on(
 ) -> list[Run]:
     board = ModelledBoard(machine.preset, machine.clock_hz, machine.baud, progress)
     runs = []
-    with engine_on(LinkDevice(ModelPort(board))) as engine:
+    with engine_on(teamed(LinkDevice(ModelPort(board)))) as engine:
         gc.freeze()  # As in a UCI session.
         for fen in fens:
             depths: list[Analysis] = []

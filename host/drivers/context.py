@@ -5,6 +5,7 @@ from functools import cached_property
 
 import chess
 
+from bellrook.hdl.spec.techniques import TEAMWORK, Technique
 from bellrook.host.control.limits import Control, Limits, deepest_search
 from bellrook.host.control.options import SearchOptions
 from bellrook.host.control.results import Analysis, Score
@@ -28,7 +29,7 @@ class Context:
     deepest
         The depth that the limits and the device allow.
     is_timed
-        Only time limits the search, so it may adapt itself to the device's speed.
+        Only time limits the search, and not depth or nodes.
     tablebases
         Those that are to be probed below the root. They must be set before ``tree`` is used.
     on_move
@@ -52,16 +53,23 @@ class Context:
         tables.tablebases.hits = 0
         self.path = SearchPath(board)
         self.root = Root(self.path.board, tables.ordering, multipv, root_moves)
-        self.worker = Worker(device, tables.timing, self.timer, limits.nodes)
+        self.chip_techniques = options.techniques & device.info.techniques
+        # A rating is the same player on every device, so it gets no help from other cores.
+        in_teams = TEAMWORK in self.chip_techniques and options.elo is None
+        self.worker = Worker(device, tables.timing, self.timer, limits.nodes, in_teams=in_teams)
         self.tablebases: Tablebases | None = None
         self.on_move: Callable[[int, chess.Move, int], None] = lambda depth, move, number: None
 
-        self.chip_techniques = options.techniques & device.info.techniques
         self.is_timed = limits.depth is None and limits.nodes is None and limits.mate is None
         deepest = deepest_search(device.info)
         self.deepest = deepest if limits.depth is None else min(limits.depth, deepest)
         self.depth = self.seldepth = 0
         self.no_mate_within = None if limits.mate is None else 0
+
+    @property
+    def must_repeat(self) -> bool:
+        """The search is to come out the same on every device of its preset, so no clock counts."""
+        return not self.is_timed and (self.device.info.cores == 1 or self.options.elo is not None)
 
     @cached_property
     def tree(self) -> Tree:
@@ -72,9 +80,16 @@ class Context:
 
     @cached_property
     def extender(self) -> PvExtender:
-        hurried = self.limits.clock is not None and not self.worker.scheduler.parallel
-        exact = self.options.sees_every_mate
-        return PvExtender(self.path, self.worker, self.tree, exact=exact, hurried=hurried)
+        alone, exact = not self.worker.scheduler.parallel, self.options.sees_every_mate
+        stored = self.device.info.shared_entries > 0 and Technique.TABLE in self.chip_techniques
+        return PvExtender(
+            self.path,
+            self.worker,
+            self.tree,
+            exact=exact,
+            hurried=alone and self.limits.clock is not None,
+            stored=alone and stored and not exact,
+        )
 
     def fixed_split(self) -> FixedSplit:
         return FixedSplit(self.chip_techniques, for_mate=self.limits.mate is not None)
@@ -100,5 +115,5 @@ class Context:
             no_mate_within=self.no_mate_within,
             projected=self.device.projected,
             seldepth=max([horizon, *(len(line.pv) for line in lines)]),
-            hashfull=self.tables.table.permille_used,
+            hashfull=(self.device.memory or self.tables.table).permille_used,
         )

@@ -23,13 +23,10 @@ class Deepening(Driver):
         root, limits, tree = context.root, context.limits, context.tree
         split = _choose_split(context)
         forced = len(root.candidates(0)) == 1
-        # A spare job is held back after it has been given its budget, so nodes could be overspent.
-        spares = context.worker.scheduler.parallel and limits.nodes is None
         # Only the host probes the tables, so with them it keeps every position that it can.
         by_size = SELF_RELIANT in context.chip_techniques and not context.tablebases
         for depth in range(1, context.deepest + 1):
             tree.least_work = split.least_work() if by_size else 0
-            tree.looks_ahead = spares and depth < context.deepest
             RootSearch(context, depth, split.chip_depth(depth)).find_best_lines()
             context.depth = depth
             on_depth(context.report())
@@ -45,8 +42,8 @@ def _choose_split(context: Context) -> FixedSplit | AdaptiveSplit | SizedSplit:
     if context.worker.scheduler.parallel:
         context.tree.sizes = SizedSplit(timing, context.timer.elapsed_s)
         return context.tree.sizes
-    if context.is_timed:
-        return AdaptiveSplit(timing, context.device.now_s)
+    if not context.must_repeat:
+        return AdaptiveSplit(timing, context.device.now_s, context.device.info.cores)
     return context.fixed_split()
 
 

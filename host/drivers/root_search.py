@@ -3,6 +3,8 @@
 from functools import partial
 
 from bellrook.hdl.rules.encoding import INFINITY, MAX_STATIC
+from bellrook.hdl.spec.techniques import Technique
+from bellrook.host.scheduling.scheduler import LimitReachedError
 from bellrook.host.scheduling.worker import Result
 from bellrook.host.tables.packed_move import PackedMove, unpacked
 from bellrook.host.tables.tablebases import DECISIVE
@@ -14,8 +16,8 @@ ASPIRATION_WIDTH = 25
 WIDEST_ASPIRATION = 700
 """From this depth, a window reaches so many centipawns each way, and triples up to the widest."""
 
-FOLLOWING_SHARE = 0.02
-"""The part of a timed search that the round trips along one line may take."""
+FOLLOWING_SHARE = 0.04
+"""The part of the time so far that the round trips along one line may take."""
 
 PARALLEL_FOLLOWING_DEPTH = 5
 
@@ -37,16 +39,28 @@ class RootSearch:
         """Gives each of the lines that are wanted an exact score and its continuation."""
         context, root = self._context, self._root
         if self._whole_on_chip and root.is_plain and not context.tablebases:
-            result = context.worker.search_now(context.path, self._depth, -INFINITY, INFINITY)
-            if result[1]:  # A chip gives no move where it sees a draw by rule.
-                self._chip_depth = self._depth
-                context.tree.note_exact(result[0], self._depth)
-                self._adopt(0, INFINITY, result)
-                self._follow(0, result)
+            if self._search_on_chip():
                 return
         for rank in range(root.wanted):
             self._follow(rank, self._aspire(rank))
             root.settle(rank + 1)
+
+    def _search_on_chip(self) -> bool:
+        """Returns whether there was a move. A chip gives none where it sees a draw by rule."""
+        context = self._context
+        score, line = context.worker.search_whole(context.path, self._depth)
+        if score is None:
+            # With a table the last best move was tried first, so any other is better.
+            last_score = self._root.lines[0][0]
+            if line and Technique.TABLE in context.chip_techniques and abs(last_score) < DECISIVE:
+                self._root.adopt(0, (last_score, line))
+            raise LimitReachedError
+        if line:
+            self._chip_depth = self._depth
+            context.tree.note_exact(score, self._depth)
+            self._adopt(0, INFINITY, (score, line))
+            self._follow(0, (score, line))
+        return bool(line)
 
     def search(self, rank: int, alpha: int, beta: int) -> Result:
         """The best of the moves that no better line has."""
@@ -103,9 +117,10 @@ class RootSearch:
         if abs(result[0]) >= DECISIVE:
             return
         context, depth = self._context, self._chip_depth
-        if context.tree.sizes:  # Another core has the line in its table, so it is searched anew.
+        if context.tree.sizes:  # Another worker has the line in its table, so it is searched anew.
             depth = min(context.depth + 2 - len(result[1]), PARALLEL_FOLLOWING_DEPTH)
-        most_jobs = self._affordable(depth) if context.is_timed else depth
+        whole = context.must_repeat or self._depth == context.deepest
+        most_jobs = 2 * depth if whole else self._affordable(2 * depth)
         self._root.adopt(rank, context.extender.follow(result, depth - 1, most_jobs))
 
     def _affordable(self, jobs: int) -> int:
@@ -113,5 +128,5 @@ class RootSearch:
         timer, latency_s = self._context.timer, self._context.tables.timing.latency_s
         if timer.is_early():  # A later depth will replace this line.
             return 1
-        spare_s = FOLLOWING_SHARE * timer.planned_s
+        spare_s = FOLLOWING_SHARE * timer.elapsed_s()
         return max(int(spare_s / latency_s), 1) if jobs * latency_s > spare_s else jobs

@@ -1,13 +1,12 @@
-"""Runs a search's coroutines on a device, and keeps all of its cores supplied with jobs.
+"""Runs a search's coroutines on a device, and keeps all of its workers supplied with jobs.
 
 A coroutine waits either for a job, or for the moves of a position, each of which then becomes a
 task of its own. One of those always runs. More are started while the device has room, from the
 position that is surest to need them. Once a move refutes a position, the tasks of the others are
 dropped and their jobs cancelled.
 
-*Spare* tasks do work that nothing waits for. Their jobs go only to cores that would stand idle.
-
-With one core nothing waits: each job runs at once, and none is speculative.
+A *worker* is a core, or a team of cores. With one worker nothing waits: each job runs at once, and
+none is speculative.
 """
 
 import contextlib
@@ -20,9 +19,9 @@ from typing import Any, Protocol, TypeVar
 
 from bellrook.hdl.protocol.jobs import Job, Outcome
 from bellrook.hdl.protocol.layouts import Status
-from bellrook.host.devices.device import POLL_S, Device
+from bellrook.host.devices.device import JOBS_FOR_A_CORE, POLL_S, Device
 
-from .split import DeviceTiming, queue_length
+from .split import DeviceTiming
 
 Answer = TypeVar("Answer")
 Step = Coroutine[Any, Any, None]
@@ -52,7 +51,6 @@ class Task:
 
     coroutine: Coroutine[Any, Any, Any]
     parent: "Fork | None"
-    spare: bool = False
     ticket: int | None = None
     overdue_s: float = math.inf
     fork: "Fork | None" = None
@@ -79,19 +77,22 @@ def _urgency(fork: Fork) -> tuple[int, int]:
 class Scheduler:
     """``positions`` and ``cycles`` are those of all ``jobs``, the ``cancelled`` ones' included."""
 
-    def __init__(self, device: Device, timing: DeviceTiming, must_stop: Callable[[], bool]) -> None:
+    def __init__(
+        self, device: Device, timing: DeviceTiming, must_stop: Callable[[], bool], workers: int
+    ) -> None:
         self._device, self._timing, self._must_stop = device, timing, must_stop
-        self.parallel = device.info.cores > 1
+        self._workers, self.parallel = workers, workers > 1
+        self.queue_length = (
+            min(JOBS_FOR_A_CORE * workers, device.info.slots) if self.parallel else 1
+        )
         self.jobs = self.positions = self.cycles = self.cancelled_positions = 0
         self.in_flight: dict[int, Job] = {}
         self._waiting: dict[int, Task] = {}  # Those in flight that are still wanted.
         self._ready: deque[tuple[Task, Outcome | None]] = deque()
         self._forks: list[Fork] = []
-        self._spare_forks: list[Fork] = []
-        self._parked: deque[tuple[Task, tuple[Job, float]]] = deque()
 
     async def run(self, job: Job, patience_s: float = math.inf) -> Outcome:
-        """After ``patience_s`` the job is stopped if cores stand idle, so that it can be split."""
+        """After ``patience_s`` the job is stopped if workers are idle, so that it can be split."""
         if not self.parallel:
             return self.run_alone(job)
         outcome: Outcome = await _wait_for((job, patience_s))
@@ -102,8 +103,8 @@ class Scheduler:
         await _wait_for(position)
 
     def is_hungry(self) -> bool:
-        """Cores are idle but for spare jobs, and no move likely to be needed waits for one."""
-        idle = self._needed_jobs() + len(self._ready) < self._device.info.cores
+        """Workers are idle, and no move that is likely to be needed waits for one."""
+        idle = len(self._waiting) + len(self._ready) < self._workers
         return idle and all(fork.position.need() < LIKELY for fork in self._forks)
 
     def run_alone(self, job: Job, *, interruptible: bool = True) -> Outcome:
@@ -121,29 +122,24 @@ class Scheduler:
         while self.in_flight:
             self._collect()
 
-    def complete(
-        self, coroutine: Coroutine[Any, Any, Answer], spare: Shared | None = None
-    ) -> Answer:
-        """What is left of ``spare`` when the ``coroutine`` ends is dropped."""
+    def complete(self, coroutine: Coroutine[Any, Any, Answer]) -> Answer:
         top = Task(coroutine, None)
-        tasks = [top, Task(self.share(spare), None, spare=True)] if spare else [top]
-        self._ready.extend((task, None) for task in tasks)
+        self._ready.append((top, None))
         try:
             while not top.over:
                 if self._ready:
                     self._resume(*self._ready.popleft())
-                elif not (self._start_another() or self._fill_idle_core()):
+                elif not self._start_another():
                     self._stop_straggler()
                     self._collect()
         except LimitReachedError:
-            self._drop(*tasks)
+            self._drop(top)
             self.drain()
             raise
         except BaseException:
             self._waiting.clear()  # The device may be gone, so it is left to `abandon`.
-            self._drop(*tasks)
+            self._drop(top)
             raise
-        self._drop(*tasks)
         answer: Answer = top.answer
         return answer
 
@@ -163,10 +159,8 @@ class Scheduler:
             return
         if not isinstance(request, tuple):
             task.fork = Fork(request, task)
-            self._forks_like(task).append(task.fork)
+            self._forks.append(task.fork)
             self._advance(task.fork)
-        elif task.spare:
-            self._parked.append((task, request))
         else:
             self._submit(task, *request)
 
@@ -175,12 +169,6 @@ class Scheduler:
         task.overdue_s = self._device.now_s() + patience_s
         self.in_flight[task.ticket], self._waiting[task.ticket] = job, task
 
-    def _forks_like(self, task: Task) -> list[Fork]:
-        return self._spare_forks if task.spare else self._forks
-
-    def _needed_jobs(self) -> int:
-        return sum(not task.spare for task in self._waiting.values())
-
     def _advance(self, fork: Fork) -> None:
         if fork.position.refuted or not (fork.tasks or self._start(fork)):
             self._close(fork)
@@ -188,41 +176,24 @@ class Scheduler:
 
     def _start(self, fork: Fork) -> bool:
         if step := fork.position.next_step():
-            fork.tasks.append(Task(step, fork, fork.owner.spare))
+            fork.tasks.append(Task(step, fork))
             self._ready.append((fork.tasks[-1], None))
         return step is not None
 
-    def _may_have_idle_cores(self) -> bool:
-        """Some of the jobs under way are on the line, and not on a core."""
-        return 2 * len(self._waiting) < 3 * self._device.info.cores
-
     def _start_another(self) -> bool:
-        """A doubtful move is only worth a core that may well be idle; a likely one may queue."""
-        info, busy = self._device.info, len(self._waiting)
-        if len(self.in_flight) >= info.slots or busy >= queue_length(info) or not self._forks:
+        """A doubtful move is only worth a worker that may well be idle; a likely one may queue."""
+        slots, busy = self._device.info.slots, len(self._waiting)
+        if len(self.in_flight) >= slots or busy >= self.queue_length or not self._forks:
             return False
         fork = max(self._forks, key=_urgency)
-        if fork.position.need() < (DOUBTFUL if self._may_have_idle_cores() else LIKELY):
-            return False
-        self._start(fork)
-        return True
-
-    def _fill_idle_core(self) -> bool:
-        if len(self.in_flight) >= self._device.info.slots or not self._may_have_idle_cores():
-            return False
-        if self._parked:
-            task, request = self._parked.popleft()
-            if not task.over:
-                self._submit(task, *request)
-            return True
-        fork = max(self._spare_forks, key=_urgency, default=None)
-        if fork is None or fork.position.need() == WAIT:
+        may_be_idle = 2 * busy < 3 * self._workers  # Some of the jobs are still on the line.
+        if fork.position.need() < (DOUBTFUL if may_be_idle else LIKELY):
             return False
         self._start(fork)
         return True
 
     def _stop_straggler(self) -> None:
-        if self._waiting and 2 * self._needed_jobs() <= self._device.info.cores:
+        if self._waiting and 2 * len(self._waiting) <= self._workers:
             ticket, task = min(self._waiting.items(), key=lambda at: at[1].overdue_s)
             if task.overdue_s < self._device.now_s():
                 task.overdue_s = math.inf
@@ -234,7 +205,8 @@ class Scheduler:
         for ticket, outcome in outcomes.items():
             del self.in_flight[ticket]
             task = self._waiting.pop(ticket, None)
-            self._count(device.accepted(outcome), wanted=task is not None)
+            wanted = task is not None and outcome.status is not Status.STOPPED
+            self._count(device.accepted(outcome), wanted=wanted)
             if task:
                 self._ready.append((task, outcome))
         if self._waiting and self._must_stop():
@@ -244,21 +216,20 @@ class Scheduler:
         self.jobs += 1
         self.positions += outcome.positions
         self.cycles += outcome.cycles or 0
-        if not wanted or outcome.status == Status.STOPPED:
+        if not wanted:
             self.cancelled_positions += outcome.positions
 
     def _close(self, fork: Fork) -> None:
         with contextlib.suppress(ValueError):
-            self._forks_like(fork.owner).remove(fork)
+            self._forks.remove(fork)
         while fork.tasks:
             self._drop(fork.tasks.pop())
 
-    def _drop(self, *tasks: Task) -> None:
-        for task in tasks:
-            task.over = True
-            if task.fork:
-                self._close(task.fork)
-            if task.ticket is not None and task.ticket in self._waiting:
-                del self._waiting[task.ticket]
-                self._device.cancel(task.ticket)
-            task.coroutine.close()
+    def _drop(self, task: Task) -> None:
+        task.over = True
+        if task.fork:
+            self._close(task.fork)
+        if task.ticket is not None and task.ticket in self._waiting:
+            del self._waiting[task.ticket]
+            self._device.cancel(task.ticket)
+        task.coroutine.close()

@@ -7,9 +7,7 @@ afford. Each job costs it a round trip and some Python, though, however small th
 import math
 from collections.abc import Callable
 
-from bellrook.hdl.protocol.identity import DeviceInfo
 from bellrook.hdl.spec.techniques import Technique
-from bellrook.host.devices.device import JOBS_FOR_A_CORE
 from bellrook.host.tables.table import Entry
 
 PLAIN_DEPTH = 3
@@ -53,11 +51,6 @@ Its own last search may have had a null window, and then says little.
 
 OVERRUN = 3
 """From this multiple of the size aimed for, a job that keeps cores idle is split after all."""
-
-
-def queue_length(info: DeviceInfo) -> int:
-    """How many jobs a search keeps under way at most."""
-    return 1 if info.cores == 1 else min(JOBS_FOR_A_CORE * info.cores, info.slots)
 
 
 def expected_work(known: Entry, depth: int) -> float:
@@ -106,10 +99,14 @@ class FixedSplit:
 
 
 class AdaptiveSplit:
-    """Leaves the chip whole depths until one is worth splitting, and then keeps it busy."""
+    """Leaves the chip whole depths until one is worth splitting, and then keeps it busy.
 
-    def __init__(self, timing: DeviceTiming, now_s: Callable[[], float]) -> None:
-        self._timing, self._now_s = timing, now_s
+    A team needs longer jobs than a core: all its ``cores`` wait for the link, and then take a while
+    to spread over the tree.
+    """
+
+    def __init__(self, timing: DeviceTiming, now_s: Callable[[], float], cores: int) -> None:
+        self._timing, self._now_s, self._cores = timing, now_s, cores
         self._depth: int | None = None
         self._marks = now_s(), timing.work_s
 
@@ -118,9 +115,9 @@ class AdaptiveSplit:
         timing, (started_s, worked_s) = self._timing, self._marks
         self._marks = self._now_s(), timing.work_s
         work_s = timing.work_s - worked_s
-        lost_s = self._marks[0] - started_s - work_s
+        lost_s = (self._marks[0] - started_s - work_s) * self._cores
         if self._depth is None:
-            if depth == 1 or work_s < LEAST_WORK * JOBS_IN_A_PLY * (timing.latency_s + HOST_S):
+            if depth == 1 or work_s < LEAST_WORK * JOBS_IN_A_PLY * self._lost_on_a_job_s():
                 return depth
             self._depth = depth - 1
         elif work_s < LEAST_WORK * lost_s:
@@ -130,11 +127,14 @@ class AdaptiveSplit:
         return self._depth
 
     def least_work(self) -> float:
-        return LEAST_SPLIT_JOBS * (self._timing.latency_s + HOST_S) * self._timing.positions_per_s()
+        return LEAST_SPLIT_JOBS * self._lost_on_a_job_s() * self._timing.positions_per_s()
+
+    def _lost_on_a_job_s(self) -> float:
+        return (self._timing.latency_s + HOST_S) * self._cores
 
 
 class SizedSplit:
-    """For several cores, which need jobs of like size. At any one depth they differ a thousandfold.
+    """For several workers, which need jobs of like size. At one depth they differ a thousandfold.
 
     The host splits a position only if its last search, or a job that overran, shows it to be large.
     """

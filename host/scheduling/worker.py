@@ -1,19 +1,22 @@
 """The chip as a search sees it: jobs about positions, kept within the limits."""
 
 import math
+from dataclasses import replace
+
+import chess
 
 from bellrook.hdl.protocol import jobs
 from bellrook.hdl.protocol.layouts import Status
 from bellrook.hdl.rules.encoding import INFINITY, MATE
 from bellrook.host.control.timer import Timer
 from bellrook.host.devices.device import Device
-from bellrook.host.devices.translate import move_of, set_root
+from bellrook.host.devices.translate import is_legal, move_of, set_root
 from bellrook.host.tables.packed_move import Variation, packed
 from bellrook.host.tables.table import shifted
 
 from .path import SearchPath
 from .scheduler import LimitReachedError, Scheduler
-from .split import DeviceTiming, queue_length
+from .split import DeviceTiming
 
 Result = tuple[int, Variation]
 """Fail-soft: a score inside the window is exact, and one outside it is a bound."""
@@ -28,13 +31,22 @@ class Worker:
     """Each job is about the position that its ``path`` has reached.
 
     A line in a ``Result`` is the chip's best move, if it has one that beats ``alpha``.
+    ``in_teams``, cores that share a store search each position together.
     """
 
     def __init__(
-        self, device: Device, timing: DeviceTiming, timer: Timer, nodes: int | None
+        self,
+        device: Device,
+        timing: DeviceTiming,
+        timer: Timer,
+        nodes: int | None,
+        *,
+        in_teams: bool,
     ) -> None:
         self._device, self._must_stop = device, timer.must_stop
-        self.scheduler = Scheduler(device, timing, timer.must_stop)
+        workers = device.teams if in_teams else device.info.cores
+        self.scheduler = Scheduler(device, timing, timer.must_stop, workers)
+        self._in_teams = workers < device.info.cores
         self._nodes = math.inf if nodes is None else nodes
         self._last_ply = device.info.stack_plies - 1
         self.longest_path = min(device.info.records, self._last_ply)
@@ -49,15 +61,14 @@ class Worker:
         return (await self.scheduler.run(jobs.evaluate(path.steps, EVERY_TERM))).score
 
     async def search(self, path: SearchPath, depth: int, alpha: int, beta: int) -> Result:
-        sharers = queue_length(self._device.info)
-        job = self._job(path.steps, depth, alpha, beta, sharers)
+        job = self._job(path.steps, depth, alpha, beta, self.scheduler.queue_length)
         return _result(path, await self.scheduler.run(job), alpha)
 
     async def attempt(
         self, path: SearchPath, depth: int, alpha: int, beta: int, patience_s: float
     ) -> Result | None:
         """The same, unless it takes so long that it had better be split."""
-        job = self._job(path.steps, depth, alpha, beta, queue_length(self._device.info))
+        job = self._job(path.steps, depth, alpha, beta, self.scheduler.queue_length)
         outcome = await self.scheduler.run(job, patience_s)
         return None if outcome.status is Status.STOPPED else _result(path, outcome, alpha)
 
@@ -78,6 +89,22 @@ class Worker:
         outcome = self.scheduler.run_alone(self._job(path.steps, depth, alpha, beta))
         return _result(path, outcome, alpha)
 
+    def search_whole(self, path: SearchPath, depth: int) -> tuple[int | None, Variation]:
+        """With a full window. One that a limit cuts short has no score, but may have a move."""
+        outcome = self.scheduler.run_alone(self._job(path.steps, depth, -INFINITY, INFINITY))
+        move = move_of(path.board, outcome)
+        return outcome.score if outcome.status is Status.DONE else None, (
+            packed(move),
+        ) if move else ()
+
+    def look_up(self, path: SearchPath) -> Variation:
+        """The move in the chip's table, if that is legal; as a promotion to nothing is not."""
+        if len(path.steps) >= self.longest_path:
+            return ()
+        found = self.scheduler.run_alone(jobs.look_up(path.steps), interruptible=False).move
+        move = chess.Move(*found[:2]) if found else None
+        return (packed(move),) if move and is_legal(path.board, move) else ()
+
     def _search_afar(self, path: SearchPath, depth: int, alpha: int, beta: int) -> Result:
         """The end of a long line is beyond any job's path, so it is made the root for a while."""
         board, plies = path.board.copy(), len(path.steps)
@@ -95,7 +122,8 @@ class Worker:
         self, steps: list[int], depth: int, alpha: int, beta: int, sharers: int = 1
     ) -> jobs.Job:
         depth = min(depth, self._last_ply - len(steps))
-        return jobs.search(steps, depth, alpha, beta, self._budget(sharers))
+        job = jobs.search(steps, depth, alpha, beta, self._budget(sharers))
+        return replace(job, for_team=True) if self._in_teams else job
 
     def _budget(self, sharers: int = 1) -> int:
         """For a job. Ends the search if there is none, or if it must stop for another reason."""

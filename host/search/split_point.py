@@ -18,9 +18,6 @@ ENOUGH_FAILURES = 3
 WIDEST_GUESS, GUESS_MARGIN = 150, 10
 """In a window this narrow, the eldest is expected to score no less than this below its middle."""
 
-LOOKAHEAD_MARGIN = 20
-"""The root is expected to score no less than this below its score of a ply before."""
-
 
 class SplitPoint:
     """On several cores the younger ones wait for the eldest, unless it is expected to fail.
@@ -103,24 +100,3 @@ class SplitPoint:
                 self.on_best(self.best)
         elif score > self.best[0]:
             self.best = score, ()
-
-
-class Lookahead(SplitPoint):
-    """The root's younger moves at the next depth, each scouted against a guess.
-
-    The scores are dropped. The bounds stay in the table, and spare the next depth its jobs.
-    """
-
-    def __init__(self, present: SplitPoint, moves: Moves) -> None:
-        depth = present.depth + 1
-        super().__init__(present.path, moves, depth, -INFINITY, INFINITY, present._attempt)
-        self.reduces, self.extends = present.reduces, present.extends
-        self._present, self._expected = present, (present.alpha + present.beta) // 2
-        next(self._moves)  # The eldest needs a full window, so a bound would be of no use.
-
-    def need(self) -> int:
-        return WAIT if self._exhausted else DOUBTFUL
-
-    def guess(self, tried: int) -> int:
-        score, line = self._present.best
-        return (score if line else self._expected) - LOOKAHEAD_MARGIN

@@ -25,7 +25,7 @@ from bellrook.host.tables.packed_move import NO_MOVE, PackedMove, unpacked
 from bellrook.host.tables.table import NOTHING, UNKNOWN, Entry
 from bellrook.host.tables.tablebases import DECISIVE, Tablebases
 
-from .split_point import Lookahead, Moves, SplitPoint
+from .split_point import Moves, SplitPoint
 from .tables import SearchTables
 
 SINGULAR_DEPTH = 7
@@ -59,9 +59,8 @@ class Tree:
     """Each method is about the position where its ``path`` stands.
 
     ``tablebases`` are probed if they are set. The chip also gets deeper positions that are small:
-    by ``sizes`` on several cores, or else under ``least_work`` with a null window. If it
-    ``looks_ahead``, idle cores begin the next depth. ``seldepth`` is the deepest ply that an exact
-    score vouches for.
+    by ``sizes`` on several workers, or else under ``least_work`` with a null window.
+    ``seldepth`` is the deepest ply that an exact score vouches for.
     """
 
     def __init__(self, worker: Worker, tables: SearchTables, options: SearchOptions) -> None:
@@ -70,7 +69,6 @@ class Tree:
         self.tablebases: Tablebases | None = None
         self.sizes: SizedSplit | None = None
         self.least_work = 0.0
-        self.looks_ahead = False
         self.seldepth = 0
         self._chip_depth = self._last_extension = self._plain_depth = 0
 
@@ -91,7 +89,7 @@ class Tree:
     def start(self, depth: int, chip_depth: int) -> None:
         """Begins a depth. No line is extended beyond twice that.
 
-        For several cores the host also splits plies that one core would search by itself. These
+        For several workers the host also splits plies that one would search by itself. These
         get none of the host's extra depth, or the same depth would mean a larger tree.
         """
         self._chip_depth, self._last_extension = chip_depth, 2 * depth
@@ -113,9 +111,7 @@ class Tree:
         """
         point = self._split_point(path, _announced(moves, on_move), depth, alpha, beta, UNKNOWN)
         point.on_best = on_best
-        ahead = self.looks_ahead and self._cuts and max(-alpha, beta) < DECISIVE
-        spare = Lookahead(point, moves) if ahead else None
-        return self._scheduler.complete(self._try_moves(point), spare)
+        return self._scheduler.complete(self._try_moves(point))
 
     def note_exact(self, score: int, horizon: int) -> None:
         """The line of an exact score was never pruned or reduced, so it reached the ``horizon``.
@@ -280,8 +276,7 @@ class Tree:
         work_before = path.work
         score, rest = await self._score_move(point, path, depth - 1 + deeper, tried, saving)
         path.pop()
-        # Several cores keep the order, as a bound from looking ahead is for the move's old place.
-        if not (path.steps or self._scheduler.parallel):
+        if not path.steps:
             self._ordering.note_effort(move, path.work - work_before)
         point.take(score, (move, *rest))
         if quiet and not point.refuted:

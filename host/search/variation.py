@@ -1,13 +1,12 @@
 """Carries a line on through the chip's part of the tree.
 
-A job reports only its first move, so each further move takes a job one ply shallower. These are
-cheap, as the chip's table still holds most of what they need.
+A job reports only its first move. The others are read from the chip's shared store, one to a job.
+Where that has none, or the chip has no such store, a search one ply shallower finds the next.
 """
 
 import contextlib
 
 from bellrook.hdl.rules.encoding import INFINITY, MATE, MAX_STATIC
-from bellrook.hdl.spec.techniques import DEEP_BANK_DEPTH
 from bellrook.host.scheduling.path import SearchPath
 from bellrook.host.scheduling.scheduler import LimitReachedError
 from bellrook.host.scheduling.worker import Result, Worker
@@ -22,22 +21,32 @@ UNSHOWN_MATE = MAX_STATIC - 1
 SPARE_DEPTH = 8
 """Plies beyond its length that a selective search may need to see a mate again."""
 
-HURRIED_DEPTH = DEEP_BANK_DEPTH - 1
+HURRIED_DEPTH = 3
 HURRIED_MARGIN = 30
 """In a hurry, the table's move stands if so few plies find it within so many centipawns.
 
-Any more plies would overwrite the very entries that hold the line.
+On a chip with no shared store, more would overwrite the very entries that hold the line.
 """
 
 
 class PvExtender:
-    """``exact`` says that the search sees every mate within its depth."""
+    """``exact`` says that the search sees every mate within its depth.
+
+    ``stored`` says that the line lies in a shared store, which every core can read.
+    """
 
     def __init__(
-        self, path: SearchPath, worker: Worker, tree: Tree, *, exact: bool, hurried: bool
+        self,
+        path: SearchPath,
+        worker: Worker,
+        tree: Tree,
+        *,
+        exact: bool,
+        hurried: bool,
+        stored: bool,
     ) -> None:
         self._path, self._worker, self._tree = path, worker, tree
-        self._exact, self._hurried = exact, hurried
+        self._exact, self._hurried, self._stored = exact, hurried, stored
 
     def follow(self, result: Result, depth: int, most_jobs: int) -> Result:
         """``depth`` is what was left after the line's last move. A limit only cuts the line short.
@@ -61,7 +70,7 @@ class PvExtender:
                     break
                 line += step
                 path.push(*step)
-                depth -= 1
+                depth -= not (self._stored and path.board.is_check())  # Its search was extended.
         if mates and not path.board.is_checkmate():
             score = UNSHOWN_MATE if score > 0 else -UNSHOWN_MATE
         for _ in line:
@@ -70,6 +79,8 @@ class PvExtender:
 
     def _holding(self, depth: int, expected: int) -> Variation:
         """The first move that holds the score; failing that, the best."""
+        if self._stored and (step := self._worker.look_up(self._path)):
+            return step
         if self._hurried and depth > HURRIED_DEPTH:
             depth, expected = HURRIED_DEPTH, expected - HURRIED_MARGIN
         return self._worker.search_now(self._path, depth, -INFINITY, expected)[1]

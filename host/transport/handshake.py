@@ -2,10 +2,11 @@
 
 import itertools
 import random
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 from bellrook.hdl.errors import ChipError
-from bellrook.hdl.protocol.identity import DeviceInfo, read_identity
+from bellrook.hdl.protocol.identity import DeviceInfo, memory_is_busy, read_identity
 from bellrook.hdl.protocol.layouts import VERSION, Identity, Kind, size_in_bytes
 from bellrook.hdl.protocol.wire import Frame, FrameReader
 from bellrook.hdl.spec.evaluators import EVALUATORS
@@ -20,6 +21,9 @@ WAITS_S = (0.03, 0.03, 0.03, 0.03, 0.3)
 
 CONFIRMATIONS = 3
 """Tries for the second answer, once the rate is known."""
+
+MEMORY_TEST_S = 15.0
+"""A chip tests its SDRAM at start-up, for two seconds at 45 MHz and for nine at its slowest."""
 
 
 class SilenceError(ChipError):
@@ -45,7 +49,7 @@ def _hello(port: Port, nonce: int, wait_s: float) -> tuple[bytes, float] | None:
             return None
 
 
-def _understood(port: Port, body: bytes) -> DeviceInfo:
+def _require_understood(port: Port, body: bytes) -> None:
     info = read_identity(body)
     cure = "load a matching bitstream with `bellrook flash`, or update Bellrook"
     for what, found, known in (
@@ -60,7 +64,18 @@ def _understood(port: Port, body: bytes) -> DeviceInfo:
     sound = info.slots.bit_count() == 1 and min(info.cores, info.records, info.stack_plies - 1) > 0
     if len(body) < size_in_bytes(Identity) or not sound:
         raise ChipError(f"the chip on {port.name} describes itself wrongly; {cure}")
-    return info
+
+
+def _once_memory_is_ready(port: Port, body: bytes, nonces: Iterator[int]) -> bytes:
+    deadline_s = port.now_s() + MEMORY_TEST_S
+    while memory_is_busy(body):
+        if port.now_s() >= deadline_s:
+            raise ChipError(
+                f"the chip on {port.name} never ends the test of its memory; "
+                "load it again with `bellrook flash`, and with a lower `--clock` if need be"
+            )
+        body = (_hello(port, next(nonces) % 256, WAITS_S[-1]) or (body,))[0]
+    return body
 
 
 def greet(port: Port) -> Greeting:
@@ -73,11 +88,12 @@ def greet(port: Port) -> Greeting:
     for wait_s in itertools.cycle(WAITS_S):
         for _ in port.retune():
             if first := _hello(port, next(nonces) % 256, wait_s):
-                info = _understood(port, first[0])
+                _require_understood(port, first[0])
+                body = _once_memory_is_ready(port, first[0], nonces)
                 for _ in range(CONFIRMATIONS):
                     second = _hello(port, next(nonces) % 256, 2 * wait_s)
-                    if second and second[0] == first[0]:
-                        return Greeting(info, min(first[1], second[1]))
+                    if second and second[0] == body:
+                        return Greeting(read_identity(body), min(first[1], second[1]))
         if port.now_s() >= deadline_s:
             break
     raise SilenceError(

@@ -7,6 +7,7 @@ from collections import Counter
 from bellrook.hdl.errors import ChipError
 from bellrook.hdl.presets import Preset
 from bellrook.hdl.progress import Progress, silent
+from bellrook.sim.memory import Memory, MemoryTiming
 
 from .probes import PROBES, SIGNED
 from .signals import STATES
@@ -19,19 +20,30 @@ SLICE_CYCLES = 10_000
 class CompiledChip:
     """A chip whose clock runs only inside ``exchange``, which releases the GIL.
 
-    A register that cannot matter may go stale, unless the chip is simulated ``whole``.
+    A register that cannot matter may go stale, unless the chip is simulated ``whole``. An external
+    ``memory`` may be shared with other chips.
     """
 
-    def __init__(self, preset: Preset, progress: Progress = silent, *, whole: bool = False) -> None:
+    def __init__(
+        self,
+        preset: Preset,
+        progress: Progress = silent,
+        memory: Memory | None = None,
+        *,
+        whole: bool = False,
+    ) -> None:
         path = build_library(preset, progress)
         try:
             self._library = library = ctypes.CDLL(str(path))
         except OSError as error:
             raise ChipError(f"cannot load the simulator ({error}); delete {path.parent}") from None
         pointer, size, text = ctypes.c_void_p, ctypes.c_size_t, ctypes.c_char_p
-        library.bellrook_create.argtypes = [ctypes.c_bool]
+        library.bellrook_create.argtypes = [ctypes.c_bool, ctypes.c_uint, ctypes.c_uint]
         library.bellrook_create.restype = pointer
         library.bellrook_destroy.argtypes = [pointer]
+        library.bellrook_attach.argtypes = [pointer, pointer, ctypes.c_uint]
+        library.bellrook_forgot.argtypes = [pointer]
+        library.bellrook_forgot.restype = ctypes.c_bool
         library.bellrook_resting.argtypes = [pointer]
         library.bellrook_resting.restype = ctypes.c_bool
         library.bellrook_exchange.argtypes = [pointer, text, size, text, size]
@@ -39,7 +51,9 @@ class CompiledChip:
         library.bellrook_cycles.argtypes = [pointer]
         library.bellrook_cycles.restype = ctypes.POINTER(ctypes.c_uint64)
         library.bellrook_probe.argtypes = [pointer, pointer]
-        self._chip = library.bellrook_create(whole)
+        timing = MemoryTiming.of(preset)
+        self._chip = library.bellrook_create(whole, timing.latency, timing.access)
+        self._memory, self._words = memory or Memory(preset.shared_bits), None
         self._output = ctypes.create_string_buffer(2 * SLICE_CYCLES)
         weakref.finalize(self, library.bellrook_destroy, self._chip)
 
@@ -71,5 +85,10 @@ class CompiledChip:
         """Feeds ``sent``, then runs until a frame comes out, for so many ``cycles`` at most."""
         if len(sent) + cycles > len(self._output):
             self._output = ctypes.create_string_buffer(len(sent) + cycles)
+        if (words := self._memory.words) is not self._words:
+            self._words = words
+            self._library.bellrook_attach(self._chip, words, len(words).bit_length() - 1)
         size = self._library.bellrook_exchange(self._chip, sent, len(sent), self._output, cycles)
+        if self._library.bellrook_forgot(self._chip):
+            self._memory.wipe()
         return ctypes.string_at(self._output, size)

@@ -3,6 +3,7 @@
 #include <cstddef>
 
 #include "chip.cc"
+#include "memory.cc"
 
 namespace {
 
@@ -13,6 +14,7 @@ constexpr unsigned SETTLE_CYCLES = 128;
 
 struct Simulator {
     Design chip;
+    Memory memory;
     uint8_t last_sent = DELIMITER;
     unsigned quiet_cycles = 0;
     uint64_t cycles[STATES + 1] = {};
@@ -20,7 +22,8 @@ struct Simulator {
 };
 
 // Returns the state in which the cycle is spent.
-unsigned count_cycle(Simulator *simulator) {
+inline unsigned begin_cycle(Simulator *simulator) {
+    serve(simulator->memory, simulator->chip);
     Word one_hot;
     read_state(simulator->chip, &one_hot);
     unsigned state = __builtin_ctzll(one_hot);
@@ -31,7 +34,7 @@ unsigned count_cycle(Simulator *simulator) {
 // Runs while the chip is `searching`, for one cycle up to `most`. Returns how many that was.
 size_t search(Simulator *simulator, size_t most) {
     size_t done = 1;
-    while (tick_searching[count_cycle(simulator)](simulator->chip) && done < most)
+    while (tick_searching[begin_cycle(simulator)](simulator->chip) && done < most)
         done++;
     simulator->quiet_cycles = 0;
     return done;
@@ -42,14 +45,27 @@ size_t search(Simulator *simulator, size_t most) {
 #define EXPORT extern "C" __attribute__((visibility("default")))
 
 // If `whole`, every cycle computes every register.
-EXPORT Simulator *bellrook_create(bool whole) {
+EXPORT Simulator *bellrook_create(bool whole, unsigned latency, unsigned access) {
     auto *simulator = new Simulator;
+    simulator->memory.latency = latency;
+    simulator->memory.access = access;
     simulator->whole = whole;
     simulator->chip.tx__ready = 1;
     return simulator;
 }
 
 EXPORT void bellrook_destroy(Simulator *simulator) { delete simulator; }
+
+// Gives the memory its words, which must be fresh ones if it `forgot`.
+EXPORT void bellrook_attach(Simulator *simulator, uint64_t *words, unsigned address_bits) {
+    Memory &memory = simulator->memory;
+    memory.words = words;
+    memory.address_bits = address_bits;
+    memory.forgot = false;
+    memory.active = true;
+}
+
+EXPORT bool bellrook_forgot(Simulator *simulator) { return simulator->memory.forgot; }
 
 // Whether the chip would do nothing more until it is sent something.
 EXPORT bool bellrook_resting(Simulator *simulator) {
@@ -64,8 +80,9 @@ EXPORT void bellrook_probe(Simulator *simulator, uint64_t *out) {
     read_probes(simulator->chip, out);
 }
 
-// Feeds all of `input`, a byte a cycle, and runs on until a frame has come out, the chip rests or
-// `cycles` have passed. `output` needs room for a byte from each cycle. Returns how many came.
+// Feeds all of `input`, a byte a cycle, and runs on until a frame has come out, the chip rests,
+// the memory is to be wiped or `cycles` have passed. `output` needs room for a byte from each
+// cycle. Returns how many came.
 EXPORT size_t bellrook_exchange(Simulator *simulator, const uint8_t *input, size_t input_size,
                                 uint8_t *output, size_t cycles) {
     Design &chip = simulator->chip;
@@ -73,7 +90,7 @@ EXPORT size_t bellrook_exchange(Simulator *simulator, const uint8_t *input, size
     bool replied = false;
     for (size_t cycle = 0; cycle < input_size + cycles; cycle++) {
         bool feeding = cycle < input_size;
-        if (!feeding && (replied || bellrook_resting(simulator)))
+        if (!feeding && (replied || simulator->memory.forgot || bellrook_resting(simulator)))
             break;
         chip.rx__valid = feeding;
         if (feeding)
@@ -84,7 +101,7 @@ EXPORT size_t bellrook_exchange(Simulator *simulator, const uint8_t *input, size
             continue;
         }
 
-        unsigned state = count_cycle(simulator);
+        unsigned state = begin_cycle(simulator);
         Word pins[3];
         read_pins(chip, pins);
         auto [sending, byte, busy] = pins;

@@ -13,6 +13,8 @@ STATES: list[str] = [name for name, _ in State.as_shape()]
 STATE = f"{CORE}controller.state"
 RESTART = "dut.link.restart"
 PINS = "tx__valid", "tx__payload", "busy"
+MEMORY_PINS = "memory__request__valid", "memory__forget"
+REQUEST = "memory__request__payload"
 
 _LINK_AT_REST = (
     "restart stale due result__valid byte__valid good bad deframer.ended responder.greeted "
@@ -27,14 +29,14 @@ SEARCHING = {
     f"{CORE}loader.now": Step.RUN.value,
     "dut.link.deframer.length": 0,
     "dut.link.deframer.checksum.crc_reg": 0xFFFFFFFF,
-    **{CORE + wiping: 0 for wiping in ("repetition.busy", "store.port__busy", "killers.busy")},
+    **{CORE + wiping: 0 for wiping in ("repetition.busy", "private.busy", "killers.busy")},
 }
 """The case of nearly all cycles: the only core is at work, and no byte comes or goes."""
 
 
 def require_signals(preset: Preset, names: Collection[str]) -> None:
     """A smaller preset may lack some. In the default one, a lost name means a renamed signal."""
-    if replace(preset, name=DEFAULT.name) == DEFAULT:
+    if replace(preset, name=DEFAULT.name, shared_bits=DEFAULT.shared_bits) == DEFAULT:
         wanted = *SEARCHING, *(CORE + probe.signal for probe in PROBES)
         if lost := [name for name in wanted if name not in names]:
             raise LookupError(f"the gateware has no {', '.join(lost)}; mend sim/simulator/")

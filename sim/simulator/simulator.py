@@ -2,10 +2,12 @@
 
 import platform
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 
 from bellrook.hdl.presets import Preset
 from bellrook.hdl.progress import Progress, silent
+from bellrook.hdl.spec.sizes import MOST_SHARED_BITS
 from bellrook.hdl.toolchain.cache import cached
 from bellrook.hdl.toolchain.fingerprint import GATEWARE, fingerprint
 from bellrook.hdl.toolchain.tools import Tool, find_compiler, find_tool
@@ -15,7 +17,7 @@ from bellrook.sim.compiler.translator import Case, Translator
 from bellrook.sim.compiler.words import WORD_BITS, operand
 
 from .probes import CORE, PROBES, SIGNED, Probe
-from .signals import PINS, RESTART, SEARCHING, STATE, STATES, require_signals
+from .signals import MEMORY_PINS, PINS, REQUEST, RESTART, SEARCHING, STATE, STATES, require_signals
 
 HARNESS = Path(__file__).with_name("harness.cc")
 SOURCES = *GATEWARE, "bellrook.hdl.toolchain.export", "bellrook.sim.compiler", __package__
@@ -28,7 +30,8 @@ X86_FLAGS = ("-mpopcnt",)
 def _flow(netlist: Netlist, translator: Translator, searching: Case) -> Flow:
     """Has a case for each state, and then again for each while the core is being reset."""
     cases = [{STATE: 1 << at, RESTART: on} for on in (0, 1) for at in range(len(STATES))]
-    pins = translator.sources(wire for pin in PINS for wire in netlist.names[pin])
+    outputs = *PINS, *MEMORY_PINS, REQUEST
+    pins = translator.sources(wire for pin in outputs for wire in netlist.names.get(pin, ()))
     watched = pins | translator.holders(translator.values(searching))
     return Flow(translator, [translator.values(case) for case in cases], watched)
 
@@ -45,6 +48,12 @@ def _source(netlist: Netlist, cores: int) -> Iterator[str]:
     yield f"constexpr bool HAS_CASES = {has_cases:d};\nconstexpr int STATES = {len(STATES)};\n"
     yield translator.probe("read_state", [netlist.names[STATE]])
     yield translator.probe("read_pins", [netlist.names[pin] for pin in PINS])
+    if request := netlist.names.get(REQUEST):
+        at = MOST_SHARED_BITS
+        fields = request[:at], request[at : at + 1], request[at + 1 :]
+        yield "#define HAS_MEMORY\n"
+        yield translator.probe("read_memory_pins", [netlist.names[pin] for pin in MEMORY_PINS])
+        yield translator.probe("read_request", fields)
     yield translator.probe("read_probes", map(probed, PROBES))
     searching = {name: value for name, value in SEARCHING.items() if name in netlist.names}
     yield translator.fits("searching", searching)
@@ -81,6 +90,9 @@ def _build(folder: Path, preset: Preset, yosys: Tool, compiler: Tool, progress: 
 
 
 def build_library(preset: Preset, progress: Progress = silent) -> Path:
+    """One library serves an external memory of any size, which takes the address's low bits."""
+    if preset.external_memory:
+        preset = replace(preset, shared_bits=MOST_SHARED_BITS)
     yosys, compiler = find_tool("yosys"), find_compiler()
     facts = preset, yosys.version, compiler.version, platform.machine()
     name = f"sim-{preset.name}-{fingerprint(SOURCES, *facts)}"

@@ -12,6 +12,7 @@ from bellrook.hdl.spec.techniques import (
     PLANNED,
     REVERSE_FUTILE_DEPTH,
     SHALLOW_DEPTH,
+    SHARED_DEPTH,
     STATIC_PRUNING,
     futility_margin,
     reverse_futility_margin,
@@ -33,6 +34,7 @@ from .state import (
     QUIET_ORDER,
     REVERSE_FUTILITY,
     TABLE,
+    Store,
 )
 
 RING = HISTORY_PLIES - 1
@@ -87,17 +89,14 @@ def _delta_victim(core: Record, node: Record) -> int:
 
 
 @jit
-def _plan(core: Record, node: Record, null_window: bool) -> bool:
+def _plan(core: Record, store: Store, parent: Record, node: Record, null_window: bool) -> bool:
     """For a position before the horizon. Returns whether its moves are to be searched."""
     techniques, depth = core.techniques, node.depth
     core.cycles += 1
-    if techniques & TABLE and table.probe(core, node, null_window):
+    finding = table.probe(core, node) if techniques & TABLE else 0
+    if table.settles(core, node, finding, null_window):
         core.cycles += 2 * null_window  # The chip evaluates before it looks at the entry.
         return False
-    node.best_move = node.hash_move
-    if node.hash_move and beside(forward(node.own & node.pieces[PAWN], node.black)) & node.passant:
-        node.hash_move = 0  # En passant must be tried before any quiet move; see ``unique``.
-    node.table_due = node.hash_move != 0
 
     if techniques & PRUNING and null_window and not node.in_check and -CALM <= node.beta < CALM:
         static = _static(core, node)
@@ -111,16 +110,30 @@ def _plan(core: Record, node: Record, null_window: bool) -> bool:
             if techniques & FUTILITY:
                 node.futile = depth <= FUTILE_DEPTH and static + GAINS[depth] <= node.alpha
                 node.shallow = depth <= SHALLOW_DEPTH and techniques & QUIET_ORDER != 0
+
+    if techniques & TABLE and (depth >= SHARED_DEPTH or not null_window) and not node.futile:
+        finding, leave = table.consult(core, store, parent, node, finding, null_window)
+        if leave:
+            return False
+    node.best_move = node.hash_move = table.move_of(finding)
+    if core.look_up:
+        core.origin, core.target = node.best_move & 63, node.best_move >> 6
+        core.placed = node.best_move != 0
+        return False
+    if node.hash_move and beside(forward(node.own & node.pieces[PAWN], node.black)) & node.passant:
+        node.hash_move = 0  # En passant must be tried before any quiet move; see ``unique``.
+    node.table_due = node.hash_move != 0
     if techniques & KILLERS and not node.futile and not node.in_check:
         node.killer, node.second_killer = core.killers[core.ply, 0], core.killers[core.ply, 1]
     node.searched = techniques & TABLE != 0
+    table.mark_busy(core, store, node, null_window)
     return True
 
 
 @jit
-def enter(core: Record, node: Record) -> bool:
+def enter(core: Record, store: Store, parent: Record, node: Record) -> bool:
     """Gives a position its starting score. Returns whether its moves are to be searched."""
-    node.weighed = node.tried = node.searched = node.raised = 0
+    node.weighed = node.tried = node.searched = node.raised = node.shared = node.unfinished = 0
     node.try_null = node.futile = node.shallow = node.delta_victim = 0
     node.hash_move = node.table_due = node.killer = node.second_killer = 0
     if not core.perft:
@@ -136,8 +149,9 @@ def enter(core: Record, node: Record) -> bool:
             node.delta_victim = _delta_victim(core, node)
         null_window = node.beta - node.alpha == 1
         node.alpha = max(node.alpha, node.best)
-        if node.depth and core.techniques & PLANNING and not _plan(core, node, null_window):
-            return False
+        if node.depth and core.techniques & PLANNING:
+            if not _plan(core, store, parent, node, null_window):
+                return False
     start_moves(core, node)
     core.cycles -= node.weighed and not node.depth and node.victims != 0  # A free first scan.
     remember(core, node)

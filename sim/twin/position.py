@@ -4,7 +4,7 @@ import numpy as np
 
 from bellrook.hdl.rules.castling import CASTLINGS, LONG, SHORT
 from bellrook.hdl.rules.encoding import FIFTY_MOVES, Piece
-from bellrook.hdl.rules.zobrist import BLACK_WORDS, EXTRA, WHITE_WORDS
+from bellrook.hdl.rules.zobrist import EXTRA
 from bellrook.hdl.spec.terms import PHASE_UNITS
 from bellrook.hdl.weights.weights import table_index
 from bellrook.sim.jit import Record, jit, lowest_square
@@ -13,7 +13,6 @@ from .attacks import KING_REACH, KNIGHT_REACH, beside, diagonal_reach, forward, 
 from .rays import spread
 from .state import BISHOP, KING, KNIGHT, NONE, PAWN, QUEEN, ROOK
 
-KEY_WORDS = np.array([WHITE_WORDS, BLACK_WORDS])
 UNITS = np.array([PHASE_UNITS.get(piece, 0) for piece in Piece])
 ENTRIES = np.array(
     [[table_index(at & 7, at >> 3 ^ flip) for at in range(64)] for flip in (0, 7)], np.uint8
@@ -106,9 +105,9 @@ def make(core: Record, node: Record, child: Record) -> None:
     _count_in(core, child, -1, placed, target, black)
     _count_in(core, child, -1, captured, target, 1 - black)
 
-    words = KEY_WORDS[black]
+    words = core.key_words[black]
     child.key = node.key ^ words[64 * piece + origin] ^ words[64 * placed + target]
-    child.key ^= KEY_WORDS[1 - black, 64 * captured + target]
+    child.key ^= core.key_words[1 - black, 64 * captured + target]
 
     child.passant = 0
     if is_en_passant(node):

@@ -13,7 +13,7 @@ from . import table
 from .moves import next_move
 from .node import enter, remember
 from .position import find_attacks, is_en_passant, is_legal, make, make_null
-from .state import CHECK_EXTENSION, CHECKS, KILLERS, KING, NONE, PVS, REDUCTIONS, SAFE
+from .state import CHECK_EXTENSION, CHECKS, KILLERS, KING, NONE, PVS, REDUCTIONS, SAFE, Store
 
 ORIGIN, TARGET, PIECE, CAPTURED, PLACED = (
     fields(PathStep)[f"move__{name}"][0]
@@ -24,6 +24,9 @@ NULL_DEPTHS = np.array([null_depth(depth) for depth in range(MAX_PLIES)])
 LATENESS = np.array(
     [[reduction(depth, tried) for tried in range(MOST_COUNTED + 1)] for depth in range(MAX_PLIES)]
 )
+
+TURN_POSITIONS = 8
+"""Cores take turns this long, which is brief beside any search that they share."""
 
 
 @jit
@@ -81,17 +84,17 @@ def _allot(core: Record, node: Record, child: Record) -> None:
 @jit
 def _descend(core: Record, node: Record, child: Record) -> bool:
     """Makes ``node``'s next legal move, if it has one."""
+    child.second_pass = 0
     if node.try_null:
         node.try_null = child.scout = child.reduced = 0
         make_null(core, node, child)
         child.attacks, child.danger, child.in_check = node.danger, node.attacks, 0
         child.depth = NULL_DEPTHS[node.depth]
         child.alpha, child.beta = -node.beta, -node.alpha
-        core.cycles += 7
+        core.cycles += 6
         return True
     while next_move(core, node):
         make(core, node, child)
-        table.expect(core, child)
         find_attacks(child)
         if is_legal(child):
             _allot(core, node, child)
@@ -114,41 +117,75 @@ def _search_again(core: Record, parent: Record, node: Record) -> bool:
     if node.reduced:
         node.depth = parent.depth - 1
     node.scout &= node.reduced
-    node.reduced = 0
+    node.reduced = node.second_pass = 0
     if not node.scout:
         node.alpha = -parent.beta
     core.cycles += 3
     return True
 
 
-@entry_point
-def advance(cores: Records, stack: Records, quota: int) -> bool:
-    """Searches for up to ``quota`` more positions. Returns whether the job is over."""
-    core = cores[0]
-    for _ in range(quota):
-        node = stack[core.ply]
-        counts = core.ply > core.top and not core.again and not (core.perft and node.depth)
-        if core.cancel or (counts and core.budget and core.positions == core.budget):
-            core.stopped = 1
-            return True
-        core.positions += counts
-        core.again = 0
+@jit
+def _pass_again(core: Record, parent: Record, node: Record) -> None:
+    """Starts the position afresh, for the moves that were left to other cores."""
+    if core.ply == core.top:
+        node.alpha = core.job_alpha
+    elif not node.scout:
+        node.alpha = -parent.beta
+    node.second_pass = 1
+    core.cycles += 4
 
-        going = not (core.perft and node.depth == 0) and enter(core, node)
-        while not (going and _descend(core, node, stack[core.ply + 1])):
-            if node.searched and not core.perft:
-                table.store(core, node)
-            if core.ply == core.top:
-                core.score = node.best
-                return True
-            if _search_again(core, stack[core.ply - 1], node):
-                core.again = 1
-                break
-            core.ply -= 1
-            score, node = -node.best, stack[core.ply]
-            going = _back_up(core, node, score)
-        core.ply += not core.again
+
+@jit
+def _step(core: Record, stack: Records, store: Store) -> bool:
+    """Enters a position, and goes on to the next. Returns whether the job is over."""
+    node = stack[core.ply]
+    counts = core.ply > core.top and not core.again and not (core.perft and node.depth)
+    if core.cancel or (counts and core.budget and core.positions == core.budget):
+        core.stopped = 1
+        return True
+    core.positions += counts
+    core.again = 0
+
+    going = not (core.perft and node.depth == 0) and enter(core, store, stack[core.ply - 1], node)
+    while not (going and _descend(core, node, stack[core.ply + 1])):
+        if node.unfinished and node.best < node.beta and not core.perft:
+            _pass_again(core, stack[core.ply - 1], node)
+            core.again = 1
+            return False
+        if node.searched and not core.perft:
+            table.keep(core, store, node)
+        if core.ply == core.top:
+            core.score = node.best
+            return True
+        if _search_again(core, stack[core.ply - 1], node):
+            core.again = 1
+            return False
+        core.ply -= 1
+        score, node = -node.best, stack[core.ply]
+        going = _back_up(core, node, score)
+    core.ply += 1
     return False
+
+
+@entry_point
+def advance(cores: Records, stacks: Records, store: Store, quota: int, until: int) -> int:
+    """Searches on the cores that are ``running``, for ``quota`` positions or ``until`` a cycle.
+
+    The one that is furthest behind goes next. Returns a core whose job is over, or else -1.
+    """
+    for _ in range(0, quota, TURN_POSITIONS):
+        behind, cycles = -1, until
+        for number in range(len(cores)):
+            if cores[number].running and cores[number].cycles < cycles:
+                behind, cycles = number, cores[number].cycles
+        if behind < 0:
+            break
+        core, stack = cores[behind], stacks[behind]
+        for _ in range(TURN_POSITIONS):
+            if _step(core, stack, store):
+                core.running = 0
+                return behind
+    return -1
 
 
 @entry_point
@@ -169,4 +206,4 @@ def prepare(cores: Records, stack: Records, job: Records) -> None:
     top.depth, top.alpha, top.beta = job[0], job[1], job[2]
     if job[0] >= 0:
         find_attacks(top)
-    core.top = core.ply
+    core.top, core.job_alpha, top.second_pass = core.ply, job[1], 0

@@ -1,11 +1,14 @@
 """The twin's registers and stack."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from bellrook.hdl.rules.encoding import Piece
 from bellrook.hdl.spec.sizes import HISTORY_PLIES, MAX_PLIES, MOST_TABLE_BITS
 from bellrook.hdl.spec.stages import Stage
 from bellrook.hdl.spec.techniques import Technique
+from bellrook.sim.jit import Records
 
 NONE, PAWN, KNIGHT, BISHOP, ROOK, QUEEN, KING = (piece.value for piece in Piece)
 NOISY, KILLER, SECOND_KILLER, SAFE, REST, CHECKS, DONE = (stage.value for stage in Stage)
@@ -39,7 +42,8 @@ NODE = np.dtype(
         *_numbers("attacks danger"),  # What the mover and its opponent attack; see `find_attacks`.
         *_numbers("alpha beta best weighed"),
         *_numbers("depth in_check tried reduced scout"),  # As in NodeFrame.
-        *_numbers("hash_move best_move searched raised"),  # As in TableFrame.
+        *_numbers("hash_move best_move searched raised"),  # As in TableFrame,
+        *_numbers("shared unfinished second_pass"),  # and these too.
         *_numbers("stage upcoming table_due futile shallow delta_victim"),  # As in StageFrame.
         *_numbers("try_null killer second_killer"),
         *_numbers("victims aggressors promotion"),  # The moves still to come.
@@ -52,12 +56,14 @@ NODE = np.dtype(
 CORE = np.dtype(
     [
         *_numbers("positions stopped score origin target placed"),  # The result.
-        *_numbers("stack_plies slow_evaluation table_bits check_bits lazy_margin"),
-        *_numbers("perft evaluate terms budget cancel techniques"),  # The job.
-        *_numbers("ply top played again"),  # Where the search is, so that it can be paused.
+        *_numbers("stack_plies slow_evaluation table_bits check_bits lazy_margin teamwork age"),
+        *_numbers("perft evaluate look_up terms budget cancel techniques job_alpha"),  # The job.
+        *_numbers("ply top played again running"),  # Where the search is, so that it can be paused.
         *_numbers("cycles"),  # What the chip would have spent.
+        *_numbers("latency access"),  # As in MemoryTiming.
         ("killers", np.int64, (MAX_PLIES, 2)),
-        ("table", np.int64, 2 << MOST_TABLE_BITS),
+        ("table", np.int64, 1 << MOST_TABLE_BITS),
+        ("key_words", np.int64, (2, 8 * 64)),
         ("history", np.int64, HISTORY_PLIES),
         ("piece_endgame", np.int16, 256),
         ("piece_slope", np.int16, 256),
@@ -65,3 +71,15 @@ CORE = np.dtype(
     ],
     align=True,
 )
+
+TURNS = 1 << 10
+
+
+class Store(NamedTuple):
+    """What cores share: the memory's ``words``, and which of its ``turns`` are taken.
+
+    A turn is the time of one access. The ``turns`` are a ring, in which each has its own number.
+    """
+
+    words: Records
+    turns: Records

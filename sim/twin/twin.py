@@ -17,13 +17,16 @@ from bellrook.hdl.protocol.layouts import (
     Subtree,
 )
 from bellrook.hdl.protocol.packing import unpack
+from bellrook.hdl.protocol.wire import SCORED
 from bellrook.hdl.rules.encoding import Rules
+from bellrook.hdl.rules.zobrist import black_words, white_words
 from bellrook.hdl.spec.pages import Page
 from bellrook.hdl.spec.sizes import MARK_BITS
-from bellrook.sim.jit import load
+from bellrook.sim.jit import Records, load
+from bellrook.sim.memory import Memory, MemoryTiming
 
-from . import search
-from .state import CORE, NODE
+from . import search, table
+from .state import CORE, NODE, TURNS, Store
 
 SLICE_POSITIONS = 10_000
 """A few milliseconds of search, after which Python can look at the time and at Ctrl-C."""
@@ -36,7 +39,8 @@ TABLES = {
     Page.PIECE_SLOPE.value: "piece_slope",
     Page.TERMS.value: "term_weights",
 }
-SEARCHES = Kind.SEARCH, Kind.PERFT, Kind.EVALUATE
+SEARCHES = Kind.SEARCH, Kind.PERFT, Kind.EVALUATE, Kind.LOOK_UP
+NEVER = 1 << 62
 NO_SEARCH = -1
 """In place of a depth, while the board may lack its kings."""
 
@@ -49,32 +53,62 @@ def _words(names: str) -> slice:
     return slice(places[0], places[-1] + 1)
 
 
-JOB = _words("perft evaluate terms budget cancel techniques")
+JOB = _words("perft evaluate look_up terms budget cancel techniques")
 RESULT = _words("positions stopped score origin target placed")
-CYCLES = _words("cycles").start
+CYCLES, RUNNING = (_words(name).start for name in ("cycles", "running"))
+
+
+class TwinChip:
+    """The ``cores`` of a preset, and the store that they share, which may be others' ``memory``."""
+
+    def __init__(
+        self, preset: Preset, progress: Progress = silent, memory: Memory | None = None
+    ) -> None:
+        self._memory = memory or Memory(preset.shared_bits)
+        self._cores: Any = np.zeros(preset.cores, CORE)
+        self._stacks: Any = np.zeros((preset.cores, preset.stack_plies + 1), NODE)
+        self._turns = np.zeros(TURNS, np.int64)
+        state = self._cores, self._stacks, self._store(), 0, 0
+        job = self._cores, self._stacks[0], np.zeros(0, np.int64)
+        load("twin", {search.prepare: job, search.advance: state}, progress)
+        search.advance(*state)
+        self.cores = [
+            Twin(preset, self._cores[at : at + 1], stack, self._memory)
+            for at, stack in enumerate(self._stacks)
+        ]
+
+    def _store(self) -> Store:
+        return Store(np.frombuffer(self._memory.words, np.int64), self._turns)
+
+    def run(self, positions: int = SLICE_POSITIONS, until_cycle: int = NEVER) -> int | None:
+        """Goes on with the cores' searches, and stops early to return a core that has ended one."""
+        ended = search.advance(self._cores, self._stacks, self._store(), positions, until_cycle)
+        return None if ended < 0 else ended
 
 
 class Twin:
-    """``start`` a job, then ``run`` until it gives the outcome."""
+    """One core. ``start`` a job, and ``run`` its chip until the core has an ``outcome``."""
 
-    def __init__(self, preset: Preset, progress: Progress = silent) -> None:
-        self._cores: Any = np.zeros(1, CORE)
-        self._stack: Any = np.zeros(preset.stack_plies + 1, NODE)
+    def __init__(self, preset: Preset, cores: Records, stack: Records, memory: Memory) -> None:
+        self._cores, self._stack, self._memory = cores, stack, memory
         self._job: Any = np.zeros(4 + MAX_RECORDS, np.int64)
         # A record's fields are slow to reach from Python, and this view is quick.
-        self._words: Any = self._cores.view(np.int64)
-        self._core, self._preset = self._cores[0], preset
-        self._core["stack_plies"] = preset.stack_plies
-        self._core["slow_evaluation"] = preset.evaluator.refines
-        self._core["table_bits"] = preset.table_bits
-        self._core["check_bits"] = preset.check_bits
+        self._words: Any = cores.view(np.int64)
+        self._core, self._preset, self._timing = cores[0], preset, MemoryTiming.of(preset)
+        for name, value in {
+            "stack_plies": preset.stack_plies,
+            "slow_evaluation": preset.evaluator.refines,
+            "table_bits": preset.table_bits,
+            "check_bits": preset.check_bits,
+            "key_words": (white_words(preset.key_bits), black_words(preset.key_bits)),
+            "latency": self._timing.latency,
+            "access": self._timing.access,
+        }.items():
+            self._core[name] = value
         self._registers = {page.value: size for page, size in preset.evaluator.pages.items()}
         self._switches = 0
         self._kind, self._status = Kind.SETUP, Status.DONE
-        state = self._cores, self._stack
-        load("twin", {search.prepare: (*state, self._job), search.advance: (*state, 0)}, progress)
         self._prepare((), NO_SEARCH)
-        search.advance(*state, 0)
 
     def start(self, job: Job) -> None:
         self._kind, self._status = job.kind, Status.DONE
@@ -96,16 +130,19 @@ class Twin:
         """What the chip would have spent on all jobs so far; for searches, to within 5%."""
         return int(self._words[CYCLES])
 
-    def run(self, positions: int = SLICE_POSITIONS) -> Outcome | None:
-        """Works for so many positions. Returns the outcome if the job is over."""
+    def idle_until(self, cycle: int) -> None:
+        self._words[CYCLES] = max(cycle, self.modelled_cycles)
+
+    def outcome(self) -> Outcome | None:
+        """Of the last job, if that is over."""
         if self._status == Status.REFUSED or self._kind not in SEARCHES:
             return Outcome(self._status, 0, None, 0, None)
-        if not search.advance(self._cores, self._stack, positions):
+        if self._words[RUNNING]:
             return None
         positions, stopped, score, origin, target, placed = self._words[RESULT].tolist()
         return Outcome(
             Status.STOPPED if stopped else Status.DONE,
-            0 if stopped or self._kind == Kind.PERFT else score,
+            0 if stopped or self._kind not in SCORED else score,
             (origin, target, placed) if placed else None,
             positions,
             None,
@@ -124,13 +161,15 @@ class Twin:
         self._words[JOB] = (
             job.kind == Kind.PERFT,
             evaluate,
+            job.kind == Kind.LOOK_UP,
             unpack(Arguments, arguments, "terms") if evaluate else -1,
             unpack(Subtree, arguments, "budget"),
             False,
-            self._switches if job.kind == Kind.SEARCH else 0,
+            self._switches if job.kind in (Kind.SEARCH, Kind.LOOK_UP) else 0,
         )
         window = unpack(Subtree, arguments, "alpha"), unpack(Subtree, arguments, "beta")
         self._prepare(job.records, depth, *window)
+        self._words[RUNNING] = 1
 
     def _move_root(self, job: Job) -> None:
         core, stack = self._core, self._stack
@@ -142,6 +181,7 @@ class Twin:
             core["played"] += 1
         if job.kind == Kind.SETUP:
             self._words[CYCLES] += 1 << MARK_BITS
+            core["age"] = core["age"] + 1 & table.AGE_MASK
             root = stack[0]
             root["rights"] = unpack(Rules, job.arguments, "rights")
             root["clock"] = unpack(Rules, job.arguments, "clock")
@@ -154,8 +194,8 @@ class Twin:
         for record in job.records:
             index, value = unpack(Register, record, "index"), unpack(Register, record, "value")
             if index < self._registers.get(page, 0):
-                table = self._core[TABLES[page]]
-                table[index] = np.uint16(value).astype(table.dtype)
+                registers = self._core[TABLES[page]]
+                registers[index] = np.uint16(value).astype(registers.dtype)
             elif page == Page.SETTINGS.value:
                 self._set(index, value)
 
@@ -164,6 +204,10 @@ class Twin:
             self._core["lazy_margin"] = value
         elif setting == Setting.TECHNIQUES:
             self._switches = value & self._preset.techniques.value
+        elif setting == Setting.TEAMWORK:
+            self._core["teamwork"] = value & 1
         elif setting == Setting.FORGET:
-            self._words[CYCLES] += 1 << self._preset.table_bits
-            self._core["table"][: 2 << self._preset.table_bits] = self._core["killers"][:] = 0
+            wiping = round(self._timing.wipe * (1 << self._preset.shared_bits))
+            self._words[CYCLES] += max(wiping, 1 << self._preset.table_bits)
+            self._core["table"][:] = self._core["killers"][:] = self._core["age"] = 0
+            self._memory.wipe()

@@ -40,10 +40,10 @@ class Sdram:
         self._now, self._enabled, self._latency, self._burst = -1, None, None, None
         self._last = dict.fromkeys(NAMES, -math.inf)
         self._first_refreshes, self.refreshes = 0, 0
-        self._register = 0
+        self.sensed = 0
 
     def cycle(self, *, clock_enable, command, bank, address, masked, driving, data):
-        """Takes the controller's outputs. Returns its ``sensed``, which a register delays."""
+        """Takes the pins. ``sensed``, which a register delays, is then the next cycle's."""
         self._now += 1
         name = NAMES[command]
         self._start_up(name, clock_enable, masked, address)
@@ -53,8 +53,7 @@ class Sdram:
             getattr(self, f"_{name.lower()}")(bank, address)
             self._last[name] = self._now
         self._keep_alive()
-        sensed, self._register = self._register, self._move_data(masked, driving, data)
-        return sensed
+        self.sensed = self._move_data(masked, driving, data)
 
     def _need(self, holds, rule):
         if not holds:

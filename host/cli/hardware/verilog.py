@@ -23,7 +23,7 @@ def command(
     size = find_preset(preset)
     with replacing(output) as file, spinner() as progress:
         progress("translating the chip to Verilog")
-        file.write(to_verilog(Chip(size), "bellrook"))
+        file.write(to_verilog(Chip(size.self_contained()), "bellrook"))
     if as_json:
         print_json(output=str(output), preset=size.name)
     elif not is_special(output):

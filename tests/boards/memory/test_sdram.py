@@ -29,9 +29,10 @@ def controller_at(mhz, **broken):
 def simulate(design, pins, model, cycles, step):
     async def bench(ctx):
         for _ in range(cycles):
+            ctx.set(pins.sensed, model.sensed)
             step(ctx)
             levels = {name: ctx.get(Value.cast(getattr(pins, name))) for name in OUTPUTS}
-            ctx.set(pins.sensed, model.cycle(**levels))
+            model.cycle(**levels)
             await ctx.tick()
 
     simulator = Simulator(design)

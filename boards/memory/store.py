@@ -1,0 +1,38 @@
+"""The shared store in SDRAM."""
+
+from amaranth import Module
+from amaranth.lib import wiring
+from amaranth.lib.wiring import In, Out
+
+from bellrook.hdl.errors import ChipError
+from bellrook.hdl.primitives.feed import Wires
+from bellrook.hdl.table.port import StorePort
+
+from .epochs import Epochs
+from .sdram import ADDRESS_BITS, Pins, SdramController
+from .startup_test import StartupTest
+from .timing import Timing
+
+
+class SdramStore(wiring.Component):
+    """From ``reset``, it starts the SDRAM, tests it and wipes it; ``port`` is busy until then."""
+
+    def __init__(self, timing: Timing, address_bits: int) -> None:
+        if address_bits > ADDRESS_BITS:
+            raise ChipError(f"the SDRAM allows shared_bits of {ADDRESS_BITS}, not {address_bits}")
+        self._timing, self._address_bits = timing, address_bits
+        super().__init__({"reset": In(1), "port": In(StorePort(address_bits)), "pins": Out(Pins())})
+
+    def elaborate(self, platform: object) -> Module:
+        wires, reset = Wires(self), self.reset
+        epochs = wires.add("epochs", Epochs(self._address_bits), reset=reset)
+        test = wires.add("test", StartupTest(self._address_bits), reset=reset)
+        controller = SdramController(self._timing, self._address_bits)
+        wires.add("controller", controller, reset=reset)
+
+        wires.join(wiring.flipped(self.port), epochs.user)
+        wires.join(epochs.memory, test.user)
+        wires.join(test.memory, controller.port)
+        wires.join(controller.pins, wiring.flipped(self.pins))
+        wires.feed(epochs, failed=test.failed)
+        return wires.checked()

@@ -1,0 +1,63 @@
+"""A core's own table: small, and quick enough for every position before the horizon."""
+
+from amaranth import Module, Signal, Value
+from amaranth.lib import wiring
+from amaranth.lib.wiring import In, Out
+
+from bellrook.hdl.presets import Preset
+from bellrook.hdl.primitives.ram import block_ram
+from bellrook.hdl.rules.zobrist import KEY_BITS
+from bellrook.hdl.spec.table_entry import Finding, PrivateEntry
+
+from .client import Store
+
+
+class PrivateTable(wiring.Component):
+    """A ``store`` always replaces, and must not come in the cycle of a ``probe``.
+
+    probe, arriving_key, key
+        Looks a position up. The second key is the same as the first, a cycle later.
+    hit, finding
+        The answer, in that cycle.
+    forget, busy
+        Starts to wipe the table, and is still doing so.
+    """
+
+    probe: In(1)
+    arriving_key: In(KEY_BITS)
+    key: In(KEY_BITS)
+    store: In(Store)
+    forget: In(1)
+    hit: Out(1)
+    finding: Out(Finding)
+    busy: Out(1)
+
+    def __init__(self, preset: Preset) -> None:
+        super().__init__()
+        self._index_bits, self._check_bits = preset.table_bits, preset.check_bits
+
+    def _check(self, key: Value) -> Value:
+        return key[self._index_bits :][: self._check_bits]
+
+    def elaborate(self, platform: object) -> Module:
+        m = Module()
+        m.submodules.entries = entries = block_ram(PrivateEntry, 1 << self._index_bits)
+        write, read, store = entries.write_port(), entries.read_port(), self.store
+        m.d.comb += [
+            write.en.eq(store.private | self.busy),
+            read.addr.eq(self.arriving_key),
+            read.en.eq(self.probe & ~write.en),
+            self.hit.eq(read.data.check == self._check(self.key)),
+            self.finding.eq(read.data.finding),
+        ]
+        wiped = Signal(self._index_bits)
+        with m.If(self.busy):
+            m.d.comb += write.addr.eq(wiped)
+            m.d.sync += [wiped.eq(wiped + 1), self.busy.eq(~wiped.all())]
+        with m.Else():
+            m.d.comb += write.addr.eq(store.key)
+            m.d.comb += write.data.check.eq(self._check(store.key))
+            m.d.comb += write.data.finding.eq(store.finding)
+        with m.If(self.forget):
+            m.d.sync += self.busy.eq(1)
+        return m

@@ -1,0 +1,69 @@
+"""The memory behind the shared store of the simulator and the twin, and its timing."""
+
+import ctypes
+import mmap
+from dataclasses import dataclass
+
+from bellrook.hdl.errors import ChipError
+from bellrook.hdl.presets import Preset
+from bellrook.hdl.spec.sizes import MOST_SHARED_BITS
+
+WORD_BYTES = 8
+
+
+@dataclass(frozen=True)
+class MemoryTiming:
+    """In cycles.
+
+    latency
+        From the chip's request to the reply, if the memory is idle.
+    access
+        For which a read or a write keeps the memory from others, on average.
+    wipe
+        For each word, when the table is forgotten.
+    """
+
+    latency: int
+    access: int
+    wipe: float
+
+    @staticmethod
+    def of(preset: Preset) -> "MemoryTiming":
+        return SDRAM if preset.external_memory else BLOCK_RAM
+
+
+BLOCK_RAM = MemoryTiming(latency=1, access=1, wipe=1)
+SDRAM = MemoryTiming(latency=7, access=5, wipe=4.1 / 32)
+
+
+class Memory:
+    """``2 ** bits`` words, which any number of threads may use without a lock.
+
+    A word is read or written whole. ``words`` is replaced to wipe it, so it is not to be kept.
+    """
+
+    def __init__(self, bits: int) -> None:
+        self._allocate(bits)
+
+    def _allocate(self, bits: int) -> None:
+        """The system hands pages over as they are touched, so any size is ready at once."""
+        size = WORD_BYTES << bits
+        try:
+            pages = mmap.mmap(-1, size, access=mmap.ACCESS_COPY)
+        except OSError:
+            raise ChipError(f"there is no room for a table of {size >> 20} MB; try less") from None
+        self.words, self._bits = (ctypes.c_uint64 * (1 << bits)).from_buffer(pages), bits
+
+    def fit(self, megabytes: int) -> None:
+        """Takes the largest size within that. A change of size empties it."""
+        bits = min(((megabytes << 20) // WORD_BYTES).bit_length() - 1, MOST_SHARED_BITS)
+        if bits != self._bits:
+            self._allocate(bits)
+
+    @property
+    def permille_used(self) -> int:
+        sample = self.words[:1000]
+        return 1000 * sum(map(bool, sample)) // len(sample)
+
+    def wipe(self) -> None:
+        self._allocate(self._bits)
