@@ -64,7 +64,7 @@ class ModelledBoard:
         self, preset: Preset, clock_hz: int, baud: int, progress: Progress = silent
     ) -> None:
         self._preset, self._clock_hz, self.baud = preset, clock_hz, baud
-        self._chip = TwinChip(preset, progress)
+        self._chip = TwinChip(preset, progress, clock_hz=clock_hz)
         self._working: dict[int, Slot] = {}  # By core.
         self._idle = list(range(preset.cores))
         self._reader = FrameReader()

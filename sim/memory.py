@@ -1,14 +1,18 @@
 """The memory behind the shared store of the simulator and the twin, and its timing."""
 
 import ctypes
+import math
 import mmap
+from contextlib import suppress
 from dataclasses import dataclass
+from typing import Self
 
 from bellrook.hdl.errors import ChipError
 from bellrook.hdl.presets import Preset
 from bellrook.hdl.spec.sizes import MOST_SHARED_BITS
 
 WORD_BYTES = 8
+ROW_OPENS_S = 21e-9
 
 
 @dataclass(frozen=True)
@@ -27,13 +31,13 @@ class MemoryTiming:
     access: int
     wipe: float
 
-    @staticmethod
-    def of(preset: Preset) -> "MemoryTiming":
-        return SDRAM if preset.external_memory else BLOCK_RAM
-
-
-BLOCK_RAM = MemoryTiming(latency=1, access=1, wipe=1)
-SDRAM = MemoryTiming(latency=7, access=5, wipe=4.1 / 32)
+    @classmethod
+    def of(cls, preset: Preset, clock_hz: int = 0) -> Self:
+        """Block RAM, or else the ULX3S's SDRAM. With no clock, that is as quick as at 45 MHz."""
+        if not preset.external_memory:
+            return cls(latency=1, access=1, wipe=1)
+        opening = max(math.ceil(ROW_OPENS_S * clock_hz), 1)
+        return cls(latency=6 + opening, access=4 + opening, wipe=4.1 / 32)
 
 
 class Memory:
@@ -52,6 +56,8 @@ class Memory:
             pages = mmap.mmap(-1, size, access=mmap.ACCESS_COPY)
         except OSError:
             raise ChipError(f"there is no room for a table of {size >> 20} MB; try less") from None
+        with suppress(AttributeError, OSError):  # Linux's large pages spare most page faults.
+            pages.madvise(mmap.MADV_HUGEPAGE)
         self.words, self._bits = (ctypes.c_uint64 * (1 << bits)).from_buffer(pages), bits
 
     def fit(self, megabytes: int) -> None:

@@ -42,9 +42,10 @@ class Analysis:
 
     ``lines`` has the best moves, best first. A search for a mate has ruled out any in up to
     ``no_mate_within`` moves. ``cancelled_nodes`` are those of the ``chip_nodes`` that were in jobs
-    which were cut short or no longer wanted. ``seldepth`` is the longest line that the search is
-    known to have followed, in plies, and ``hashfull`` the thousandths of the host's table in use.
-    The ``seconds`` of one that is ``projected`` are a modelled board's.
+    which were cut short or no longer wanted. ``seldepth`` is the longest
+    line that the search is known to have followed, in plies, and ``hashfull`` the thousandths in
+    use of the table that ``set_hash`` sizes. The ``seconds`` of one that is ``projected`` are a
+    modelled board's.
     """
 
     best_move: chess.Move | None

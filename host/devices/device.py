@@ -41,7 +41,7 @@ class Device(ABC):
 
     @property
     def teams(self) -> int:
-        """How many jobs ``for_team`` it works on at once."""
+        """How many groups its cores form. Those of one group share a store."""
         return self.info.cores
 
     @abstractmethod

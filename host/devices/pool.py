@@ -47,12 +47,12 @@ class Member:
     owed: dict[int, Job] = field(default_factory=dict)
     taken: dict[int, Job] = field(default_factory=dict)
 
-    def has_room_for(self, job: Job) -> bool:
+    @property
+    def room(self) -> int:
         """A job that waits on one device cannot go to another, so only a line earns a queue."""
-        device = self.device
-        at_once = device.teams if job.for_team else device.info.cores
-        wanted = at_once if device.in_process else JOBS_FOR_A_CORE * at_once
-        return len(self.taken) < min(wanted, device.info.slots)
+        info = self.device.info
+        wanted = info.cores if self.device.in_process else JOBS_FOR_A_CORE * info.cores
+        return min(wanted, info.slots) - len(self.taken)
 
 
 class Pool(Device):
@@ -163,7 +163,7 @@ class Pool(Device):
         """Returns whether the member has any job."""
         member.taken |= member.owed
         member.owed.clear()
-        while self._backlog and member.has_room_for(next(iter(self._backlog.values()))):
+        while self._backlog and member.room > 0:
             ticket = next(iter(self._backlog))
             member.taken[ticket] = self._backlog.pop(ticket)
         return bool(member.taken)

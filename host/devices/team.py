@@ -1,6 +1,7 @@
 """Cores that share a store, and so can search one position together."""
 
 import math
+import os
 from dataclasses import dataclass, field, replace
 
 from bellrook.hdl.protocol.jobs import Job, Outcome, budget_of, depth_of, with_budget
@@ -9,12 +10,21 @@ from bellrook.hdl.spec.techniques import TEAMWORK_DEPTH
 
 from .device import Device
 
+LEAST_HELPED_DEPTH = int(os.environ.get("K_DEPTH", TEAMWORK_DEPTH + 2))
+"""A shallower job is over before a helper could join it."""
+SPARE = int(os.environ.get("K_SPARE", 0))
 
-@dataclass
+
+@dataclass(eq=False)
 class Copies:
-    """The tickets of one job's copies that are ``running``, and the others' outcomes in turn."""
+    """Of one ``job``: the tickets of those ``running``, and the others' outcomes in turn.
+
+    ``wanted`` is how many more could help.
+    """
 
     ticket: int
+    job: Job
+    wanted: int
     running: set[int]
     outcomes: list[Outcome] = field(default_factory=list)
 
@@ -35,10 +45,10 @@ class Copies:
 
 
 class Team(Device):
-    """Gives each core of a ``device`` a copy of a job that is ``for_team``, with a share of its
-    budget. They divide the work through their store, and the first to finish stops the others.
+    """Gives each idle core of a ``device`` a copy of a running job that is ``for_team``.
 
-    Any other job is passed on as it is.
+    The copies divide the work through the store, and the first to finish stops the others. Each
+    has a share of the job's budget.
     """
 
     def __init__(self, device: Device) -> None:
@@ -46,7 +56,8 @@ class Team(Device):
         self.name, self.info, self.baud = device.name, device.info, device.baud
         self.counts_cycles, self.round_trip_s = device.counts_cycles, device.round_trip_s
         self.in_process, self.projected = device.in_process, device.projected
-        self._copies: dict[int, Copies] = {}  # By the ticket of each.
+        self._jobs: dict[int, Copies] = {}  # By the job's ticket,
+        self._copies: dict[int, Copies] = {}  # and by that of each running copy.
 
     @property
     def teams(self) -> int:
@@ -54,38 +65,51 @@ class Team(Device):
 
     def submit(self, job: Job) -> int:
         count, budget = 1, budget_of(job)
-        if job.for_team and depth_of(job) > TEAMWORK_DEPTH:
+        if job.for_team and depth_of(job) >= LEAST_HELPED_DEPTH:
             count = min(self.info.cores, budget or self.info.cores)
-            job = with_budget(replace(job, for_team=False), budget // count)
-        tickets = [self._device.submit(job) for _ in range(count)]
-        self._copies |= dict.fromkeys(tickets, Copies(tickets[0], set(tickets)))
-        return tickets[0]
+            job = with_budget(job, budget // count) if budget else job
+        ticket = self._device.submit(job)
+        self._jobs[ticket] = self._copies[ticket] = Copies(ticket, job, count - 1, {ticket})
+        return ticket
 
     def cancel(self, ticket: int) -> None:
-        for own, copies in self._copies.items():
-            if copies.ticket == ticket:
+        if copies := self._jobs.get(ticket):
+            copies.wanted = 0
+            for own in copies.running:
                 self._device.cancel(own)
 
     def outstanding(self) -> list[int]:
-        return list(dict.fromkeys(copies.ticket for copies in self._copies.values()))
+        return list(self._jobs)
 
     def collect(self, timeout_s: float = math.inf) -> dict[int, Outcome]:
         deadline_s = self.now_s() + timeout_s
         outcomes = {}
-        while self._copies:
+        while self._jobs:
+            self._send_helpers()
             for own, outcome in self._device.collect(max(deadline_s - self.now_s(), 0)).items():
                 copies = self._copies.pop(own)
                 copies.running.remove(own)
                 copies.outcomes.append(outcome)
                 if not copies.running:
-                    outcomes[copies.ticket] = copies.joint_outcome()
+                    outcomes[copies.ticket] = self._jobs.pop(copies.ticket).joint_outcome()
                 elif outcome.status is Status.DONE:
                     self.cancel(copies.ticket)
             if outcomes or self.now_s() >= deadline_s:
                 break
         return outcomes
 
+    def _send_helpers(self) -> None:
+        """The caller is about to wait, so it has no more jobs for the cores that are idle."""
+        while len(self._copies) < self.info.cores + SPARE:
+            if not (open_jobs := [copies for copies in self._jobs.values() if copies.wanted]):
+                return
+            copies = max(open_jobs, key=lambda at: depth_of(at.job) - len(at.running))
+            copies.wanted -= 1
+            copies.running.add(ticket := self._device.submit(copies.job))
+            self._copies[ticket] = copies
+
     def close(self) -> None:
+        self._jobs.clear()
         self._copies.clear()
         self._device.close()
 

@@ -127,7 +127,10 @@ class Bench:
 
     def _project(self, preset: Preset, clock_hz: int, baud: int) -> list[Row]:
         nameless = replace(preset, name=DEFAULT.name)  # So that equal boards share their runs.
-        cycles = self._count(replace(nameless, cores=1)).cycles_per_position
+        core = replace(nameless, cores=1)
+        if core.external_memory:  # The counted searches fill no such memory.
+            core = replace(core, shared_bits=DEFAULT.shared_bits)
+        cycles = self._count(core).cycles_per_position
         peak = preset.cores * clock_hz / cycles
         basis = {"cores": preset.cores, "clock_hz": clock_hz, "cycles_per_position": cycles}
         formula = f"{preset.cores} x {clock_hz / 1e6:.1f} MHz / {cycles:.2f} cycles"

@@ -12,12 +12,16 @@ import chess
 
 from bellrook.hdl.errors import ChipError, WrongAnswerError
 from bellrook.hdl.protocol import jobs
+from bellrook.hdl.protocol.layouts import Setting
 from bellrook.hdl.rules.encoding import PIECES, Piece
+from bellrook.hdl.spec.pages import Page
 from bellrook.hdl.spec.terms import PHASE_UNITS, PHASES, TERMS
 from bellrook.hdl.weights.sets import DEFAULT_WEIGHTS
 from bellrook.hdl.weights.weights import HALF_BOARD, Weights, table_index
+from bellrook.host.control.options import FULL_STRENGTH
+from bellrook.host.devices.checks import MEMORY_FAULT
 from bellrook.host.devices.device import Device
-from bellrook.host.devices.translate import set_root
+from bellrook.host.devices.translate import set_root, step_of
 from bellrook.host.engine import Engine
 from bellrook.host.formats.notation import read_position
 from bellrook.sim.reference.evaluation import evaluate
@@ -125,6 +129,22 @@ def _searches(device: Device) -> Comparisons:
     yield f"the mate in {MORPHY}", (str(mate.best_move), mate.score.mate), ("b3b8", 2)
 
 
+def _shared_store(device: Device) -> Comparisons:
+    """The entry of a first move outlives a search of the others only in the shared store."""
+    if device.info.memory_failed:
+        raise ChipError(f"the chip {MEMORY_FAULT}")
+    settings = [*FULL_STRENGTH.settings(), (Setting.FORGET, 0)]
+    device.run_all([*DEFAULT_WEIGHTS.uploads(), *jobs.write(Page.SETTINGS, settings)])
+    set_root(device, board := chess.Board(MORPHY))
+    device.run(jobs.search([], 4))
+    for move in list(board.legal_moves)[:8]:
+        device.run(jobs.search([step_of(board, move)], 6))
+    for expected in {(chess.B3, chess.B8)}, {None}:
+        outcomes = device.run_all([jobs.look_up([])] * device.info.cores)
+        yield f"the stored move of {MORPHY}", {at.move and at.move[:2] for at in outcomes}, expected
+        device.run_all(jobs.write(Page.SETTINGS, settings))
+
+
 CHECKS: dict[str, Callable[[Device], Comparisons]] = {
     "weight memories": _weight_memories,
     "stack and job slots": _stack_and_slots,
@@ -143,6 +163,9 @@ def _hold_to(comparisons: Callable[[Device], Comparisons], device: Device) -> No
 def run_checks(device: Device, **more: Callable[[], None]) -> Iterator[Check]:
     """Each check stops at its first wrong answer. None follows once the chip has been lost."""
     usual = {name: partial(_hold_to, comparisons, device) for name, comparisons in CHECKS.items()}
+    # Several chips have a store each, and a job may go to any of them.
+    if device.info.memory_failed or (device.info.shared_entries and device.teams == 1):
+        usual["shared memory"] = partial(_hold_to, _shared_store, device)
     for name, check in (usual | more).items():
         try:
             check()

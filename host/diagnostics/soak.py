@@ -4,6 +4,7 @@ A chip that misses timing may go wrong once in millions of cycles, and then give
 possible but wrong. Only a long run finds that.
 """
 
+import itertools
 import random
 from collections.abc import Callable, Iterator
 from contextlib import closing
@@ -48,14 +49,15 @@ class Tally:
 
 
 def _preset_like(info: DeviceInfo) -> Preset:
-    """A chip does not tell its table's size, so one of an unknown preset goes without its table."""
+    """A chip goes without its table unless the twin has the same: by name, and by the store."""
     known = {DEFAULT.name: DEFAULT} | {name: board.preset for name, board in all_boards().items()}
-    usable = info.techniques if info.preset in known else info.techniques & ~Technique.TABLE
+    alike = info.preset in known and info.shared_entries
     return replace(
         known.get(info.preset, DEFAULT),
         stack_plies=info.stack_plies,
         evaluator=info.evaluator,
-        techniques=usable,
+        techniques=info.techniques if alike else info.techniques & ~Technique.TABLE,
+        shared_bits=info.shared_entries.bit_length() - 1 if alike else DEFAULT.shared_bits,
     )
 
 
@@ -72,6 +74,7 @@ class Soak:
         self._device, self._rng = device, random.Random(1)
         self._preset = _preset_like(device.info)
         self._budget = BOARD_BUDGET if device.info.clock_hz else SIMULATED_BUDGET
+        self._searches = itertools.count()
         self._depths = {Kind.SEARCH: 3, Kind.PERFT: 2}
 
     def run(self, seconds: float, should_stop: Callable[[], bool], progress: Progress) -> None:
@@ -140,9 +143,19 @@ class Soak:
             jobs.evaluate(path, rng.getrandbits(16)),
         ]
 
+    def _run_on_cores(self, job: Job) -> list[Outcome]:
+        """A copy goes for each core. One that takes two remembers the first, as does the twin.
+
+        Searches would meet in a shared store, though. So one runs, on a core that perfts leave it.
+        """
+        cores = self._device.info.cores
+        if job.kind is not Kind.SEARCH or not self._preset.has_table:
+            return self._device.run_all([job] * cores)
+        perft = jobs.perft([], self._preset.stack_plies // 2, self._budget)
+        return self._device.run_all([*[perft] * (next(self._searches) % cores), job])[-1:]
+
     def _compare(self, twin: Device, job: Job, board: chess.Board) -> None:
-        """A copy goes for each core. One that takes two remembers the first, as does the twin."""
-        outcomes = self._device.run_all([job] * self._device.info.cores)
+        outcomes = self._run_on_cores(job)
         expected = [twin.run(job)]
         for outcome in outcomes:
             self._tally.jobs += 1

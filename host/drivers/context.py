@@ -5,7 +5,6 @@ from functools import cached_property
 
 import chess
 
-from bellrook.hdl.spec.techniques import TEAMWORK, Technique
 from bellrook.host.control.limits import Control, Limits, deepest_search
 from bellrook.host.control.options import SearchOptions
 from bellrook.host.control.results import Analysis, Score
@@ -20,6 +19,9 @@ from bellrook.host.search.tree import Tree
 from bellrook.host.search.variation import PvExtender
 from bellrook.host.tables.tablebases import Tablebases
 
+FOLLOWING_SHARE = 0.04
+"""The part of the time so far that the round trips along one line may take."""
+
 
 class Context:
     """One search's state. Its time runs from when it is made.
@@ -29,7 +31,7 @@ class Context:
     deepest
         The depth that the limits and the device allow.
     is_timed
-        Only time limits the search, and not depth or nodes.
+        Only time limits the search, so it may adapt itself to the device's speed.
     tablebases
         Those that are to be probed below the root. They must be set before ``tree`` is used.
     on_move
@@ -53,10 +55,7 @@ class Context:
         tables.tablebases.hits = 0
         self.path = SearchPath(board)
         self.root = Root(self.path.board, tables.ordering, multipv, root_moves)
-        self.chip_techniques = options.techniques & device.info.techniques
-        # A rating is the same player on every device, so it gets no help from other cores.
-        in_teams = TEAMWORK in self.chip_techniques and options.elo is None
-        self.worker = Worker(device, tables.timing, self.timer, limits.nodes, in_teams=in_teams)
+        self.worker = Worker(device, tables.timing, self.timer, limits.nodes, options)
         self.tablebases: Tablebases | None = None
         self.on_move: Callable[[int, chess.Move, int], None] = lambda depth, move, number: None
 
@@ -65,11 +64,6 @@ class Context:
         self.deepest = deepest if limits.depth is None else min(limits.depth, deepest)
         self.depth = self.seldepth = 0
         self.no_mate_within = None if limits.mate is None else 0
-
-    @property
-    def must_repeat(self) -> bool:
-        """The search is to come out the same on every device of its preset, so no clock counts."""
-        return not self.is_timed and (self.device.info.cores == 1 or self.options.elo is not None)
 
     @cached_property
     def tree(self) -> Tree:
@@ -80,19 +74,21 @@ class Context:
 
     @cached_property
     def extender(self) -> PvExtender:
-        alone, exact = not self.worker.scheduler.parallel, self.options.sees_every_mate
-        stored = self.device.info.shared_entries > 0 and Technique.TABLE in self.chip_techniques
-        return PvExtender(
-            self.path,
-            self.worker,
-            self.tree,
-            exact=exact,
-            hurried=alone and self.limits.clock is not None,
-            stored=alone and stored and not exact,
-        )
+        hurried = self.limits.clock is not None and not self.worker.scheduler.parallel
+        exact = self.options.sees_every_mate
+        return PvExtender(self.path, self.worker, self.tree, exact=exact, hurried=hurried)
+
+    def jobs_for_line(self, wanted: int) -> int:
+        """How many of the jobs along a line there is time for, unless no clock may count."""
+        if not self.is_timed and not self.worker.is_one_team:
+            return wanted
+        if self.timer.is_early():  # A later depth will replace this line.
+            return 1
+        spare_s, latency_s = FOLLOWING_SHARE * self.timer.elapsed_s(), self.tables.timing.latency_s
+        return max(int(spare_s / latency_s), 1) if wanted * latency_s > spare_s else wanted
 
     def fixed_split(self) -> FixedSplit:
-        return FixedSplit(self.chip_techniques, for_mate=self.limits.mate is not None)
+        return FixedSplit(self.worker.techniques, for_mate=self.limits.mate is not None)
 
     def report(self) -> Analysis:
         work, lines, outcome = self.worker.scheduler, self.root.report(), self.root.outcome

@@ -6,7 +6,13 @@ split depends on the depth alone, is the same on every device of a preset.
 
 from bellrook.hdl.rules.encoding import MATE
 from bellrook.host.control.limits import Limits
-from bellrook.host.scheduling.split import SELF_RELIANT, AdaptiveSplit, FixedSplit, SizedSplit
+from bellrook.host.scheduling.split import (
+    SELF_RELIANT,
+    AdaptiveSplit,
+    FixedSplit,
+    SizedSplit,
+    TeamSplit,
+)
 
 from .context import Context
 from .interface import Driver, Listener
@@ -24,7 +30,7 @@ class Deepening(Driver):
         split = _choose_split(context)
         forced = len(root.candidates(0)) == 1
         # Only the host probes the tables, so with them it keeps every position that it can.
-        by_size = SELF_RELIANT in context.chip_techniques and not context.tablebases
+        by_size = SELF_RELIANT in context.worker.techniques and not context.tablebases
         for depth in range(1, context.deepest + 1):
             tree.least_work = split.least_work() if by_size else 0
             RootSearch(context, depth, split.chip_depth(depth)).find_best_lines()
@@ -37,13 +43,15 @@ class Deepening(Driver):
                 return
 
 
-def _choose_split(context: Context) -> FixedSplit | AdaptiveSplit | SizedSplit:
+def _choose_split(context: Context) -> FixedSplit | AdaptiveSplit | TeamSplit | SizedSplit:
     timing = context.tables.timing
+    if context.worker.is_one_team:
+        return TeamSplit(timing, context.device.now_s)
     if context.worker.scheduler.parallel:
         context.tree.sizes = SizedSplit(timing, context.timer.elapsed_s)
         return context.tree.sizes
-    if not context.must_repeat:
-        return AdaptiveSplit(timing, context.device.now_s, context.device.info.cores)
+    if context.is_timed:
+        return AdaptiveSplit(timing, context.device.now_s)
     return context.fixed_split()
 
 

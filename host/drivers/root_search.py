@@ -16,9 +16,6 @@ ASPIRATION_WIDTH = 25
 WIDEST_ASPIRATION = 700
 """From this depth, a window reaches so many centipawns each way, and triples up to the widest."""
 
-FOLLOWING_SHARE = 0.04
-"""The part of the time so far that the round trips along one line may take."""
-
 PARALLEL_FOLLOWING_DEPTH = 5
 
 
@@ -52,7 +49,7 @@ class RootSearch:
         if score is None:
             # With a table the last best move was tried first, so any other is better.
             last_score = self._root.lines[0][0]
-            if line and Technique.TABLE in context.chip_techniques and abs(last_score) < DECISIVE:
+            if line and Technique.TABLE in context.worker.techniques and abs(last_score) < DECISIVE:
                 self._root.adopt(0, (last_score, line))
             raise LimitReachedError
         if line:
@@ -117,16 +114,8 @@ class RootSearch:
         if abs(result[0]) >= DECISIVE:
             return
         context, depth = self._context, self._chip_depth
-        if context.tree.sizes:  # Another worker has the line in its table, so it is searched anew.
+        if context.tree.sizes:  # Another core has the line in its table, so it is searched anew.
             depth = min(context.depth + 2 - len(result[1]), PARALLEL_FOLLOWING_DEPTH)
-        whole = context.must_repeat or self._depth == context.deepest
-        most_jobs = 2 * depth if whole else self._affordable(2 * depth)
+        last = self._depth == context.deepest
+        most_jobs = 2 * depth if last else context.jobs_for_line(2 * depth)
         self._root.adopt(rank, context.extender.follow(result, depth - 1, most_jobs))
-
-    def _affordable(self, jobs: int) -> int:
-        """How many of the ``jobs`` along a line there is time for."""
-        timer, latency_s = self._context.timer, self._context.tables.timing.latency_s
-        if timer.is_early():  # A later depth will replace this line.
-            return 1
-        spare_s = FOLLOWING_SHARE * timer.elapsed_s()
-        return max(int(spare_s / latency_s), 1) if jobs * latency_s > spare_s else jobs

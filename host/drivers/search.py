@@ -1,10 +1,9 @@
 """One search: all that happens before and after its driver, whichever that is."""
 
-import contextlib
-
 from bellrook.hdl.errors import ChipError
 from bellrook.host.control.results import Analysis
 from bellrook.host.scheduling.scheduler import LimitReachedError
+from bellrook.host.tables.tablebases import DECISIVE
 
 from .context import Context
 from .deepening import Deepening
@@ -36,9 +35,11 @@ def _driver_for(context: Context) -> Driver:
 def run_search(context: Context, on_depth: Listener) -> Analysis:
     """The context's position must be its device's root."""
     if context.root.moves:
-        with contextlib.suppress(LimitReachedError):
+        try:
             _prepare(context)
             _driver_for(context).run(context, on_depth)
+        except LimitReachedError:
+            _read_rest_of_line(context)
         context.worker.scheduler.drain()
     return context.report()
 
@@ -54,3 +55,12 @@ def _prepare(context: Context) -> None:
         glance = context.worker.glance(context.path)
         if glance and glance[1]:
             root.lines = [context.extender.follow(glance, 0, 0)]
+
+
+def _read_rest_of_line(context: Context) -> None:
+    """A move that has led only since the last depth has a short line. A game has no time for it."""
+    score, line = context.root.lines[0]
+    if context.worker.may_look_up and context.limits.clock is None and abs(score) < DECISIVE:
+        most_jobs = context.jobs_for_line(2 * context.depth)
+        whole = context.extender.follow((score, line), context.depth - len(line), most_jobs)
+        context.root.lines[0] = whole

@@ -1,12 +1,11 @@
-"""Runs a search's coroutines on a device, and keeps all of its workers supplied with jobs.
+"""Runs a search's coroutines on a device, and keeps all of its cores supplied with jobs.
 
 A coroutine waits either for a job, or for the moves of a position, each of which then becomes a
 task of its own. One of those always runs. More are started while the device has room, from the
 position that is surest to need them. Once a move refutes a position, the tasks of the others are
 dropped and their jobs cancelled.
 
-A *worker* is a core, or a team of cores. With one worker nothing waits: each job runs at once, and
-none is speculative.
+With one core nothing waits: each job runs at once, and none is speculative.
 """
 
 import contextlib
@@ -75,16 +74,23 @@ def _urgency(fork: Fork) -> tuple[int, int]:
 
 
 class Scheduler:
-    """``positions`` and ``cycles`` are those of all ``jobs``, the ``cancelled`` ones' included."""
+    """``positions`` and ``cycles`` are those of all ``jobs``, the ``cancelled`` ones' included.
+
+    Unless it ``speculates``, it starts no move that is doubtful.
+    """
 
     def __init__(
-        self, device: Device, timing: DeviceTiming, must_stop: Callable[[], bool], workers: int
+        self,
+        device: Device,
+        timing: DeviceTiming,
+        must_stop: Callable[[], bool],
+        *,
+        speculates: bool = True,
     ) -> None:
         self._device, self._timing, self._must_stop = device, timing, must_stop
-        self._workers, self.parallel = workers, workers > 1
-        self.queue_length = (
-            min(JOBS_FOR_A_CORE * workers, device.info.slots) if self.parallel else 1
-        )
+        self.parallel, self.speculates = device.info.cores > 1, speculates
+        most = min(JOBS_FOR_A_CORE * device.info.cores, device.info.slots)
+        self.queue_length = most if self.parallel else 1
         self.jobs = self.positions = self.cycles = self.cancelled_positions = 0
         self.in_flight: dict[int, Job] = {}
         self._waiting: dict[int, Task] = {}  # Those in flight that are still wanted.
@@ -92,7 +98,7 @@ class Scheduler:
         self._forks: list[Fork] = []
 
     async def run(self, job: Job, patience_s: float = math.inf) -> Outcome:
-        """After ``patience_s`` the job is stopped if workers are idle, so that it can be split."""
+        """After ``patience_s`` the job is stopped if cores stand idle, so that it can be split."""
         if not self.parallel:
             return self.run_alone(job)
         outcome: Outcome = await _wait_for((job, patience_s))
@@ -103,8 +109,8 @@ class Scheduler:
         await _wait_for(position)
 
     def is_hungry(self) -> bool:
-        """Workers are idle, and no move that is likely to be needed waits for one."""
-        idle = len(self._waiting) + len(self._ready) < self._workers
+        """Cores are idle, and no move that is likely to be needed waits for one."""
+        idle = len(self._waiting) + len(self._ready) < self._device.info.cores
         return idle and all(fork.position.need() < LIKELY for fork in self._forks)
 
     def run_alone(self, job: Job, *, interruptible: bool = True) -> Outcome:
@@ -181,19 +187,21 @@ class Scheduler:
         return step is not None
 
     def _start_another(self) -> bool:
-        """A doubtful move is only worth a worker that may well be idle; a likely one may queue."""
+        """A doubtful move is only worth a core that may well be idle; a likely one may queue."""
         slots, busy = self._device.info.slots, len(self._waiting)
         if len(self.in_flight) >= slots or busy >= self.queue_length or not self._forks:
             return False
         fork = max(self._forks, key=_urgency)
-        may_be_idle = 2 * busy < 3 * self._workers  # Some of the jobs are still on the line.
-        if fork.position.need() < (DOUBTFUL if may_be_idle else LIKELY):
+        may_be_idle = (
+            2 * busy < 3 * self._device.info.cores
+        )  # Some of the jobs are still on the line.
+        if fork.position.need() < (DOUBTFUL if may_be_idle and self.speculates else LIKELY):
             return False
         self._start(fork)
         return True
 
     def _stop_straggler(self) -> None:
-        if self._waiting and 2 * len(self._waiting) <= self._workers:
+        if self._waiting and 2 * len(self._waiting) <= self._device.info.cores:
             ticket, task = min(self._waiting.items(), key=lambda at: at[1].overdue_s)
             if task.overdue_s < self._device.now_s():
                 task.overdue_s = math.inf
@@ -205,8 +213,7 @@ class Scheduler:
         for ticket, outcome in outcomes.items():
             del self.in_flight[ticket]
             task = self._waiting.pop(ticket, None)
-            wanted = task is not None and outcome.status is not Status.STOPPED
-            self._count(device.accepted(outcome), wanted=wanted)
+            self._count(device.accepted(outcome), wanted=task is not None)
             if task:
                 self._ready.append((task, outcome))
         if self._waiting and self._must_stop():
@@ -216,7 +223,7 @@ class Scheduler:
         self.jobs += 1
         self.positions += outcome.positions
         self.cycles += outcome.cycles or 0
-        if not wanted:
+        if not wanted or outcome.status == Status.STOPPED:
             self.cancelled_positions += outcome.positions
 
     def _close(self, fork: Fork) -> None:

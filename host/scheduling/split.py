@@ -69,6 +69,11 @@ class DeviceTiming:
         self.work_s = 0.0
         self.positions = 0
 
+    @property
+    def overhead_s(self) -> float:
+        """The time that is lost around a job which runs alone."""
+        return self.latency_s + HOST_S
+
     def positions_per_s(self) -> float:
         """Too low at first, while so little has been timed."""
         return self.positions / max(self.work_s, LEAST_SPLIT_S)
@@ -99,14 +104,10 @@ class FixedSplit:
 
 
 class AdaptiveSplit:
-    """Leaves the chip whole depths until one is worth splitting, and then keeps it busy.
+    """Leaves the chip whole depths until one is worth splitting, and then keeps it busy."""
 
-    A team needs longer jobs than a core: all its ``cores`` wait for the link, and then take a while
-    to spread over the tree.
-    """
-
-    def __init__(self, timing: DeviceTiming, now_s: Callable[[], float], cores: int) -> None:
-        self._timing, self._now_s, self._cores = timing, now_s, cores
+    def __init__(self, timing: DeviceTiming, now_s: Callable[[], float]) -> None:
+        self._timing, self._now_s = timing, now_s
         self._depth: int | None = None
         self._marks = now_s(), timing.work_s
 
@@ -115,9 +116,9 @@ class AdaptiveSplit:
         timing, (started_s, worked_s) = self._timing, self._marks
         self._marks = self._now_s(), timing.work_s
         work_s = timing.work_s - worked_s
-        lost_s = (self._marks[0] - started_s - work_s) * self._cores
+        lost_s = self._marks[0] - started_s - work_s
         if self._depth is None:
-            if depth == 1 or work_s < LEAST_WORK * JOBS_IN_A_PLY * self._lost_on_a_job_s():
+            if depth == 1 or work_s < LEAST_WORK * JOBS_IN_A_PLY * timing.overhead_s:
                 return depth
             self._depth = depth - 1
         elif work_s < LEAST_WORK * lost_s:
@@ -127,14 +128,39 @@ class AdaptiveSplit:
         return self._depth
 
     def least_work(self) -> float:
-        return LEAST_SPLIT_JOBS * self._lost_on_a_job_s() * self._timing.positions_per_s()
+        return LEAST_SPLIT_JOBS * self._timing.overhead_s * self._timing.positions_per_s()
 
-    def _lost_on_a_job_s(self) -> float:
-        return (self._timing.latency_s + HOST_S) * self._cores
+
+import os
+
+K_FIRST_S = float(os.environ.get("K_FIRST", 0.03))
+K_PLIES = int(os.environ.get("K_PLIES", 5))
+K_SIZE = float(os.environ.get("K_SIZE", 0.07))
+
+
+class TeamSplit:
+    """For cores that help each other, and so need no position to be split for their sake.
+
+    The host takes a ply more with each depth that is long enough to bear it, up to ``HOST_PLIES``.
+    """
+
+    def __init__(self, timing: DeviceTiming, now_s: Callable[[], float]) -> None:
+        self._timing, self._now_s = timing, now_s
+        self._started_s, self._host_plies = now_s(), 0
+
+    def chip_depth(self, depth: int) -> int:
+        """To be called once as each depth starts. It goes by the depth before."""
+        took_s, self._started_s = self._now_s() - self._started_s, self._now_s()
+        if depth > LEAST_SPLIT_DEPTH and took_s > (self._host_plies + 1) * K_FIRST_S:
+            self._host_plies = min(self._host_plies + 1, K_PLIES)
+        return depth - self._host_plies
+
+    def least_work(self) -> float:
+        return K_SIZE * self._timing.positions_per_s()
 
 
 class SizedSplit:
-    """For several workers, which need jobs of like size. At one depth they differ a thousandfold.
+    """For cores that need jobs of like size. At any one depth those differ a thousandfold.
 
     The host splits a position only if its last search, or a job that overran, shows it to be large.
     """

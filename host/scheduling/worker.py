@@ -8,10 +8,12 @@ import chess
 from bellrook.hdl.protocol import jobs
 from bellrook.hdl.protocol.layouts import Status
 from bellrook.hdl.rules.encoding import INFINITY, MATE
+from bellrook.hdl.spec.techniques import TEAMWORK, Technique
+from bellrook.host.control.options import SearchOptions
 from bellrook.host.control.timer import Timer
 from bellrook.host.devices.device import Device
 from bellrook.host.devices.translate import is_legal, move_of, set_root
-from bellrook.host.tables.packed_move import Variation, packed
+from bellrook.host.tables.packed_move import NO_MOVE, PackedMove, Variation, packed
 from bellrook.host.tables.table import shifted
 
 from .path import SearchPath
@@ -31,7 +33,13 @@ class Worker:
     """Each job is about the position that its ``path`` has reached.
 
     A line in a ``Result`` is the chip's best move, if it has one that beats ``alpha``.
-    ``in_teams``, cores that share a store search each position together.
+
+    techniques
+        Those that the chip uses.
+    is_one_team
+        There are several cores, and any that would be idle can help with another's job.
+    may_look_up
+        All jobs leave their findings in one shared store.
     """
 
     def __init__(
@@ -40,13 +48,24 @@ class Worker:
         timing: DeviceTiming,
         timer: Timer,
         nodes: int | None,
-        *,
-        in_teams: bool,
+        options: SearchOptions,
     ) -> None:
         self._device, self._must_stop = device, timer.must_stop
-        workers = device.teams if in_teams else device.info.cores
-        self.scheduler = Scheduler(device, timing, timer.must_stop, workers)
-        self._in_teams = workers < device.info.cores
+        self.techniques = options.techniques & device.info.techniques
+        # A rating is the same player on every device, so it gets no help from other cores.
+        helps = TEAMWORK in self.techniques and options.elo is None
+        self._in_teams = helps and device.teams < device.info.cores
+        has_one_store = device.teams == 1 and device.info.shared_entries > 0
+        self.may_look_up = has_one_store and Technique.TABLE in self.techniques
+        self.is_one_team = self._in_teams and device.teams == 1
+        import os
+
+        self.scheduler = Scheduler(
+            device,
+            timing,
+            timer.must_stop,
+            speculates=not self.is_one_team or "K_SPEC" in os.environ,
+        )
         self._nodes = math.inf if nodes is None else nodes
         self._last_ply = device.info.stack_plies - 1
         self.longest_path = min(device.info.records, self._last_ply)
@@ -61,8 +80,12 @@ class Worker:
         return (await self.scheduler.run(jobs.evaluate(path.steps, EVERY_TERM))).score
 
     async def search(self, path: SearchPath, depth: int, alpha: int, beta: int) -> Result:
-        job = self._job(path.steps, depth, alpha, beta, self.scheduler.queue_length)
-        return _result(path, await self.scheduler.run(job), alpha)
+        """A job that spends its share of the nodes goes on from what it has stored."""
+        while True:
+            job = self._job(path.steps, depth, alpha, beta, self.scheduler.queue_length)
+            outcome = await self.scheduler.run(job)
+            if outcome.status is not Status.STOPPED or not self._in_teams:
+                return _result(path, outcome, alpha)
 
     async def attempt(
         self, path: SearchPath, depth: int, alpha: int, beta: int, patience_s: float
@@ -97,13 +120,16 @@ class Worker:
             packed(move),
         ) if move else ()
 
-    def look_up(self, path: SearchPath) -> Variation:
-        """The move in the chip's table, if that is legal; as a promotion to nothing is not."""
+    async def look_up(self, path: SearchPath) -> PackedMove:
+        """The move in the shared store, if there is one and it is legal."""
+        return _stored_move(path, await self.scheduler.run(jobs.look_up(path.steps)))
+
+    def look_up_now(self, path: SearchPath) -> PackedMove:
+        """The same for a path of any length, and whatever the limits."""
         if len(path.steps) >= self.longest_path:
-            return ()
-        found = self.scheduler.run_alone(jobs.look_up(path.steps), interruptible=False).move
-        move = chess.Move(*found[:2]) if found else None
-        return (packed(move),) if move and is_legal(path.board, move) else ()
+            return NO_MOVE
+        outcome = self.scheduler.run_alone(jobs.look_up(path.steps), interruptible=False)
+        return _stored_move(path, outcome)
 
     def _search_afar(self, path: SearchPath, depth: int, alpha: int, beta: int) -> Result:
         """The end of a long line is beyond any job's path, so it is made the root for a while."""
@@ -141,3 +167,9 @@ def _result(path: SearchPath, outcome: jobs.Outcome, alpha: int) -> Result:
     path.work += outcome.positions
     move = move_of(path.board, outcome) if outcome.score > alpha else None
     return outcome.score, (packed(move),) if move else ()
+
+
+def _stored_move(path: SearchPath, outcome: jobs.Outcome) -> PackedMove:
+    """The store keeps no piece for a promotion, so it has none that is legal."""
+    move = chess.Move(*outcome.move[:2]) if outcome.move else None
+    return packed(move) if move and is_legal(path.board, move) else NO_MOVE

@@ -59,7 +59,7 @@ class Tree:
     """Each method is about the position where its ``path`` stands.
 
     ``tablebases`` are probed if they are set. The chip also gets deeper positions that are small:
-    by ``sizes`` on several workers, or else under ``least_work`` with a null window.
+    by ``sizes`` on several cores, or else under ``least_work`` with a null window.
     ``seldepth`` is the deepest ply that an exact score vouches for.
     """
 
@@ -89,7 +89,7 @@ class Tree:
     def start(self, depth: int, chip_depth: int) -> None:
         """Begins a depth. No line is extended beyond twice that.
 
-        For several workers the host also splits plies that one would search by itself. These
+        For several cores the host also splits plies that one core would search by itself. These
         get none of the host's extra depth, or the same depth would mean a larger tree.
         """
         self._chip_depth, self._last_extension = chip_depth, 2 * depth
@@ -210,7 +210,10 @@ class Tree:
             others = (other for other in moves if other[1] != FIRST)
             rivals = self._split_point(path, others, (depth - 1) // 2, bar - 1, bar, static)
             singular = (await self._try_moves(rivals))[0] < bar
-        moves = self._ordering.moves(board, ply, known.move)
+        first = known.move
+        if not first and self._worker.may_look_up:  # It may have lain within a job until now.
+            first = await self._worker.look_up(path)
+        moves = self._ordering.moves(board, ply, first)
         point = self._split_point(path, moves, depth, alpha, beta, static)
         point.singular, point.failed_before = singular, known.upper_bound < INFINITY
         score, line = await self._try_moves(point)

@@ -30,23 +30,15 @@ On a chip with no shared store, more would overwrite the very entries that hold 
 
 
 class PvExtender:
-    """``exact`` says that the search sees every mate within its depth.
-
-    ``stored`` says that the line lies in a shared store, which every core can read.
-    """
+    """``exact`` says that the search sees every mate within its depth."""
 
     def __init__(
-        self,
-        path: SearchPath,
-        worker: Worker,
-        tree: Tree,
-        *,
-        exact: bool,
-        hurried: bool,
-        stored: bool,
+        self, path: SearchPath, worker: Worker, tree: Tree, *, exact: bool, hurried: bool
     ) -> None:
         self._path, self._worker, self._tree = path, worker, tree
-        self._exact, self._hurried, self._stored = exact, hurried, stored
+        self._exact, self._hurried = exact, hurried
+        # A later search may have replaced a stored move, so an exact line is searched for.
+        self._stored = worker.may_look_up and not exact
 
     def follow(self, result: Result, depth: int, most_jobs: int) -> Result:
         """``depth`` is what was left after the line's last move. A limit only cuts the line short.
@@ -79,8 +71,8 @@ class PvExtender:
 
     def _holding(self, depth: int, expected: int) -> Variation:
         """The first move that holds the score; failing that, the best."""
-        if self._stored and (step := self._worker.look_up(self._path)):
-            return step
+        if self._stored and (move := self._worker.look_up_now(self._path)):
+            return (move,)
         if self._hurried and depth > HURRIED_DEPTH:
             depth, expected = HURRIED_DEPTH, expected - HURRIED_MARGIN
         return self._worker.search_now(self._path, depth, -INFINITY, expected)[1]

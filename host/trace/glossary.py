@@ -127,8 +127,8 @@ STATES = {
     "total": "add the slow terms",
     "stand": "score, and maybe stand pat",
     "plan": "look for a short cut",
+    "consult": "wait for the shared table",
     "null": "load the null move",
-    "fetch": "look up what a move captures",
     "hint": "load the table's move or a killer",
     "aim": "turn to the enemy king",
     "sight": "find the squares that give check",
@@ -145,7 +145,7 @@ STATES = {
     "unmake": "take the move back, with its score",
     "finish": "end the search",
 }
-"""What each is for, in the order that a position meets them. A trace has no ``idle`` cycle."""
+"""What each is for, in the order that a position meets them. No trace has the other two."""
 
 TERMS = {
     "pieces": "their worth: the fast score",

@@ -141,6 +141,8 @@ class _Narrator:
     def plan(self) -> str:
         if self.now["pruned"]:
             return self._pruned()
+        if self.next == "consult":
+            return "This position matters enough to ask the table that all cores share about it."
         if self.next == "null":
             return (
                 f"{self.mover}'s static score already reaches {self.view.ceiling}, "
@@ -151,6 +153,11 @@ class _Narrator:
         if self.now["in_check"]:
             return f"No short cut settles this position, so {self.mover}'s evasions are searched."
         return f"No short cut settles this position. {self._captures_first()}"
+
+    def consult(self) -> str:
+        if self.next == "plan":
+            return "The shared table's answer has come."
+        return "The chip waits for the shared table, which lies in a memory outside the core."
 
     def _pruned(self) -> str:
         best, beta, depth = self.then["best"], self.now["beta"], self.now["depth"]
@@ -176,9 +183,6 @@ class _Narrator:
 
     def null(self) -> str:
         return f"The null move is loaded: {self.mover} will pass, to see if {self.foe} can do harm."
-
-    def fetch(self) -> str:
-        return "The chip looks up the worth of what the move captures. The null move takes nothing."
 
     def hint(self) -> str:
         hint = self.here.hint

@@ -20,6 +20,9 @@ EMPTY = "<empty>"
 
 DEFAULT_ELO = 1350
 
+CLEAR_HASH = "Clear Hash"
+"""A button, and so no part of the ``Options``."""
+
 
 def _option(name: str, default: Any, span: tuple[int, int] | None = None) -> Any:
     return field(default=default, metadata={"name": name, "span": span})
@@ -60,13 +63,13 @@ class Options:
             else:
                 kind = f"string default {value or EMPTY}"
             lines.append(f"option name {option.metadata['name']} type {kind}")
-        return lines
+        return [*lines, f"option name {CLEAR_HASH} type button"]
 
     def changed(self, name: str, text: str) -> Self:
         known = {option.metadata["name"].lower(): option for option in fields(self)}
         if not (option := known.get(name.lower())):
             names = ", ".join(option.metadata["name"] for option in known.values())
-            raise ChipError(f"there is no option {quoted(name)}; there are {names}")
+            raise ChipError(f"there is no option {quoted(name)}; there are {names}, {CLEAR_HASH}")
         name = option.metadata["name"]
         value: Any
         if span := option.metadata["span"]:

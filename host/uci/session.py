@@ -19,7 +19,7 @@ from bellrook.host.formats.book import check_book
 
 from .commands import Go, PositionReader, read_depth, read_go, read_option, split_command
 from .device import Connection
-from .options import Options
+from .options import CLEAR_HASH, Options
 from .output import Output
 from .reports import BENCH_DEPTH, Report, draw
 from .search import REFUSED, Request
@@ -133,6 +133,9 @@ class Session:
         return not all(request.control.stop.is_set() for request in self._requests.copy())
 
     def _set_option(self, name: str, text: str) -> None:
+        if name.lower() == CLEAR_HASH.lower():
+            self._tasks.put(self._connection.new_game)
+            return
         options = self._options.changed(name, text)
         if not options.device:
             options = options.changed("Device", self._defaults.device)

@@ -173,7 +173,9 @@ def advance(cores: Records, stacks: Records, store: Store, quota: int, until: in
 
     The one that is furthest behind goes next. Returns a core whose job is over, or else -1.
     """
-    for _ in range(0, quota, TURN_POSITIONS):
+    # Were this a constant, the compiler would copy the whole search for each position of a turn.
+    turn = TURN_POSITIONS if len(cores) > 1 else max(quota, 1)
+    for _ in range(0, quota, turn):
         behind, cycles = -1, until
         for number in range(len(cores)):
             if cores[number].running and cores[number].cycles < cycles:
@@ -181,7 +183,7 @@ def advance(cores: Records, stacks: Records, store: Store, quota: int, until: in
         if behind < 0:
             break
         core, stack = cores[behind], stacks[behind]
-        for _ in range(TURN_POSITIONS):
+        for _ in range(turn):
             if _step(core, stack, store):
                 core.running = 0
                 return behind

@@ -62,7 +62,11 @@ class TwinChip:
     """The ``cores`` of a preset, and the store that they share, which may be others' ``memory``."""
 
     def __init__(
-        self, preset: Preset, progress: Progress = silent, memory: Memory | None = None
+        self,
+        preset: Preset,
+        progress: Progress = silent,
+        memory: Memory | None = None,
+        clock_hz: int = 0,
     ) -> None:
         self._memory = memory or Memory(preset.shared_bits)
         self._cores: Any = np.zeros(preset.cores, CORE)
@@ -72,8 +76,9 @@ class TwinChip:
         job = self._cores, self._stacks[0], np.zeros(0, np.int64)
         load("twin", {search.prepare: job, search.advance: state}, progress)
         search.advance(*state)
+        timing = MemoryTiming.of(preset, clock_hz)
         self.cores = [
-            Twin(preset, self._cores[at : at + 1], stack, self._memory)
+            Twin(preset, self._cores[at : at + 1], stack, self._memory, timing)
             for at, stack in enumerate(self._stacks)
         ]
 
@@ -89,12 +94,14 @@ class TwinChip:
 class Twin:
     """One core. ``start`` a job, and ``run`` its chip until the core has an ``outcome``."""
 
-    def __init__(self, preset: Preset, cores: Records, stack: Records, memory: Memory) -> None:
+    def __init__(
+        self, preset: Preset, cores: Records, stack: Records, memory: Memory, timing: MemoryTiming
+    ) -> None:
         self._cores, self._stack, self._memory = cores, stack, memory
         self._job: Any = np.zeros(4 + MAX_RECORDS, np.int64)
         # A record's fields are slow to reach from Python, and this view is quick.
         self._words: Any = cores.view(np.int64)
-        self._core, self._preset, self._timing = cores[0], preset, MemoryTiming.of(preset)
+        self._core, self._preset, self._timing = cores[0], preset, timing
         for name, value in {
             "stack_plies": preset.stack_plies,
             "slow_evaluation": preset.evaluator.refines,

@@ -1,50 +1,37 @@
-"""The whole tiled chip, through its byte streams, against the reference and the twin."""
+"""The whole tiled chip with a store in block RAM, through its byte streams, against both models."""
 
 from dataclasses import replace
 
 import chess
 import cocotb
-from cocotb.triggers import ClockCycles, FallingEdge, RisingEdge
+from cocotb.triggers import ClockCycles, FallingEdge
 
+from bellrook.hdl.presets import DEFAULT
+from bellrook.hdl.progress import silent
 from bellrook.hdl.protocol import jobs
 from bellrook.hdl.protocol.layouts import NEVER_LAZY, Setting
 from bellrook.hdl.spec.pages import Page
 from bellrook.hdl.spec.techniques import EVERY_TECHNIQUE
 from bellrook.hdl.weights.sets import DEFAULT_WEIGHTS
 from bellrook.host.devices.translate import set_root
+from bellrook.host.devices.twin_device import TwinDevice
 from bellrook.sim.reference.evaluation import evaluate
 from bellrook.sim.reference.search import Negamax, ordered_moves
-from benchlib import bench_boards, cycle, start
-from chips import ready
-from cocotb_host import BenchHost
+from benchlib import bench_boards
+from cocotb_host import host_on_streams
 from positions import fen_of, light_boards, reference_of, rich_boards
 
 # Icarus is far slower, so there this bench takes a sample. The generator's bench takes them all.
 STRIDE = 10 if "icarus" in getattr(cocotb, "SIM_NAME", "").lower() else 1
 
+NOT_LAZY = [(Setting.LAZY_MARGIN, NEVER_LAZY)]
+
 
 async def connect(dut):
-    async def send(data):
-        for byte in data:
-            await cycle(dut, rx__valid=1, rx__payload=byte)
-        dut.rx__valid.value = 0
-
-    async def receive():
-        if not dut.tx__valid.value:
-            await RisingEdge(dut.tx__valid)
-            await FallingEdge(dut.clk)
-        received = bytes([int(dut.tx__payload.value)] if dut.tx__valid.value else [])
-        await cycle(dut, tx__ready=1)
-        dut.tx__ready.value = 0
-        return received
-
-    await start(dut, "reset", "rx__valid", "rx__payload", "tx__ready")
-    await cycle(dut, reset=1)
-    await cycle(dut, reset=0)
-    host = BenchHost(send, receive)
+    host = await host_on_streams(dut)
     await host.hello()
     await host.run(*DEFAULT_WEIGHTS.uploads())
-    await host.run(*jobs.write(Page.SETTINGS, [(Setting.LAZY_MARGIN, NEVER_LAZY)]))
+    await host.run(*jobs.write(Page.SETTINGS, NOT_LAZY))
     return host
 
 
@@ -74,7 +61,8 @@ async def its_search_is_negamax(dut):
 
 @cocotb.test(timeout_time=50, timeout_unit="ms")
 async def its_selective_search_is_the_twins(dut):
-    host, twin = await connect(dut), ready("twin")
+    host, twin = await connect(dut), TwinDevice(DEFAULT.self_contained(), silent)
+    twin.run_all([*DEFAULT_WEIGHTS.uploads(), *jobs.write(Page.SETTINGS, NOT_LAZY)])
     [switch_on] = jobs.write(
         Page.SETTINGS, [(Setting.TECHNIQUES, EVERY_TECHNIQUE), (Setting.FORGET, 0)]
     )

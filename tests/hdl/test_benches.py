@@ -29,6 +29,11 @@ def test_block(bench, tmp_path, thorough, pytestconfig):
     run_bench(bench, design, sources, tmp_path, waves=waves, positions=positions)
 
 
+@pytest.mark.long
+def test_team(tmp_path):
+    run_bench("team", "team", partial(component_sources, "team"), tmp_path)
+
+
 @pytest.mark.parametrize(
     ("board", "form"),
     [

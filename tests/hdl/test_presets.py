@@ -13,10 +13,11 @@ from bellrook.host import ChipError
     [
         ("name", "x" * 16, ["", "x" * 17, "échecs", "a\n"]),
         ("cores", 255, [0, 256]),
-        ("stack_plies", 32, [1, 48, 128]),
+        ("stack_plies", 32, [1, 4, 48, 128]),
         ("slots", 2, [0, 1, 12, 512]),
         ("table_bits", 14, [0, 15]),
-        ("check_bits", 0, [-1, 17]),
+        ("check_bits", 0, [-1, 33]),
+        ("shared_bits", 29, [8, 30]),
     ],
 )
 def test_each_field_has_its_limits(field, good, bad):

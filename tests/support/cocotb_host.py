@@ -1,9 +1,12 @@
 """A minimal host for the benches, which speaks the protocol over whatever line it is given."""
 
+from cocotb.triggers import FallingEdge, RisingEdge
+
 from bellrook.hdl.protocol.identity import read_identity
 from bellrook.hdl.protocol.layouts import Kind
 from bellrook.hdl.protocol.wire import Frame, FrameReader, job_frame, read_outcome
 from bellrook.host.devices.translate import root_jobs
+from benchlib import cycle, start
 
 
 class BenchHost:
@@ -43,3 +46,35 @@ class BenchHost:
 
     async def set_root(self, board):
         await self.run(*root_jobs(board))
+
+    async def run_together(self, jobs):
+        """Their outcomes in order, however they come."""
+        by_id = {}
+        for job in jobs:
+            await self.submit(job)
+            by_id[self._id] = job
+        frames = {frame.id: frame for frame in [await self.reply() for _ in jobs]}
+        return [read_outcome(job.kind, frames[at].body) for at, job in by_id.items()]
+
+
+async def host_on_streams(dut):
+    """Starts the clock of a design with the chip's own ports, and resets it."""
+
+    async def send(data):
+        for byte in data:
+            await cycle(dut, rx__valid=1, rx__payload=byte)
+        dut.rx__valid.value = 0
+
+    async def receive():
+        if not dut.tx__valid.value:
+            await RisingEdge(dut.tx__valid)
+            await FallingEdge(dut.clk)
+        received = bytes([int(dut.tx__payload.value)] if dut.tx__valid.value else [])
+        await cycle(dut, tx__ready=1)
+        dut.tx__ready.value = 0
+        return received
+
+    await start(dut, "reset", "rx__valid", "rx__payload", "tx__ready")
+    await cycle(dut, reset=1)
+    await cycle(dut, reset=0)
+    return BenchHost(send, receive)

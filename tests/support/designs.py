@@ -1,16 +1,18 @@
 """The designs that the cocotb benches drive."""
 
 import re
+from dataclasses import replace
 from importlib import metadata
 from pathlib import Path
 
-from amaranth.lib import wiring
+from amaranth.lib import stream, wiring
 from amaranth.lib.wiring import In, Out
 
 from bellrook.boards.bitstream.build import synthesise
 from bellrook.boards.bitstream.top import Design
 from bellrook.boards.catalog import find_board
-from bellrook.boards.memory.sdram import SdramController
+from bellrook.boards.memory.sdram import Pins, SdramController
+from bellrook.boards.memory.store import SdramStore
 from bellrook.boards.memory.timing import Timing
 from bellrook.hdl.chip import Chip
 from bellrook.hdl.evaluation.classic import ClassicEvaluator
@@ -85,13 +87,35 @@ class Datapath(wiring.Component):
 
 
 SDRAM_HZ = 45_000_000
+TEAM = replace(DEFAULT, cores=5, shared_bits=11)
+
+
+class ChipWithSdram(wiring.Component):
+    reset: In(1)
+    rx: In(stream.Signature(8, always_ready=True))
+    tx: Out(stream.Signature(8))
+    pins: Out(Pins())
+
+    def elaborate(self, platform):
+        wires = Wires(self)
+        chip = wires.add("chip", Chip(TEAM, tiled=False))
+        store = wires.add("store", SdramStore(Timing.at(SDRAM_HZ), TEAM.shared_bits))
+        wires.join(wiring.flipped(self.rx), chip.rx)
+        wires.join(chip.tx, wiring.flipped(self.tx))
+        wires.join(chip.memory, store.port)
+        wires.join(store.pins, wiring.flipped(self.pins))
+        for part in chip, store:
+            wires.feed(part, reset=self.reset)
+        return wires.checked()
+
 
 COMPONENTS = {
     "cell": lambda: Cell(1),
     "array": lambda: Array(tiled=True),
     "datapath": Datapath,
-    "chip": lambda: Chip(DEFAULT),
+    "chip": lambda: Chip(DEFAULT.self_contained()),
     "sdram": lambda: SdramController(Timing.at(SDRAM_HZ)),
+    "team": ChipWithSdram,
 }
 
 
@@ -100,9 +124,37 @@ def component_sources(name, folder):
     return [folder / "top.v"]
 
 
+def bench_design(name):
+    """With a small store, as the test of a whole SDRAM would take days to simulate."""
+    design = Design.choose(find_board(name))
+    return replace(design, preset=replace(design.preset, shared_bits=10))
+
+
+SDRAM_DATA = """
+wire [15:0] sdram_0__dq__io_pad = sdram_drives ? sdram_out : 16'bz;
+assign sdram_0__dq__io = sdram_0__dq__io_pad;
+assign sdram_floats = sdram_0__dq__io_pad === 16'bz;
+"""
+
+
+def _wrapper(verilog):
+    """The pads are all bidirectional, and cocotb can drive only an input."""
+    pins = re.search(r"module board\((.*?)\);", verilog, re.S)[1].replace(",", " ").split()
+    board = verilog[verilog.index("module board(") :]
+    widths = {pin: re.search(rf"(?:input|output|inout) (\S* ?){pin};", board)[1] for pin in pins}
+    inputs = [pin for pin in pins if pin.startswith(("clk", "uart_0__rx"))]
+    ports = [f"{'input' if pin in inputs else 'output'} {widths[pin]}{pin}" for pin in pins]
+    wires = "".join(f"wire {pin}_pad = {pin};\n" for pin in inputs)
+    if "sdram_0__dq__io" in pins:
+        ports += ["input [15:0] sdram_out", "input sdram_drives", "output sdram_floats"]
+        wires += SDRAM_DATA
+    pads = ", ".join(f".{pin}({pin}{'_pad' * (f'{pin}_pad' in wires)})" for pin in pins)
+    return f"module top({', '.join(ports)});\n{wires}board board({pads});\nendmodule\n"
+
+
 def board_sources(name, folder, *, netlist):
     """A board's top level, before or after synthesis, with models of the FPGA's own cells."""
-    design, yosys = Design.choose(find_board(name)), find_tool("yosys")
+    design, yosys = bench_design(name), find_tool("yosys")
     (folder / "top.il").write_text(design.files(BUILD_ID)["top.il"])
     if netlist:
         synthesise(design.board.family, folder, design.preset.cores)
@@ -112,14 +164,7 @@ def board_sources(name, folder, *, netlist):
         script = "read_rtlil top.il; proc -norom; memory_collect; opt_clean"
     script += "; rename top board; write_verilog -noattr -noparallelcase board.v"
     yosys.run("-q", "-p", script, folder=folder, log=folder / "yosys.log")
-
-    # The pads are all bidirectional, and cocotb can drive only an input.
-    pins = re.search(r"module board\((.*?)\);", (folder / "board.v").read_text())[1].split(", ")
-    inputs = [pin for pin in pins if pin.startswith(("clk", "uart_0__rx"))]
-    ports = ", ".join(f"{'input' if pin in inputs else 'output'} {pin}" for pin in pins)
-    wires = "".join(f"wire {pin}_pad = {pin};\n" for pin in inputs)
-    pads = ", ".join(f".{pin}({pin}{'_pad' * (pin in inputs)})" for pin in pins)
-    (folder / "top.v").write_text(f"module top({ports});\n{wires}board board({pads});\nendmodule\n")
+    (folder / "top.v").write_text(_wrapper((folder / "board.v").read_text()))
 
     family = design.board.family.router.removeprefix("nextpnr-")
     models = yosys_models(yosys) / family

@@ -1,20 +1,28 @@
 // Stands in for the ECP5 cells that are empty boxes among Yosys's models.
 // Each covers only the modes that Yosys chooses for this design, and stops the run on any other.
 
-// The bench drives the reference pin at the output's rate, and sets `locked`.
+// The bench drives the reference pin at the output's rate, and sets `locked`. With no delays here,
+// the late output is half a cycle late, not a quarter; it falls between the same two edges.
 module EHXPLLL #(
     parameter FEEDBK_PATH = "", CLKI_DIV = 1, CLKFB_DIV = 1,
     parameter CLKOP_ENABLE = "", CLKOP_DIV = 1, CLKOP_CPHASE = 0,
-    parameter CLKOS_ENABLE = "", CLKOS_DIV = 1, CLKOS_CPHASE = 0
+    parameter CLKOS_ENABLE = "", CLKOS_DIV = 1, CLKOS_CPHASE = 0,
+    parameter CLKOS2_ENABLE = "", CLKOS2_DIV = 1, CLKOS2_CPHASE = 0, CLKOS2_FPHASE = 0
 ) (
     input CLKI, CLKFB, RST, STDBY, PLLWAKESYNC, ENCLKOP,
     input PHASESEL0, PHASESEL1, PHASEDIR, PHASESTEP, PHASELOADREG,
-    output CLKOP, CLKOS, LOCK
+    output CLKOP, CLKOS, CLKOS2, LOCK
 );
     reg locked = 0;
     assign CLKOP = 0;
     assign CLKOS = CLKI & (CLKOS_ENABLE == "ENABLED");
+    assign CLKOS2 = ~CLKI & (CLKOS2_ENABLE == "ENABLED");
     assign LOCK = locked & !RST & !STDBY;
+endmodule
+
+// For constant inputs, which make it pass a clock on.
+module ODDRX1F #(parameter GSR = "") (input SCLK, RST, D0, D1, output Q);
+    assign Q = SCLK ? D0 : D1;
 endmodule
 
 // Unregistered, as Yosys uses it.

@@ -150,7 +150,12 @@ class Sdram:
         if place := self._writes.pop(now, None):
             self._need(driving, "a write has no data")
             self._cells[self._fault(place, 0)[0]] = data
-        floating = self._noise.getrandbits(16)
-        if place := self._reads.get(now):
-            return self._fault(place, self._cells.get(self._fault(place, 0)[0], floating))[1]
-        return floating
+        return self._read_in(now) if now in self._reads else self._noise.getrandbits(16)
+
+    def _read_in(self, cycle):
+        place, unwritten = self._reads[cycle], self._noise.getrandbits(16)
+        return self._fault(place, self._cells.get(self._fault(place, 0)[0], unwritten))[1]
+
+    def launched(self):
+        """What it drives after the last edge of its clock, for the next one; or None."""
+        return self._read_in(self._now + 1) if self._now + 1 in self._reads else None

@@ -5,26 +5,26 @@ import logging
 import chess
 import cocotb
 from cocotb.clock import Clock
-from cocotb.triggers import Timer
+from cocotb.triggers import RisingEdge, Timer
 from cocotbext.uart import UartSink, UartSource
 
-from bellrook.boards.bitstream.top import Design
-from bellrook.boards.catalog import find_board
+from bellrook.hdl.progress import silent
 from bellrook.hdl.protocol import jobs
 from bellrook.hdl.protocol.layouts import Kind, Setting
 from bellrook.hdl.protocol.wire import Frame
 from bellrook.hdl.spec.pages import Page
 from bellrook.hdl.weights.sets import DEFAULT_WEIGHTS
 from bellrook.host.control.options import FULL_STRENGTH
-from bellrook.host.devices.connect import connect
 from bellrook.host.devices.translate import root_jobs
+from bellrook.host.devices.twin_device import TwinDevice
 from bellrook.host.formats.notation import read_position
 from benchlib import setting
 from cocotb_host import BenchHost
-from designs import BUILD_ID
+from designs import BUILD_ID, bench_design
 from positions import KIWIPETE
+from sdram_model import Sdram
 
-DESIGN = Design.choose(find_board(setting("board")))
+DESIGN = bench_design(setting("board"))
 PERFT_DEPTH, PERFT_LEAVES = (2, 2039) if setting("netlist") == "True" else (1, 48)
 
 
@@ -34,7 +34,32 @@ def led(dut, index):
     return bool(getattr(dut, f"{name}_{number}__io").value)
 
 
-async def power_up(dut, baud_error=0.0, lock=True):
+async def play_sdram(dut):
+    """The model, on the far side of the I/O registers and by the clock that the board gives it."""
+    sdram = Sdram(DESIGN.pll.output_hz)
+    names = "clk", "clk_en", "cs", "ras", "cas", "we", "ba", "a", "dqm", "dq"
+    clock, *pins = (getattr(dut, f"sdram_0__{name}__io") for name in names)
+    launched = None
+    while True:
+        await RisingEdge(clock)
+        enabled, deselected, ras, cas, we, bank, address, masks, data = (
+            int(at.value) for at in pins
+        )
+        assert (deselected, masks in (0, 3)) == (0, True)
+        sdram.cycle(
+            clock_enable=enabled,
+            command=ras << 2 | cas << 1 | we,
+            bank=bank,
+            address=address,
+            masked=masks // 3,
+            driving=launched is None and not dut.sdram_floats.value,
+            data=data,
+        )
+        launched = sdram.launched()
+        dut.sdram_drives.value, dut.sdram_out.value = launched is not None, launched or 0
+
+
+async def power_up(dut, baud_error=0.0, lock=True, sdram=False):
     baud = DESIGN.baud * (1 + baud_error)
     source, sink = UartSource(dut.uart_0__rx__io, baud), UartSink(dut.uart_0__tx__io, baud)
     source.log.setLevel(logging.WARNING)
@@ -42,6 +67,10 @@ async def power_up(dut, baud_error=0.0, lock=True):
     Clock(clock_pin, 2 * round(0.5e12 / DESIGN.pll.output_hz), unit="ps").start()
     dut.board.pll.locked.value = 0
     await Timer(5, "us")
+    if DESIGN.board.sdram:
+        dut.sdram_drives.value = 0
+        if sdram:
+            cocotb.start_soon(play_sdram(dut))
     if lock:
         dut.board.pll.locked.value = 1
         await Timer(60, "us")
@@ -97,9 +126,9 @@ async def the_leds_show_work_and_damaged_frames(dut):
 
 @cocotb.test(timeout_time=50, timeout_unit="ms")
 async def searches_equal_the_twins(dut):
-    host, _, _ = await power_up(dut)
+    host, _, _ = await power_up(dut, sdram=True)
     await host.hello()
-    twin = connect("twin", DESIGN.board.name)
+    twin = TwinDevice(DESIGN.preset, silent)
     settings = [*FULL_STRENGTH.settings(), (Setting.FORGET, 0)]
     script = [*DEFAULT_WEIGHTS.uploads(), *jobs.write(Page.SETTINGS, settings)]
     for fen, moves, depth in (
@@ -115,3 +144,20 @@ async def searches_equal_the_twins(dut):
             assert expected.positions > 20
             assert (found.move, found.score) == (expected.move, expected.score)
             assert found.positions == expected.positions
+    if DESIGN.board.sdram:
+        # Only the first core has searched, so the others can know the move only from the SDRAM.
+        outcomes = await host.run_together([jobs.perft([], 3), jobs.look_up([])])
+        assert outcomes[1].move[:2] == expected.move[:2]
+        info = await host.hello()
+        assert (info.shared_entries, info.memory_failed) == (1 << DESIGN.preset.shared_bits, False)
+
+
+@cocotb.test(timeout_time=5, timeout_unit="ms", skip=not DESIGN.board.sdram)
+async def with_no_sdram_on_its_pins_the_chip_says_so_and_searches(dut):
+    host, _, _ = await power_up(dut)
+    await host.hello()
+    await host.run(*jobs.write(Page.SETTINGS, [*FULL_STRENGTH.settings(), (Setting.FORGET, 0)]))
+    await host.set_root(chess.Board("k7/8/1K6/8/8/8/8/7R w - -"))
+    assert (await host.run(jobs.search([], 3))).move == (chess.H1, chess.H8, chess.ROOK)
+    info = await host.hello()
+    assert (info.shared_entries, info.memory_failed) == (0, True)

@@ -44,13 +44,13 @@ from bellrook.boards.catalog import find_board
 from bellrook.hdl.presets import DEFAULT
 from bellrook.sim import jit
 from bellrook.sim.simulator import simulator
-from bellrook.sim.twin.twin import Twin
+from bellrook.sim.twin.twin import TwinChip
 
 design, root = top.Design.choose(find_board("ice40-hx8k")), Path(jit.__file__).parents[1]
 assert root == Path("bellrook").resolve()
 products = {
     "simulator": lambda: simulator.build_library(DEFAULT),
-    "twin": lambda: Twin(DEFAULT),
+    "twin": lambda: TwinChip(DEFAULT),
     "bitstream": lambda: build.netlist_digest(design),
 }
 

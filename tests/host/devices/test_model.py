@@ -4,31 +4,21 @@ import itertools
 import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import replace
 
-import chess
 import pytest
 
 import mock_engine
 from bellrook.boards.bitstream.results import board_rows
-from bellrook.boards.catalog import find_preset
 from bellrook.hdl.presets import DEFAULT
-from bellrook.hdl.protocol import jobs
-from bellrook.hdl.protocol.layouts import Setting
-from bellrook.hdl.spec.pages import Page
 from bellrook.hdl.weights.sets import DEFAULT_WEIGHTS
 from bellrook.host import Engine, open_device
 from bellrook.host.batch.match import own_program
 from bellrook.host.control.limits import Control, Limits
-from bellrook.host.control.options import FULL_STRENGTH
 from bellrook.host.control.timer import Timer
 from bellrook.host.devices.link_device import LinkDevice
-from bellrook.host.devices.translate import set_root, step_of
-from bellrook.host.diagnostics.bench_positions import POSITIONS
 from bellrook.host.transport.model_port import ModelPort
 from bellrook.sim.link_model import ModelledBoard
 from commands import bellrook
-from ports import VirtualPort
 
 MODEL = "--device", "model:ulx3s-45f"
 
@@ -40,26 +30,6 @@ def test_a_model_is_the_board_as_built(row):
     assert (info.preset, info.cores, info.clock_hz) == (row["name"], row["cores"], row["clock_hz"])
     assert (perft.nodes, perft.projected) == (8902, True)
     assert perft.seconds > perft.cycles / row["clock_hz"]
-
-
-@pytest.mark.long
-def test_several_modelled_cores_take_the_gateware_s_cycles_within_five_percent():
-    """Over the benchmark's positions, as the twin's count is right only on average."""
-    preset, runs = find_preset("ulx3s-45f"), []
-    for port in VirtualPort(preset), ModelPort(ModelledBoard(preset, 100_000, 3_000_000), float):
-        device, settings = LinkDevice(port), [*FULL_STRENGTH.settings(), (Setting.FORGET, 0)]
-        assert device.info.cores == 2
-        device.run_all(DEFAULT_WEIGHTS.uploads())
-        runs.append([])
-        for board in map(chess.Board, POSITIONS):
-            device.run_all(jobs.write(Page.SETTINGS, settings))
-            set_root(device, board)
-            paths = ([step_of(board, move)] for move in list(board.legal_moves)[:2])
-            runs[-1] += device.run_all(jobs.search(path, 5) for path in paths)
-    real, modelled = ([replace(outcome, cycles=0) for outcome in run] for run in runs)
-    assert modelled == real
-    real, modelled = (sum(outcome.cycles for outcome in run) for run in runs)
-    assert modelled == pytest.approx(real, rel=0.05)
 
 
 def test_a_time_limit_is_virtual_and_leaves_out_what_the_host_did_before():

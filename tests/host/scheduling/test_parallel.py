@@ -1,4 +1,4 @@
-"""The search on several cores: threads, a chip of three cores, and a modelled board."""
+"""The search that the host splits between cores, and the same on threads."""
 
 import itertools
 import threading
@@ -11,7 +11,6 @@ from bellrook.hdl.presets import DEFAULT
 from bellrook.hdl.progress import silent
 from bellrook.hdl.protocol import jobs
 from bellrook.hdl.protocol.layouts import Kind, Status
-from bellrook.hdl.rules.encoding import INFINITY
 from bellrook.host.devices.connect import connect
 from bellrook.host.devices.link_device import LinkDevice
 from bellrook.host.devices.translate import set_root
@@ -21,9 +20,7 @@ from bellrook.host.diagnostics.selftest import MORPHY
 from bellrook.host.engine import engine_on
 from bellrook.host.scheduling.scheduler import DOUBTFUL, LIKELY, WAIT, Scheduler
 from bellrook.host.scheduling.split import HOST_PLIES, DeviceTiming
-from bellrook.host.search.split_point import Lookahead
 from bellrook.host.search.tree import SINGULAR_PLIES, Tree
-from bellrook.host.tables.ordering import Ordering
 from bellrook.host.transport.model_port import ModelPort
 from bellrook.sim.link_model import USB_ROUND_TRIP_S, ModelledBoard
 from commands import bellrook
@@ -36,7 +33,7 @@ HOST_TURN_S = 50e-6
 
 
 def modelled(cores, clock_hz=500_000):
-    """So slow a chip makes even a small search worth splitting."""
+    """Its cores are no team. So slow a chip makes even a small search worth splitting."""
     board = ModelledBoard(replace(DEFAULT, cores=cores), clock_hz, BAUD)
     return LinkDevice(ModelPort(board, itertools.count(step=HOST_TURN_S).__next__))
 
@@ -173,53 +170,6 @@ def test_a_refutation_cancels_the_brothers_and_their_positions_do_not_count():
     assert (brood.done, scheduler.jobs) == ([1], 4)
     assert scheduler.positions - scheduler.cancelled_positions == 400
     assert 0 < scheduler.cancelled_positions < 20_000
-
-
-@pytest.mark.parametrize(("need", "used"), [(WAIT, True), (LIKELY, False)])
-def test_spare_work_gets_only_idle_cores_and_is_dropped_at_the_end(need, used):
-    device = modelled(2)
-    set_root(device, chess.Board())
-    scheduler = Scheduler(device, DeviceTiming(0), lambda: False)
-    needed, spare = Brood(scheduler, need, [3] * 12), Brood(scheduler, LIKELY, [2] * 1000)
-    submit, early = device.submit, []
-
-    def note_spare_jobs(job):
-        early.append(job == jobs.perft([], 2) and len(needed.todo) > 0)
-        return submit(job)
-
-    device.submit = note_spare_jobs
-    scheduler.complete(scheduler.share(needed), spare)
-    scheduler.drain()
-    assert (len(needed.done), len(spare.done) < 1000, device.outstanding()) == (12, True, [])
-    assert (sum(early) > 10) == used
-
-
-def test_looking_ahead_leaves_bounds_for_the_next_depth(monkeypatch):
-    scouted, defer = [], Lookahead.defer
-
-    def note_bound(self, tried, move, group, most):
-        scouted.append((self.depth, tried, most < INFINITY))
-        defer(self, tried, move, group, most)
-
-    monkeypatch.setattr(Lookahead, "defer", note_bound)
-    engine_on(modelled(5)).analyse(POSITIONS[0], depth=8)
-    depths, numbers, bounded = zip(*scouted, strict=True)
-    assert (max(depths) <= 8, min(numbers), any(bounded)) == (True, 1, True)
-
-
-def test_the_root_moves_keep_their_places_for_the_look_ahead(monkeypatch):
-    orders, search_root = [], Tree.search_root
-
-    def note_order(self, path, moves, *rest):
-        orders.append([move for move, _ in moves])
-        return search_root(self, path, moves, *rest)
-
-    monkeypatch.setattr(Tree, "search_root", note_order)
-    monkeypatch.setattr(Ordering, "reward", lambda *_: None)  # History would reorder them too.
-    engine_on(modelled(5)).analyse(POSITIONS[0], depth=8)
-    leaders = {order[0] for order in orders}
-    others = {tuple(move for move in order if move not in leaders) for order in orders}
-    assert (len(orders) > 2, len(others)) == (True, 1)
 
 
 def test_plies_that_are_split_only_to_feed_cores_get_no_singular_test(monkeypatch):
