@@ -1,7 +1,6 @@
 """Cores that share a store, and so can search one position together."""
 
 import math
-import os
 from dataclasses import dataclass, field, replace
 
 from bellrook.hdl.protocol.jobs import Job, Outcome, budget_of, depth_of, with_budget
@@ -10,9 +9,11 @@ from bellrook.hdl.spec.techniques import TEAMWORK_DEPTH
 
 from .device import Device
 
-LEAST_HELPED_DEPTH = int(os.environ.get("K_DEPTH", TEAMWORK_DEPTH + 2))
+LEAST_HELPED_DEPTH = TEAMWORK_DEPTH + 2
 """A shallower job is over before a helper could join it."""
-SPARE = int(os.environ.get("K_SPARE", 0))
+
+QUEUED_HELPERS = 2
+"""So many wait on a board, so that a core which falls idle need not wait for the line."""
 
 
 @dataclass(eq=False)
@@ -100,7 +101,7 @@ class Team(Device):
 
     def _send_helpers(self) -> None:
         """The caller is about to wait, so it has no more jobs for the cores that are idle."""
-        while len(self._copies) < self.info.cores + SPARE:
+        while len(self._copies) < self.info.cores + QUEUED_HELPERS * (not self.in_process):
             if not (open_jobs := [copies for copies in self._jobs.values() if copies.wanted]):
                 return
             copies = max(open_jobs, key=lambda at: depth_of(at.job) - len(at.running))

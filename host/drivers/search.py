@@ -59,6 +59,8 @@ def _prepare(context: Context) -> None:
 
 def _read_rest_of_line(context: Context) -> None:
     """A move that has led only since the last depth has a short line. A game has no time for it."""
+    while context.path.steps:  # The limit left it where the search was.
+        context.path.pop()
     score, line = context.root.lines[0]
     if context.worker.may_look_up and context.limits.clock is None and abs(score) < DECISIVE:
         most_jobs = context.jobs_for_line(2 * context.depth)

@@ -52,6 +52,12 @@ Its own last search may have had a null window, and then says little.
 OVERRUN = 3
 """From this multiple of the size aimed for, a job that keeps cores idle is split after all."""
 
+TEAM_PLY_S = 0.03
+"""Above a team, the host has a ply for each such time that the last depth took."""
+
+LEAST_TEAM_SPLIT_S = 0.07
+"""A team gets a null-window position whole if it is expected to take less than this."""
+
 
 def expected_work(known: Entry, depth: int) -> float:
     """In positions, with a null window. It is 0 for a position that has not been searched."""
@@ -131,13 +137,6 @@ class AdaptiveSplit:
         return LEAST_SPLIT_JOBS * self._timing.overhead_s * self._timing.positions_per_s()
 
 
-import os
-
-K_FIRST_S = float(os.environ.get("K_FIRST", 0.03))
-K_PLIES = int(os.environ.get("K_PLIES", 5))
-K_SIZE = float(os.environ.get("K_SIZE", 0.07))
-
-
 class TeamSplit:
     """For cores that help each other, and so need no position to be split for their sake.
 
@@ -151,12 +150,12 @@ class TeamSplit:
     def chip_depth(self, depth: int) -> int:
         """To be called once as each depth starts. It goes by the depth before."""
         took_s, self._started_s = self._now_s() - self._started_s, self._now_s()
-        if depth > LEAST_SPLIT_DEPTH and took_s > (self._host_plies + 1) * K_FIRST_S:
-            self._host_plies = min(self._host_plies + 1, K_PLIES)
+        if depth > LEAST_SPLIT_DEPTH and took_s > (self._host_plies + 1) * TEAM_PLY_S:
+            self._host_plies = min(self._host_plies + 1, HOST_PLIES)
         return depth - self._host_plies
 
     def least_work(self) -> float:
-        return K_SIZE * self._timing.positions_per_s()
+        return LEAST_TEAM_SPLIT_S * self._timing.positions_per_s()
 
 
 class SizedSplit:

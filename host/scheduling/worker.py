@@ -58,13 +58,12 @@ class Worker:
         has_one_store = device.teams == 1 and device.info.shared_entries > 0
         self.may_look_up = has_one_store and Technique.TABLE in self.techniques
         self.is_one_team = self._in_teams and device.teams == 1
-        import os
 
         self.scheduler = Scheduler(
             device,
             timing,
             timer.must_stop,
-            speculates=not self.is_one_team or "K_SPEC" in os.environ,
+            speculates=not self.is_one_team,
         )
         self._nodes = math.inf if nodes is None else nodes
         self._last_ply = device.info.stack_plies - 1

@@ -39,7 +39,7 @@ def test_a_time_limit_is_virtual_and_leaves_out_what_the_host_did_before():
         cpu[0] += 20e-6
         return cpu[0]
 
-    port = ModelPort(ModelledBoard(DEFAULT, 1_000_000, 3_000_000), cpu_time_s)
+    port = ModelPort(ModelledBoard(DEFAULT.self_contained(), 1_000_000, 3_000_000), cpu_time_s)
     engine = Engine(LinkDevice(port), DEFAULT_WEIGHTS)
     cpu[0] += 1000
     analysis = engine.analyse(time_s=2)

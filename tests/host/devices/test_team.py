@@ -30,7 +30,7 @@ from positions import KIWIPETE
 
 
 def modelled(cores, clock_hz=1_000_000):
-    board = ModelledBoard(replace(DEFAULT, cores=cores), clock_hz, 3_000_000)
+    board = ModelledBoard(replace(DEFAULT, cores=cores, shared_bits=18), clock_hz, 3_000_000)
     return teamed(LinkDevice(ModelPort(board, itertools.count(step=50e-6).__next__)))
 
 
@@ -88,7 +88,9 @@ def test_a_search_that_cannot_cut_by_the_table_is_split_by_the_host(twin):
 
 def test_a_team_s_outcome_is_the_first_finished_with_everyone_s_counts():
     def joint(*ends):
-        return Copies(0, set(), [Outcome(*end, 10, 100) for end in ends]).joint_outcome()
+        return Copies(
+            0, jobs.search([], 9), 0, set(), [Outcome(*end, 10, 100) for end in ends]
+        ).joint_outcome()
 
     old, new, done, stopped = (1, 2, 1), (3, 4, 1), Status.DONE, Status.STOPPED
     assert joint((stopped, 0, old), (done, 5, new), (done, 7, old)) == Outcome(
@@ -98,13 +100,22 @@ def test_a_team_s_outcome_is_the_first_finished_with_everyone_s_counts():
 
 
 def test_a_better_move_of_an_unfinished_depth_is_played():
-    engine, depths = engine_on(modelled(2)), []
+    engine, depths = engine_on(modelled(2, 45_000_000)), []
     for fen in POSITIONS:
         analysis = engine.analyse(fen, nodes=30_000, on_depth=depths.append)
         if analysis.best_move != depths[-1].best_move:
             assert analysis.depth == depths[-1].depth
             return
     pytest.fail("no search was stopped just after it had changed its mind")
+
+
+@pytest.mark.parametrize("cores", [1, 3])
+def test_a_line_that_a_limit_leaves_short_is_read_to_its_end(cores):
+    engine = engine_on(modelled(cores))
+    for fen in POSITIONS[:10]:
+        analysis = engine.analyse(fen, nodes=150_000)
+        assert len(analysis.pv) >= analysis.depth, fen
+        assert_legal(fen, analysis.pv)
 
 
 def test_several_teams_serve_one_search():
@@ -182,8 +193,8 @@ def test_a_team_passes_the_self_test_and_the_soak():
 
 
 def test_a_shallow_job_goes_to_one_core():
-    team = modelled(5)
+    team = modelled(5, 45_000_000)
     sent = recording(team._device)
-    engine_on(team).analyse(KIWIPETE, depth=5)
+    engine_on(team).analyse(KIWIPETE, depth=6)
     depths = [jobs.depth_of(job) for job in sent if job.kind is Kind.SEARCH]
-    assert depths == [1, 2, 3, 4, *[5] * 5]
+    assert depths == [1, 2, 3, 4, 5, *[6] * 5]

@@ -34,7 +34,7 @@ HOST_TURN_S = 50e-6
 
 def modelled(cores, clock_hz=500_000):
     """Its cores are no team. So slow a chip makes even a small search worth splitting."""
-    board = ModelledBoard(replace(DEFAULT, cores=cores), clock_hz, BAUD)
+    board = ModelledBoard(replace(DEFAULT, cores=cores, shared_bits=16), clock_hz, BAUD)
     return LinkDevice(ModelPort(board, itertools.count(step=HOST_TURN_S).__next__))
 
 
