@@ -9,7 +9,7 @@ export BELLROOK_TEST_DATA ?= ../shared/data
 DEMO_GAME := e4 c6 d4 d5 Nc3 dxe4 Nxe4 Nf6 Qd3 e5 dxe5 Qa5+ Bd2 Qxe5 O-O-O Nxe4
 
 .PHONY: demo test verify fuzz lint bench boards speed figures ablation wdl ratings matches endings \
-	simulator clean
+	against-release simulator clean
 
 demo: .venv/has-base
 	@echo "Reti against Tartakower, Vienna 1910. White is a knight down."
@@ -56,6 +56,15 @@ wdl: .venv/has-base
 
 ratings: .venv/has-base
 	$(BIN)/python scripts/measure_elo.py "$(BELLROOK_TEST_DATA)/openings.epd"
+
+# RELEASE is a checkout of the last release, with its own .venv. Both runs go on from their logs.
+RELEASE ?= ../release
+against-release: .venv/has-base
+	mkdir -p build
+	$(BIN)/python scripts/time_to_depth.py "$(BELLROOK_TEST_DATA)/openings.epd" \
+		"$(RELEASE)/.venv/bin/python" build/time-to-depth.jsonl
+	$(BIN)/python scripts/match_nodes.py "$(BELLROOK_TEST_DATA)/openings.epd" \
+		"'$(RELEASE)/.venv/bin/bellrook' uci --device twin" build/against-release.jsonl
 
 # The games of these two run on real clocks, so they need an idle machine. Debian's engines are in
 # /usr/games.

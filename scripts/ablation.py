@@ -48,7 +48,7 @@ class Contestant:
     def run(self, job: jobs.Job) -> jobs.Outcome:
         self._twin.start(job)
         while not (outcome := self._twin.outcome()):
-            self._chip.run()
+            self._chip.run_slice()
         return outcome
 
     def run_all(self, todo: Iterable[jobs.Job]) -> None:

@@ -19,7 +19,7 @@ from bellrook.hdl.protocol.jobs import Job, Outcome
 from bellrook.hdl.protocol.layouts import Kind, Result, size_in_bytes
 from bellrook.hdl.protocol.packing import pack
 from bellrook.hdl.protocol.wire import BITS_PER_BYTE, HEADER_BYTES, RECORD_BYTES, Frame, FrameReader
-from bellrook.sim.twin.twin import NEVER, TwinChip
+from bellrook.sim.twin.twin import TwinChip
 
 USB_ROUND_TRIP_S = 0.001
 RESULT_BYTES = size_in_bytes(Result)
@@ -157,7 +157,7 @@ class ModelledBoard:
         while True:
             next_s = self._events[0][0] if self._events else math.inf
             until_cycle = math.ceil(min(next_s, end_s) * self._clock_hz)
-            if not self._working or (core := self._chip.run(NEVER, until_cycle)) is None:
+            if not self._working or (core := self._chip.run_until(until_cycle)) is None:
                 return next_s <= end_s
             self._see_if_over(core)
 

@@ -12,6 +12,7 @@ from bellrook.hdl.presets import Preset
 from bellrook.hdl.spec.sizes import MOST_SHARED_BITS
 
 WORD_BYTES = 8
+MOST_MEGABYTES = 1 << 20
 ROW_OPENS_S = 21e-9
 
 
@@ -62,6 +63,8 @@ class Memory:
 
     def fit(self, megabytes: int) -> None:
         """Takes the largest size within that. A change of size empties it."""
+        if megabytes > MOST_MEGABYTES:
+            raise ChipError(f"there is no room for a table of {megabytes} MB; try less")
         bits = min(((megabytes << 20) // WORD_BYTES).bit_length() - 1, MOST_SHARED_BITS)
         if bits != self._bits:
             self._allocate(bits)

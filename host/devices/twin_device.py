@@ -60,7 +60,7 @@ class TwinDevice(Device):
                 self._started = ticket
             if ticket in self._cancelled:
                 self._twin.cancel()
-            self._chip.run()
+            self._chip.run_slice()
             if outcome := self._twin.outcome():
                 del self._queue[ticket]
                 self._cancelled.discard(ticket)

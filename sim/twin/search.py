@@ -25,9 +25,6 @@ LATENESS = np.array(
     [[reduction(depth, tried) for tried in range(MOST_COUNTED + 1)] for depth in range(MAX_PLIES)]
 )
 
-TURN_POSITIONS = 8
-"""Cores take turns this long, which is brief beside any search that they share."""
-
 
 @jit
 def _back_up(core: Record, node: Record, score: int) -> bool:
@@ -168,26 +165,24 @@ def _step(core: Record, stack: Records, store: Store) -> bool:
 
 
 @entry_point
-def advance(cores: Records, stacks: Records, store: Store, quota: int, until: int) -> int:
-    """Searches on the cores that are ``running``, for ``quota`` positions or ``until`` a cycle.
+def advance(cores: Records, stacks: Records, store: Store, positions: int, until: int) -> int:
+    """Searches on the cores that are ``running``, ``until`` each has reached that cycle.
 
-    The one that is furthest behind goes next. Returns a core whose job is over, or else -1.
+    The one that is furthest behind goes next, for so many ``positions``. Returns early with a core
+    whose job is over, or else -1.
     """
-    # Were this a constant, the compiler would copy the whole search for each position of a turn.
-    turn = TURN_POSITIONS if len(cores) > 1 else max(quota, 1)
-    for _ in range(0, quota, turn):
+    while True:
         behind, cycles = -1, until
         for number in range(len(cores)):
             if cores[number].running and cores[number].cycles < cycles:
                 behind, cycles = number, cores[number].cycles
         if behind < 0:
-            break
+            return -1
         core, stack = cores[behind], stacks[behind]
-        for _ in range(turn):
+        for _ in range(positions):
             if _step(core, stack, store):
                 core.running = 0
                 return behind
-    return -1
 
 
 @entry_point

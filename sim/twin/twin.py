@@ -31,6 +31,9 @@ from .state import CORE, NODE, TURNS, Store
 SLICE_POSITIONS = 10_000
 """A few milliseconds of search, after which Python can look at the time and at Ctrl-C."""
 
+INTERLEAVED = 8
+"""A chip's cores run by turns for so many positions, few beside any search that they share."""
+
 JOB_CYCLES, RECORD_CYCLES = 10, 8
 """What the chip spends on entering and leaving a job, and on each move of its path."""
 
@@ -40,7 +43,6 @@ TABLES = {
     Page.TERMS.value: "term_weights",
 }
 SEARCHES = Kind.SEARCH, Kind.PERFT, Kind.EVALUATE, Kind.LOOK_UP
-NEVER = 1 << 62
 NO_SEARCH = -1
 """In place of a depth, while the board may lack its kings."""
 
@@ -85,14 +87,19 @@ class TwinChip:
     def _store(self) -> Store:
         return Store(np.frombuffer(self._memory.words, np.int64), self._turns)
 
-    def run(self, positions: int = SLICE_POSITIONS, until_cycle: int = NEVER) -> int | None:
-        """Goes on with the cores' searches, and stops early to return a core that has ended one."""
-        ended = search.advance(self._cores, self._stacks, self._store(), positions, until_cycle)
+    def run_slice(self) -> None:
+        """Goes on a little with the search of a chip's only core."""
+        until = self.cores[0].modelled_cycles + 1
+        search.advance(self._cores, self._stacks, self._store(), SLICE_POSITIONS, until)
+
+    def run_until(self, cycle: int) -> int | None:
+        """Goes on with all the searches, but stops early to return a core that has ended one."""
+        ended = search.advance(self._cores, self._stacks, self._store(), INTERLEAVED, cycle)
         return None if ended < 0 else ended
 
 
 class Twin:
-    """One core. ``start`` a job, and ``run`` its chip until the core has an ``outcome``."""
+    """One core. ``start`` a job, and run its chip until the core has an ``outcome``."""
 
     def __init__(
         self, preset: Preset, cores: Records, stack: Records, memory: Memory, timing: MemoryTiming

@@ -11,7 +11,7 @@ LAYERS = {
     "bellrook": "hdl < sim, boards < host",
     "bellrook.hdl": "errors, progress < toolchain, rules < spec < presets < protocol < weights < "
     + GATEWARE,
-    "bellrook.sim": "jit, reference, compiler < twin, simulator < link_model",
+    "bellrook.sim": "jit, memory, reference, compiler < twin, simulator < link_model",
     "bellrook.boards": "transport, memory < * < bitstream",
     "bellrook.host": "formats, transport < devices, control, tables < scheduling < search < "
     "drivers < engine < uci, trace < batch, diagnostics < training < cli",

@@ -1,5 +1,6 @@
 """The shared store in SDRAM: its epochs, and the timing that the models charge for it."""
 
+import gc
 import random
 from dataclasses import replace
 
@@ -125,6 +126,8 @@ def test_the_models_charge_its_latency_and_its_rate(mhz):
     using(script, mhz)
 
 
+@pytest.mark.filterwarnings("ignore::amaranth.hdl.UnusedElaboratable")
 def test_a_store_larger_than_the_sdram_is_refused():
     with pytest.raises(ChipError, match="shared_bits of 22, not 23"):
         SdramStore(Timing.at(45_000_000), 23)
+    gc.collect()

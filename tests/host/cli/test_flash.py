@@ -111,7 +111,7 @@ def test_it_loads_and_then_tests_the_chip(bench, options, place):
         result = flash("--device", board.path, "--json", *options).json
     assert bench.loaded == [["the chip", place]]
     assert result["ok"]
-    assert len(result["checks"]) == 5
+    assert len(result["checks"]) == 6
 
 
 def test_the_handshake_is_trusted_over_the_loader(bench):

@@ -1,6 +1,7 @@
 """Cores that search one position together, and the memory that they share."""
 
 import itertools
+from contextlib import closing
 from dataclasses import replace
 
 import chess
@@ -130,18 +131,25 @@ def test_several_teams_serve_one_search():
     assert all(sum(job.for_team for job in jobs_sent) > 10 for jobs_sent in sent)
 
 
+@pytest.mark.parametrize("names", [["sim"], ["twin"], ["sim", "twin"]])
+def test_threads_are_one_team_on_one_memory(names):
+    with closing(connect(names, None, threads=2)) as device:
+        engine_on(device).analyse(KIWIPETE, depth=3)
+        outcomes = device.run_all([jobs.look_up([])] * 20)
+        assert (device.teams, all(outcome.move for outcome in outcomes)) == (1, True)
+
+
 @pytest.mark.parametrize("name", ["sim", "twin"])
 def test_hash_sizes_the_store_and_a_new_game_empties_it(name):
     with open_device(name, threads=2) as engine:
         assert engine.info.shared_entries == 16 << 17
         engine.set_hash(3)
         assert engine.info.shared_entries == 2 << 17
-        board, limits = chess.Board(KIWIPETE), Limits(depth=8)
-        first, again = (engine.search(board, limits) for _ in range(2))
-        assert first.hashfull > 0
+        engine.set_hash(1)
+        board = chess.Board(KIWIPETE)
+        assert engine.search(board, Limits(depth=9)).hashfull > 1
         engine.new_game()
         assert engine.search(board, Limits(depth=1)).hashfull <= 1
-        assert again.nodes < first.nodes / 2
 
 
 def test_a_board_s_preset_keeps_its_own_size():

@@ -63,7 +63,7 @@ def test_hashfull_grows_over_a_game_and_a_new_game_empties_it():
     with Engine(connect("twin", None), DEFAULT_WEIGHTS) as engine:
         engine.set_hash(1)
         *_, early, _, _, _, late = (
-            engine.search(chess.Board(fen), Limits(depth=1), multipv=2).hashfull
+            engine.search(chess.Board(fen), Limits(depth=7), multipv=2).hashfull
             for fen in POSITIONS[:8]
         )
         engine.new_game()

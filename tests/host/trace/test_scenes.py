@@ -135,7 +135,9 @@ def test_every_sentence_is_true_and_every_kind_is_met(traced):
     traces = [traced(name) for name in traced.names]
     assert CLAIMS.keys() - set().union(*map(check_claims, traces)) == set()
     scenes = [scene for trace in traces for scene in trace.scenes]
-    assert {scene.state for scene in scenes} == set(STATES) - {"idle"} == set(glossary.STATES)
+    assert (
+        {scene.state for scene in scenes} == set(STATES) - {"idle", "fetch"} == set(glossary.STATES)
+    )
     text = glossary.IDEA + " ".join({scene.sentence for scene in scenes})
     unused = [word for word in glossary.words("", "") if not re.search(word.pattern, text, re.I)]
     assert unused == []
@@ -216,17 +218,18 @@ def test_the_summary_names_the_ending_of_a_game_that_is_over(traced):
 @pytest.mark.parametrize(
     ("name", "cycles", "words"),
     [
-        ("start", range(6, 12), "no killer to try"),
-        ("start", [12], "They reach 16 targets."),
-        ("start", [37], "so White stands pat. The dimmed signals go unused."),
-        ("start", [880], "*1.Nc3*, which scores +0.24 for White. It becomes the best move so far"),
-        ("mate", [967], "Black has no legal move, and is in check: checkmate."),
-        ("mate", [968], "*1.Ra8#*, which is checkmate."),
-        ("promotions", [7], "*9.bxa8=Q+*: the pawn on b7 takes the rook on a8 and is promoted"),
-        ("promotions", [4302], "*9.bxa8=N*"),
-        ("promotions", [4310], "*9.bxa8=R+*"),
-        ("promotions", [4511], "*9.bxa8=B*"),
-        ("promotions", [4588], "at most +13.50 for White. It is no better than the best so far"),
+        ("start", range(5, 14), "waits for the shared table"),
+        ("start", range(17, 23), "no killer to try"),
+        ("start", [23], "They reach 16 targets."),
+        ("start", [59], "so White stands pat. The dimmed signals go unused."),
+        ("start", [913], "*1.Nc3*, which scores +0.24 for White. It becomes the best move so far"),
+        ("mate", [1033], "Black has no legal move, and is in check: checkmate."),
+        ("mate", [1034], "*1.Ra8#*, which is checkmate."),
+        ("promotions", [18], "*9.bxa8=Q+*: the pawn on b7 takes the rook on a8 and is promoted"),
+        ("promotions", [4280], "*9.bxa8=N*"),
+        ("promotions", [4287], "*9.bxa8=R+*"),
+        ("promotions", [4499], "*9.bxa8=B*"),
+        ("promotions", [4560], "at most +13.50 for White. It is no better than the best so far"),
         ("stalemated", [0], "Black has no legal move, and is not in check: stalemate."),
     ],
 )

@@ -69,9 +69,18 @@ def client():
 def test_the_options_are_those_of_the_manual(client, pytestconfig):
     manual = (pytestconfig.rootpath / "docs/uci.md").read_text()
     assert list(client.options) == re.findall(r"^\| `([A-Z][\w ]+)` \|", manual, re.M)
-    assert len(client.options) == 12
+    assert len(client.options) == 13
     assert client.options["Device"].default == "twin"
     assert client.id["name"].startswith("Bellrook")
+
+
+def test_clear_hash_makes_a_search_repeat_itself(client):
+    def nodes():
+        return client.analyse(chess.Board(), chess.engine.Limit(depth=8))["nodes"]
+
+    first, second = nodes(), nodes()
+    client.configure({"Clear Hash": None})
+    assert nodes() == first > second
 
 
 def test_a_game_as_lichess_bot_plays_it_with_its_stock_configuration(tmp_path):
