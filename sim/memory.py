@@ -5,7 +5,7 @@ import math
 import mmap
 from contextlib import suppress
 from dataclasses import dataclass
-from typing import Self
+from typing import Any, Self
 
 from bellrook.hdl.errors import ChipError
 from bellrook.hdl.presets import Preset
@@ -59,7 +59,8 @@ class Memory:
             raise ChipError(f"there is no room for a table of {size >> 20} MB; try less") from None
         with suppress(AttributeError, OSError):  # Linux's large pages spare most page faults.
             pages.madvise(mmap.MADV_HUGEPAGE)
-        self.words, self._bits = (ctypes.c_uint64 * (1 << bits)).from_buffer(pages), bits
+        self.words: Any = (ctypes.c_uint64 * (1 << bits)).from_buffer(pages)
+        self._bits = bits
 
     def fit(self, megabytes: int) -> None:
         """Takes the largest size within that. A change of size empties it."""

@@ -48,6 +48,8 @@ class Design:
         wanted_hz = MHZ * (board.clock_mhz if clock_mhz is None else clock_mhz)
         pll = board.family.pll.nearest(round(board.platform().default_clk_frequency), wanted_hz)
         preset = replace(board.preset, cores=cores or board.preset.cores)
+        if preset.has_memory_port:
+            Timing.at(pll.output_hz)  # It refuses a clock that the SDRAM cannot take.
         transport = board.chosen_transport(pll.output_hz, baud)
         return cls(board, preset, pll, transport, transport.baud(pll.output_hz))
 

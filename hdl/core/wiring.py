@@ -37,9 +37,10 @@ class Wiring:
     def _job(self) -> None:
         feed, parts, state = self._wires.feed, self._parts, self._state
         loader, controller, counters = parts.loader, parts.controller, parts.counters
-        memory = [parts.shared.port.status] if parts.shared else []
-        wiped = *filter(None, (parts.repetition, parts.private, parts.killers)), *memory
-        feed(loader, idle=state.idle, wiping=union(part.busy for part in wiped))
+        wiping = [part.busy for part in (parts.repetition, parts.private, parts.killers) if part]
+        if parts.shared:
+            wiping.append(parts.shared.port.status.busy)
+        feed(loader, idle=state.idle, wiping=union(wiping))
         searching = Value.cast(loader.header.kind).matches(Kind.SEARCH, Kind.LOOK_UP)
         feed(parts.switchboard, write=loader.write, searching=searching)
 

@@ -9,19 +9,16 @@ from bellrook.sim.jit import Record, jit, lowest_square
 
 from .state import TABLE_CUTS, TURNS, Store
 
-(
-    (MOVE, MOVE_MASK, _),
-    (DEPTH, DEPTH_MASK, _),
-    (LOWER_BOUND, _, _),
-    (UPPER_BOUND, _, _),
-    (SCORE, SCORE_MASK, _),
-) = (fields(Finding)[name] for name in ("move", "depth", "lower_bound", "upper_bound", "score"))
+_FINDING, _PRIVATE, _SHARED = fields(Finding), fields(PrivateEntry), fields(SharedEntry)
+MOVE, DEPTH, LOWER_BOUND, UPPER_BOUND, SCORE = (
+    _FINDING[name][0] for name in ("move", "depth", "lower_bound", "upper_bound", "score")
+)
+MOVE_MASK, DEPTH_MASK, SCORE_MASK = (_FINDING[name][1] for name in ("move", "depth", "score"))
 SCORE_LIMIT = (SCORE_MASK + 1) // 2
 
-PRIVATE_FINDING, FINDING_MASK, _ = fields(PrivateEntry)["finding"]
-(_, SHARED_CHECK_MASK, _), (AGE, AGE_MASK, _), (BUSY, _, _), (SHARED_FINDING, _, _) = (
-    fields(SharedEntry)[name] for name in ("check", "age", "busy", "finding")
-)
+PRIVATE_FINDING, FINDING_MASK = _PRIVATE["finding"][:2]
+AGE, BUSY, SHARED_FINDING = (_SHARED[name][0] for name in ("age", "busy", "finding"))
+SHARED_CHECK_MASK, AGE_MASK = _SHARED["check"][1], _SHARED["age"][1]
 
 ASKING_CYCLES = 4
 """What a look into the shared store takes beside the memory's own time."""

@@ -156,6 +156,7 @@ def test_a_build_past_the_makers_rating_says_so_every_time(tools, monkeypatch):
         (["--board", "icebreaker"], ["does not fit"]),
         (["--board", "ice40-hx8k", "--clock", 5], ["cannot make 5 MHz", "16"]),
         (["--board", "ice40-hx8k", "--clock", "nan"], ["cannot make"]),
+        (["--board", "ulx3s-25f", "--clock", 120], ["SDRAM", "10 to 100 MHz", "--clock"]),
         (["--board", "ice40-hx8k", "--cores", 99], ["1 to 4 cores"]),
         (["--board", "ice40-hx8k", "--baud", 115200], ["cannot make 115200 baud", "3000000"]),
         (["--board", "ulx3s-85f", "--baud", 12_000_000], ["cannot make 12000000 baud"]),
@@ -269,7 +270,7 @@ def test_the_cores_are_alike_so_that_synthesis_may_copy_the_first():
 @pytest.mark.long
 def test_the_real_tools_fail_a_clock_of_300_in_a_folder_with_spaces(tmp_path, monkeypatch):
     monkeypatch.setenv("BELLROOK_CACHE", str(tmp_path / "my builds"))
-    run = bellrook("build", "--board", "ulx3s-25f", "--clock", 300)
+    run = bellrook("build", "--board", "ecpix5-85f", "--clock", 300)
     run.refused("place and route missed timing: it reached", "not 300.0", status=1)
     assert bitstreams(tmp_path) == []
     [timing] = tmp_path.rglob("timing.json")
