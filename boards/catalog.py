@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 from bellrook.hdl.errors import ChipError
 from bellrook.hdl.presets import DEFAULT, Preset
+from bellrook.hdl.weights.weights import Weights
 
 if TYPE_CHECKING:  # Most commands need no board, and should not pay for importing one.
     from .board import Board
@@ -30,5 +31,12 @@ def find_board(name: str) -> "Board":
     return all_boards()[name]
 
 
-def find_preset(name: str | None) -> Preset:
-    return DEFAULT if name in (None, DEFAULT.name) else find_board(str(name)).preset
+def find_preset(name: str | None, evaluator: str | None = None) -> Preset:
+    preset = DEFAULT if name in (None, DEFAULT.name) else find_board(str(name)).preset
+    return preset.with_evaluator(evaluator)
+
+
+def preset_for(name: str | None, evaluator: str | None, weights: Weights | None) -> Preset:
+    """If no ``evaluator`` is named and there is a choice, the weights decide."""
+    implied = weights.kind if weights and find_preset(name).has_choice else None
+    return find_preset(name, evaluator or implied)

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 from bellrook.hdl.errors import ChipError
 from bellrook.hdl.rules.zobrist import KEY_BITS, SHORT_KEY_BITS
-from bellrook.hdl.spec.evaluators import CLASSIC, PIECES_ONLY, EvaluatorSpec
+from bellrook.hdl.spec.evaluators import CLASSIC, PIECES_ONLY, WHOLE_EVALUATORS, EvaluatorSpec
 from bellrook.hdl.spec.sizes import (
     MAX_PLIES,
     MOST_CHECK_BITS,
@@ -73,6 +73,21 @@ class Preset:
         if not self.has_memory_port:
             return self
         return replace(self, shared_bits=SPARE_RAM_BITS, external_memory=False)
+
+    @property
+    def has_choice(self) -> bool:
+        """Whether it has room for either evaluator."""
+        return self.evaluator in WHOLE_EVALUATORS.values()
+
+    def with_evaluator(self, kind: str | None) -> "Preset":
+        """With no ``kind`` it keeps its own."""
+        if kind is None or kind == self.evaluator.kind:
+            return self
+        if kind not in WHOLE_EVALUATORS:
+            raise ChipError(f"there is no evaluator {kind!r}; use {' or '.join(WHOLE_EVALUATORS)}")
+        if not self.has_choice:
+            raise ChipError(f"{self.name} has no room for the {kind}; use the classic evaluator")
+        return replace(self, evaluator=WHOLE_EVALUATORS[kind])
 
     @property
     def key_bits(self) -> int:

@@ -10,6 +10,7 @@ from typing import Self
 
 import chess
 
+from bellrook.boards.catalog import preset_for
 from bellrook.hdl.errors import ChipError
 from bellrook.hdl.protocol import jobs
 from bellrook.hdl.protocol.identity import DeviceInfo
@@ -32,6 +33,7 @@ from bellrook.host.scheduling.counting import LeafCounter, list_moves
 from bellrook.host.search.tables import SearchTables
 from bellrook.host.tables.table import Table
 from bellrook.host.tables.tablebases import Tablebases
+from bellrook.sim.reference.evaluation import worth_of_men
 
 log = logging.getLogger("bellrook")
 
@@ -54,9 +56,10 @@ class Engine:
         self._tables = SearchTables(device.round_trip_s)
         self._chip_options: SearchOptions | None = None  # Until the chip is told to forget.
         self._turns = Turns(self._release)
+        self._weights = weights.limited_to(self.info.terms)
         try:
             device.resume()
-            device.run_all(weights.uploads())
+            device.run_all(self._weights.uploads())
         except BaseException:
             self.close()
             raise
@@ -116,11 +119,13 @@ class Engine:
         """The chip's static score, term by term."""
         terms = self.info.terms
         masks = [(1 << len(terms)) - 1, 0, *(1 << bit for bit in range(len(terms)))]
-        with self._turn_at(position, moves):
+        with self._turn_at(position, moves) as board:
             outcomes = self._device.run_all(jobs.evaluate([], mask) for mask in masks)
         total, fast, *scores = (outcome.score for outcome in outcomes)
         shares = {term: score - fast for term, score in zip(terms, scores, strict=True)}
-        return Evaluation(total, {"pieces": fast, **shares})
+        return Evaluation(
+            total, {"pieces": fast, **shares}, worth_of_men(board.fen(), self._weights)
+        )
 
     def analyse(
         self,
@@ -242,6 +247,7 @@ def open_device(
     threads: int = 1,
     preset: str | None = None,
     weights: str | os.PathLike[str] = "default",
+    evaluator: str | None = None,
     progress: Callable[[str], None] | None = None,
 ) -> Engine:
     """Opens ``"sim"``, ``"twin"``, a serial port or a pyserial URL; or a list of them, as one.
@@ -249,6 +255,7 @@ def open_device(
     ``"model:BOARD"`` is that board in virtual time.
     The default is ``BELLROOK_DEVICE``, or else ``"sim"``. The simulator and the twin run a core on
     each of ``threads``, which ``preset`` sizes like a board's. ``weights`` is a name or a file.
+    ``evaluator`` is ``"network"`` or ``"classic"``; by default, the one that the weights are for.
     ``progress`` hears of each stage of a first build.
     """
     names, threads = texts("device", device), whole("threads", threads)
@@ -256,7 +263,16 @@ def open_device(
     chosen = chosen_weights(
         weights if isinstance(weights, os.PathLike) else text("weights", weights)
     )
-    return engine_on(connect(names, preset, listener("progress", progress), threads), chosen)
+    evaluator = None if evaluator is None else text("evaluator", evaluator)
+    kind = preset_for(preset, evaluator, chosen).evaluator.kind
+    opened = connect(names, preset, listener("progress", progress), threads, kind)
+    if evaluator not in (None, found := opened.info.evaluator.kind):
+        opened.close()
+        raise ChipError(
+            f"the chip on {opened.name} has the {found} evaluator; leave the evaluator out, "
+            f"or load another with `bellrook flash --evaluator {evaluator}`"
+        )
+    return engine_on(opened, chosen)
 
 
 def chosen_weights(weights: str | os.PathLike[str]) -> Weights | None:
@@ -270,9 +286,14 @@ def engine_on(opened: Device, chosen: Weights | None = None) -> Engine:
     if chosen is None:
         return Engine(opened, find_weights(evaluator.default_weights))
     lacking = [term for term in chosen.terms if term not in evaluator.terms]
-    if lacking and evaluator.refines:
+    if evaluator.refines and chosen.kind != evaluator.kind and (lacking or chosen.network):
+        log.warning(
+            f"this chip has the {evaluator.kind} evaluator, so only the pieces' weights count; "
+            f"the rest need `--evaluator {chosen.kind}`"
+        )
+    elif lacking and evaluator.refines:
         log.warning(f"this bitstream ignores {', '.join(lacking)}; renew it with `bellrook flash`")
-    elif lacking:
+    elif lacking or (chosen.network and not evaluator.refines):
         log.warning(
             f"{opened.info.preset} has no slow evaluation, so only the pieces' weights count"
         )

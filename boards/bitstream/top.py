@@ -41,13 +41,14 @@ class Design:
         cores: int | None = None,
         clock_mhz: float | None = None,
         baud: int | None = None,
+        evaluator: str | None = None,
     ) -> "Design":
         most = min(MOST_CORES, board.preset.slots)
         if cores is not None and not 1 <= cores <= most:
             raise ChipError(f"{board.name} can be built with 1 to {most} cores, not {cores}")
         wanted_hz = MHZ * (board.clock_mhz if clock_mhz is None else clock_mhz)
         pll = board.family.pll.nearest(round(board.platform().default_clk_frequency), wanted_hz)
-        preset = replace(board.preset, cores=cores or board.preset.cores)
+        preset = replace(board.preset.with_evaluator(evaluator), cores=cores or board.preset.cores)
         if preset.has_memory_port:
             Timing.at(pll.output_hz)  # It refuses a clock that the SDRAM cannot take.
         transport = board.chosen_transport(pll.output_hz, baud)

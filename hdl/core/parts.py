@@ -5,6 +5,7 @@ from amaranth import Value
 from bellrook.hdl.evaluation.classic import ClassicEvaluator
 from bellrook.hdl.evaluation.interface import Evaluator
 from bellrook.hdl.evaluation.material import Material
+from bellrook.hdl.evaluation.nnue.evaluator import NetworkEvaluator
 from bellrook.hdl.movegen.generator import MoveGenerator
 from bellrook.hdl.movegen.position import Position
 from bellrook.hdl.presets import Preset
@@ -26,7 +27,7 @@ from .counters import Counters
 from .loader import Loader
 from .switchboard import Switchboard
 
-EVALUATOR_KINDS = {"classic": ClassicEvaluator}
+EVALUATOR_KINDS = {"classic": ClassicEvaluator, "network": NetworkEvaluator}
 
 
 class Parts:

@@ -75,6 +75,7 @@ class Wiring:
             feed(part, state=self._state, last=self._last, clear=loader.clear)
         self._wires.join(parts.generator.board, evaluator.board)
         feed(evaluator, pointer=self._pointer, black=self._black, move=parts.generator.move)
+        self._wires.pass_on(parts.position, evaluator, "king foe_king")
         feed(evaluator, phase=parts.material.phase, write=loader.write, wanted=~loader.perft)
         feed(evaluator, terms=Mux(loader.evaluate, loader.header.arguments.terms, -1))
 

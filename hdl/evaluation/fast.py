@@ -40,9 +40,9 @@ class FastEvaluator(wiring.Component):
     phase: In(PHASE_BITS)
     score: Out(Score)
 
-    def __init__(self, plies: int) -> None:
+    def __init__(self, plies: int, *, stack_in_logic: bool = False) -> None:
         super().__init__()
-        self._plies = plies
+        self._plies, self._stack_in_logic = plies, stack_in_logic
 
     def elaborate(self, platform: object) -> Module:
         m = Module()
@@ -84,7 +84,7 @@ class FastEvaluator(wiring.Component):
 
     def _keep_sum(self, m: Module, gain: Worth, loss: Worth) -> Worth:
         state = self.state
-        m.submodules.stack = stack = Stack(Worth, self._plies)
+        m.submodules.stack = stack = Stack(Worth, self._plies, in_logic=self._stack_in_logic)
         worth: Worth = Signal(Worth)
         arriving = Signal()
         m.d.comb += [

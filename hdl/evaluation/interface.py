@@ -7,7 +7,7 @@ from bellrook.hdl.movegen.array import Board
 from bellrook.hdl.primitives.stack import Pointer
 from bellrook.hdl.primitives.states import State
 from bellrook.hdl.protocol.layouts import RegisterWrite
-from bellrook.hdl.rules.encoding import Move, Score
+from bellrook.hdl.rules.encoding import Move, Score, Square
 from bellrook.hdl.spec.terms import PHASE_BITS, TERMS
 
 
@@ -19,7 +19,7 @@ class Evaluator(wiring.Component):
        ``ready``.
     3. In the next cycle, ``refinement`` is what must be added to ``quick``.
 
-    move, last, black, pointer, board
+    move, last, black, king, foe_king, pointer, board
         From the generator and ``Position``. A move's victim is there a cycle before ``make``,
         unless the state is then ``null``.
     phase
@@ -31,13 +31,15 @@ class Evaluator(wiring.Component):
     wanted
         The job may ask for a refinement. Without it the logic for that may rest.
     terms
-        A bit for each of ``TERMS``; only those that are set count.
+        A bit for each of its terms; only those that are set count.
     """
 
     state: In(State)
     move: In(Move)
     last: In(Move)
     black: In(1)
+    king: In(Square)
+    foe_king: In(Square)
     pointer: In(Pointer)
     board: In(Board())
     phase: In(PHASE_BITS)

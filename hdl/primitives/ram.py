@@ -12,6 +12,11 @@ def block_ram(shape: ShapeLike, depth: int, init: list[int] | None = None) -> Me
     return Memory(shape=shape, depth=depth, init=init or [], attrs={"ram_style": "block"})
 
 
+def logic_ram(shape: ShapeLike, depth: int) -> Memory:
+    """A memory made of an ECP5's logic cells. An iCE40 has none such."""
+    return Memory(shape=shape, depth=depth, init=[], attrs={"ram_style": "distributed"})
+
+
 def look_up(m: Module, name: str, values: Iterable[int], index: Value) -> Value:
     """The value at ``index``, at once: a small ROM, which synthesis turns into logic."""
     init = list(values)

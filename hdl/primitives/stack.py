@@ -6,7 +6,7 @@ from amaranth.lib.wiring import In, Out
 
 from bellrook.hdl.spec.sizes import MAX_PLIES
 
-from .ram import block_ram
+from .ram import block_ram, logic_ram
 
 
 class Pointer(data.Struct):
@@ -20,18 +20,22 @@ class Stack(wiring.Component):
     """Saves ``frame`` on ``push``, and shows the frame of the ply below as ``parent``.
 
     ``parent`` is valid from two cycles after a push, and from one cycle after a pop. A ``late``
-    stack is pushed in the cycle after the move, when the pointer has already risen.
+    stack is pushed in the cycle after the move, when the pointer has already risen. One that is
+    ``in_logic`` spends logic cells to save block RAM.
     """
 
-    def __init__(self, layout: data.Layout, plies: int, *, late: bool = False) -> None:
+    def __init__(
+        self, layout: data.Layout, plies: int, *, late: bool = False, in_logic: bool = False
+    ) -> None:
         super().__init__(
             {"pointer": In(Pointer), "push": In(1), "frame": In(layout), "parent": Out(layout)}
         )
         self._width, self._plies, self._late = Shape.cast(layout).width, plies, late
+        self._ram = logic_ram if in_logic else block_ram
 
     def elaborate(self, platform: object) -> Module:
         m = Module()
-        m.submodules.frames = frames = block_ram(self._width, self._plies)
+        m.submodules.frames = frames = self._ram(self._width, self._plies)
         write, read = frames.write_port(), frames.read_port()
         m.d.comb += [
             write.addr.eq(self.pointer.below if self._late else self.pointer.ply),

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from bellrook.hdl.presets import Preset
-from bellrook.hdl.spec.evaluators import EVALUATORS, EvaluatorSpec
+from bellrook.hdl.spec.evaluators import EVALUATORS, NETWORK, EvaluatorSpec
 from bellrook.hdl.spec.sizes import NAME_BYTES
 from bellrook.hdl.spec.techniques import PLAIN, Technique
 from bellrook.hdl.spec.terms import FIRST_TERMS, TERMS
@@ -62,6 +62,8 @@ class DeviceInfo:
     @property
     def terms(self) -> tuple[str, ...]:
         """The slow terms that it has. It ignores the weights of any others."""
+        if self.evaluator_layout == NETWORK.layout:
+            return NETWORK.terms
         return (TERMS if self.more_terms else FIRST_TERMS) if self.slow_evaluation else ()
 
     @property

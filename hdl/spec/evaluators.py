@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, replace
 
+from .network import NetworkRegister
 from .pages import PAGE_REGISTERS, Page
 from .terms import FIRST_TERMS, PHASES, TERMS
 
@@ -14,7 +15,7 @@ class EvaluatorSpec:
     layout
         The version of its registers, which a chip states in the handshake.
     terms
-        Its slow terms. It ignores the weights of any others.
+        What it adds to the pieces' worth. It ignores the weights of any others.
     default_weights
         The name of the set that was tuned for it.
     """
@@ -33,12 +34,18 @@ class EvaluatorSpec:
     def pages(self) -> dict[Page, int]:
         """How many registers it has in each page."""
         tables = dict.fromkeys((Page.PIECE_ENDGAME, Page.PIECE_SLOPE), PAGE_REGISTERS)
+        if self == NETWORK:
+            return tables | {Page.NETWORK: len(NetworkRegister)}
         return tables | {Page.TERMS: PHASES * len(self.terms)}
 
 
 CLASSIC = EvaluatorSpec("classic", layout=1, terms=TERMS, default_weights="default")
 FEWER_TERMS = replace(CLASSIC, terms=FIRST_TERMS)
 PIECES_ONLY = replace(CLASSIC, terms=(), default_weights="pieces")
+NETWORK = EvaluatorSpec("network", layout=2, terms=("network", "ending"), default_weights="network")
 
-EVALUATORS = CLASSIC, FEWER_TERMS, PIECES_ONLY
+EVALUATORS = CLASSIC, FEWER_TERMS, PIECES_ONLY, NETWORK
 """All that a host can drive."""
+
+WHOLE_EVALUATORS = {spec.kind: spec for spec in (NETWORK, CLASSIC)}
+"""Those between which a user may choose."""

@@ -10,3 +10,4 @@ class Page(Enum, shape=8):
     PIECE_ENDGAME = 1
     PIECE_SLOPE = 2
     TERMS = 3
+    NETWORK = 4

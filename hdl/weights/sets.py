@@ -9,7 +9,7 @@ from .weights import Pair, Weights
 
 
 def _tuned(name: str) -> Weights:
-    """Written by ``bellrook tune``; docs/evaluation.md has the commands."""
+    """Written by ``bellrook tune`` or ``train``; the manual has the commands."""
     text = Path(__file__).with_name(f"{name}.json").read_text()
     return Weights.from_document(json.loads(text))
 
@@ -22,6 +22,7 @@ DEFAULT_WEIGHTS = _tuned("default")
 
 NAMED_WEIGHTS = {
     "default": DEFAULT_WEIGHTS,
+    "network": _tuned("network"),
     "pieces": _tuned("pieces"),
     "material": Weights(_flat(100, 300, 300, 500, 900)),
     # Claude Shannon, "Programming a Computer for Playing Chess", 1950.

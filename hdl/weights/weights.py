@@ -8,14 +8,18 @@ from typing import Any, Self
 from bellrook.hdl.errors import ChipError
 from bellrook.hdl.protocol import jobs
 from bellrook.hdl.rules.encoding import MAX_STATIC, PIECES, Piece
+from bellrook.hdl.spec.endings import MOST_ENDING_CP
+from bellrook.hdl.spec.evaluators import CLASSIC, NETWORK
 from bellrook.hdl.spec.pages import Page
 from bellrook.hdl.spec.terms import MOST, PHASES, TERMS, TermWeight, taper
+
+from .network import SILENT, Network
 
 Pair = tuple[int, int]
 """Centipawns in the middlegame and in the endgame."""
 
-FORMAT = 1
-"""Of weight files, which docs/evaluation.md specifies."""
+FORMAT, NETWORK_FORMAT = 1, 2
+"""Of weight files. docs/evaluation.md specifies the first, and docs/network.md the second."""
 
 STAGES = "middlegame", "endgame"
 PIECE_NAMES = {piece.name.lower(): piece for piece in PIECES}
@@ -30,11 +34,15 @@ def table_index(file: int, rank: int) -> int:
 
 @dataclass(frozen=True)
 class Weights:
-    """Whatever is left out counts as zero. Each of ``squares`` is indexed by ``table_index``."""
+    """Whatever is left out counts as zero. Each of ``squares`` is indexed by ``table_index``.
+
+    The classic evaluator refines the pieces' worth by ``terms``, and the other by a ``network``.
+    """
 
     material: Mapping[Piece, Pair]
     squares: Mapping[Piece, tuple[Pair, ...]] = field(default_factory=dict)
     terms: Mapping[str, Pair] = field(default_factory=dict)
+    network: Network | None = None
 
     @classmethod
     def from_document(cls, document: Mapping[str, Any]) -> Self:
@@ -51,6 +59,7 @@ class Weights:
             {PIECE_NAMES[name]: tuple(pair) for name, pair in material},
             {PIECE_NAMES[name]: table(stages) for name, stages in squares},
             {name: tuple(pair) for name, pair in terms},
+            Network.from_document(document["network"]) if "network" in document else None,
         )
 
     def document(self) -> dict[str, Any]:
@@ -64,10 +73,10 @@ class Weights:
             }
 
         return {
-            "format": FORMAT,
+            "format": NETWORK_FORMAT if self.network else FORMAT,
             "material": {piece.name.lower(): pair for piece, pair in self.material.items()},
             "squares": {piece.name.lower(): stages(at) for piece, at in self.squares.items()},
-            "terms": dict(self.terms),
+            **({"network": self.network.document()} if self.network else {"terms": {**self.terms}}),
         }
 
     def worth(self, piece: Piece, index: int) -> Pair:
@@ -75,9 +84,16 @@ class Weights:
         bonus = self.squares[piece][index] if piece in self.squares else (0, 0)
         return base[0] + bonus[0], base[1] + bonus[1]
 
+    @property
+    def kind(self) -> str:
+        """That of the evaluator which they are for."""
+        return (NETWORK if self.network else CLASSIC).kind
+
     def limited_to(self, terms: Collection[str]) -> Self:
         """As they count on a chip that has only those ``terms``."""
-        return replace(self, terms={at: pair for at, pair in self.terms.items() if at in terms})
+        kept = {name: pair for name, pair in self.terms.items() if name in terms}
+        network = (self.network or SILENT) if "network" in terms else None
+        return replace(self, terms=kept, network=network)
 
     def check(self) -> None:
         """Refuses weights under which any position could overflow a sum on the chip."""
@@ -86,6 +102,9 @@ class Weights:
             if not all(-limit <= weight < limit for weight in pair):
                 raise ChipError(f"the weights of {term} must lie from {-limit} to {limit - 1}")
         slow = sum(MOST[term] * max(map(abs, pair)) for term, pair in self.terms.items())
+        if self.network:
+            self.network.check()
+            slow += max(MOST_ENDING_CP, *(bucket.most_cp for bucket in self.network.buckets))
 
         def spread(value: Callable[[int, int], int]) -> int:
             *others, king = (
@@ -108,6 +127,9 @@ class Weights:
         table = [self.worth(piece, index) for piece in Piece for index in range(HALF_BOARD)]
         yield from jobs.write(Page.PIECE_ENDGAME, enumerate(eg for _, eg in table))
         yield from jobs.write(Page.PIECE_SLOPE, enumerate(mg - eg for mg, eg in table))
+        if self.network:
+            yield from self.network.uploads()
+            return
         pairs = (self.terms.get(term, (0, 0)) for term in TERMS)
         tapered = (taper(*pair, phase) for pair in pairs for phase in range(PHASES))
         yield from jobs.write(Page.TERMS, enumerate(tapered))

@@ -26,9 +26,15 @@ def own_program(
     weights: str = "default",
     options: Mapping[str, str] | None = None,
     progress: Progress = silent,
+    evaluator: str | None = None,
 ) -> Program:
     """The process that a GUI would run."""
-    flags = {"device": JOINER.join(device_names(device)), "preset": preset, "weights": weights}
+    flags = {
+        "device": JOINER.join(device_names(device)),
+        "preset": preset,
+        "weights": weights,
+        "evaluator": evaluator,
+    }
     # With -P, a file such as chess.py in the user's folder cannot be taken for a library.
     command = [
         sys.executable,

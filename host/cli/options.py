@@ -5,6 +5,7 @@ from typing import Annotated
 import chess
 from typer import Argument, Option
 
+from bellrook.hdl.weights.sets import NAMED_WEIGHTS
 from bellrook.host.control.options import NAMES
 from bellrook.host.devices.connect import Names
 from bellrook.host.engine import Engine, open_device
@@ -33,9 +34,11 @@ PresetOption = Annotated[
 ]
 WeightsOption = Annotated[
     str,
-    Option(
-        "--weights", metavar="NAME_OR_FILE", help="default, pieces, material, shannon or a file."
-    ),
+    Option("--weights", metavar="NAME_OR_FILE", help=f"{', '.join(NAMED_WEIGHTS)} or a file."),
+]
+EvaluatorOption = Annotated[
+    str | None,
+    Option("--evaluator", help="network or classic. Default: the one that the weights are for."),
 ]
 JsonOption = Annotated[bool, Option("--json", help="Print one JSON object.")]
 DepthOption = Annotated[int | None, Option("--depth", min=1, help="Plies to search.")]
@@ -61,9 +64,18 @@ def board_from(words: list[str] | None, moves: str) -> chess.Board:
 
 
 def engine_from(
-    device: Names, preset: str | None, weights: str = "default", threads: int = 1
+    device: Names,
+    preset: str | None,
+    weights: str = "default",
+    evaluator: str | None = None,
+    threads: int = 1,
 ) -> Engine:
     with spinner() as progress:
         return open_device(
-            device, threads=threads, preset=preset, weights=weights, progress=progress
+            device,
+            threads=threads,
+            preset=preset,
+            weights=weights,
+            evaluator=evaluator,
+            progress=progress,
         )

@@ -1,6 +1,6 @@
 """What the engine answers."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import chess
 
@@ -80,7 +80,11 @@ class Perft:
 
 @dataclass(frozen=True)
 class Evaluation:
-    """Centipawns for the side to move. The ``terms`` add up to the ``score``."""
+    """Centipawns for the side to move. The ``terms`` add up to the ``score``.
+
+    With a network, ``men`` has what each man but a king is worth to its side, by its square's name.
+    """
 
     score: int
     terms: dict[str, int]
+    men: dict[str, int] = field(default_factory=dict)

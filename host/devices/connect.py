@@ -85,16 +85,20 @@ def _pooled(devices: list[Device]) -> Device:
 
 
 def connect(
-    names: Names, preset: str | None, progress: Progress = silent, threads: int = 1
+    names: Names,
+    preset: str | None,
+    progress: Progress = silent,
+    threads: int = 1,
+    evaluator: str | None = None,
 ) -> Device:
     """The simulator and the twin run a core of the ``preset`` on each of ``threads``.
 
-    These share one memory, unless the preset's store is within the chip.
+    These have the ``evaluator``, and share one memory unless the preset's store is within the chip.
     """
     if not 1 <= threads <= MOST_THREADS:
         raise ChipError(f"the number of threads must be from 1 to {MOST_THREADS}, not {threads}")
     is_modelled(names)
-    one_core = replace(find_preset(preset), cores=1)
+    one_core = replace(find_preset(preset, evaluator), cores=1)
     memory = Memory(one_core.shared_bits) if one_core.has_memory_port else None
     with ExitStack() as on_failure:
 
@@ -112,5 +116,5 @@ def connect(
                 others.append(kept(_board(name, preset, progress)))
         device = _pooled([kept(teamed(_pooled(sharers))), *others] if sharers else others)
         on_failure.pop_all()
-    device.memory = memory if sharers and one_core == DEFAULT else None
+    device.memory = memory if sharers and one_core.name == DEFAULT.name else None
     return device

@@ -4,7 +4,7 @@ No check depends on node counts, so a bitstream from an earlier release still pa
 """
 
 import random
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass
 from functools import partial
 
@@ -12,12 +12,15 @@ import chess
 
 from bellrook.hdl.errors import ChipError, WrongAnswerError
 from bellrook.hdl.protocol import jobs
+from bellrook.hdl.protocol.identity import DeviceInfo
 from bellrook.hdl.protocol.layouts import Setting
 from bellrook.hdl.rules.encoding import PIECES, Piece
+from bellrook.hdl.spec.network import UNITS
 from bellrook.hdl.spec.pages import Page
 from bellrook.hdl.spec.terms import PHASE_UNITS, PHASES, TERMS
-from bellrook.hdl.weights.sets import DEFAULT_WEIGHTS
-from bellrook.hdl.weights.weights import HALF_BOARD, Weights, table_index
+from bellrook.hdl.weights.network import SILENT, Bucket, Network
+from bellrook.hdl.weights.sets import NAMED_WEIGHTS
+from bellrook.hdl.weights.weights import HALF_BOARD, Weights
 from bellrook.host.control.options import FULL_STRENGTH
 from bellrook.host.devices.checks import MEMORY_FAULT
 from bellrook.host.devices.device import Device
@@ -50,21 +53,21 @@ class Check:
 
 
 def _covering_boards(rng: random.Random) -> Iterator[chess.Board]:
-    """Random positions, until every entry of the piece table and every phase has been used."""
+    """Random positions, until every piece has stood on every square, and every phase has come."""
     unused: set[tuple[int, int] | int] = {*range(PHASES)}
     for piece in PIECES:
-        indices = range(4, HALF_BOARD - 4) if piece == Piece.PAWN else range(HALF_BOARD)
-        unused |= {(piece.value, index) for index in indices}
+        squares = range(8, 56) if piece == Piece.PAWN else range(64)
+        unused |= {(piece.value, square) for square in squares}
     while unused:
         board, used = chess.Board.empty(), set[tuple[int, int] | int]()
         kinds = [chess.KING] * 2 + rng.choices(range(1, 6), (8, 3, 3, 2, 1), k=rng.randrange(24))
         for number, (kind, square) in enumerate(
             zip(kinds, rng.sample(range(64), 26), strict=False)
         ):
-            white, rank = number % 2 == 0, square // 8
-            if kind != chess.PAWN or 0 < rank < 7:
+            white = number % 2 == 0
+            if kind != chess.PAWN or 8 <= square < 56:
                 board.set_piece_at(square, chess.Piece(kind, white))
-                used.add((kind, table_index(square % 8, rank if white else 7 - rank)))
+                used.add((kind, square if white else chess.square_mirror(square)))
         units = sum(PHASE_UNITS.get(Piece(man.piece_type), 0) for man in board.piece_map().values())
         used.add(min(units // 2, PHASES - 1))
         if used & unused and not board.was_into_check():
@@ -72,22 +75,35 @@ def _covering_boards(rng: random.Random) -> Iterator[chess.Board]:
             yield board
 
 
-def random_weights(rng: random.Random, sign: int = 1) -> Weights:
+def random_weights(rng: random.Random, terms: Collection[str], sign: int = 1) -> Weights:
+    """For a chip with those ``terms``."""
+
+    def row(count: int, size: int) -> tuple[int, ...]:
+        return tuple(sign * rng.randint(-size, size) for _ in range(count))
+
     def pair(size: int) -> tuple[int, int]:
         return sign * rng.randint(-size, size), sign * rng.randint(-size, size)
 
     squares = {piece: tuple(pair(300) for _ in range(HALF_BOARD)) for piece in PIECES}
-    return Weights({}, squares, {term: pair(30) for term in TERMS})
+    if "network" not in terms:
+        return Weights({}, squares, {term: pair(30) for term in TERMS}).limited_to(terms)
+    inputs = tuple(row(UNITS, 20) for _ in SILENT.inputs)
+    buckets = (Bucket(row(UNITS, 15), row(UNITS, 15), *row(1, 99)) for _ in SILENT.buckets)
+    return Weights({}, squares, network=Network(inputs, tuple(buckets)))
+
+
+def usual_weights(info: DeviceInfo) -> Weights:
+    return NAMED_WEIGHTS[info.evaluator.default_weights].limited_to(info.terms)
 
 
 def _weight_memories(device: Device) -> Comparisons:
     """Random weights and then their negatives, so that nearly every bit is seen both ways."""
-    rng = random.Random(1)
-    for weights in (random_weights(rng), random_weights(random.Random(1), sign=-1)):
+    rng, terms = random.Random(1), device.info.terms
+    for weights in (random_weights(rng, terms), random_weights(random.Random(1), terms, sign=-1)):
         device.run_all(weights.uploads())
         for board in _covering_boards(rng):
             set_root(device, board)
-            shares = evaluate(Position.from_fen(board.fen()), weights.limited_to(device.info.terms))
+            shares = evaluate(Position.from_fen(board.fen()), weights)
             found = device.run(jobs.evaluate([], 0xFFFF)).score
             yield f"the score of {board.fen()}", found, sum(shares.values())
 
@@ -104,7 +120,7 @@ def _stack_and_slots(device: Device) -> Comparisons:
 
 
 def _history(device: Device) -> Comparisons:
-    device.run_all(DEFAULT_WEIGHTS.uploads())
+    device.run_all(usual_weights(device.info).uploads())
     for rounds in (1, 2):
         set_root(device, read_position(A_QUEEN_DOWN, "Nf3 Nf6 Ng1 Ng8 " * rounds))
         drawn = device.run(jobs.search([], 1)).score == 0
@@ -119,10 +135,9 @@ def _perfts(device: Device) -> Comparisons:
 
 
 def _searches(device: Device) -> Comparisons:
-    engine, info = Engine(device, DEFAULT_WEIGHTS), device.info
-    negamax = Negamax(
-        DEFAULT_WEIGHTS.limited_to(info.terms), info.slow_evaluation, info.stack_plies
-    )
+    weights, info = usual_weights(device.info), device.info
+    engine = Engine(device, weights)
+    negamax = Negamax(weights, info.slow_evaluation, info.stack_plies)
     score = engine.analyse(ENDGAME, depth=2, full_width=True).score.cp
     yield f"the score of {ENDGAME}", score, negamax.value([Position.from_fen(ENDGAME)], 2)
     mate = engine.analyse(MORPHY, depth=4)
@@ -134,7 +149,7 @@ def _shared_store(device: Device) -> Comparisons:
     if device.info.memory_failed:
         raise ChipError(f"the chip {MEMORY_FAULT}")
     settings = [*FULL_STRENGTH.settings(), (Setting.FORGET, 0)]
-    device.run_all([*DEFAULT_WEIGHTS.uploads(), *jobs.write(Page.SETTINGS, settings)])
+    device.run_all([*usual_weights(device.info).uploads(), *jobs.write(Page.SETTINGS, settings)])
     set_root(device, board := chess.Board(MORPHY))
     device.run(jobs.search([], 4))
     for move in list(board.legal_moves)[:8]:

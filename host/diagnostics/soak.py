@@ -22,13 +22,12 @@ from bellrook.hdl.protocol.layouts import Kind, Setting, Status
 from bellrook.hdl.rules.encoding import INFINITY
 from bellrook.hdl.spec.pages import Page
 from bellrook.hdl.spec.techniques import Technique
-from bellrook.hdl.weights.sets import DEFAULT_WEIGHTS
 from bellrook.host.control.options import FULL_STRENGTH
 from bellrook.host.devices.checks import miscomputed
 from bellrook.host.devices.device import Device
 from bellrook.host.devices.translate import set_root, step_of
 
-from .selftest import PERFTS, random_weights
+from .selftest import PERFTS, random_weights, usual_weights
 
 STARTS = chess.STARTING_FEN, *(fen for fen, _, _ in PERFTS)
 
@@ -96,7 +95,8 @@ class Soak:
 
     def _rounds(self, twin: Device) -> Iterator[None]:
         """A round is a position, with a job of each kind."""
-        weights = DEFAULT_WEIGHTS
+        info = self._device.info
+        weights = usual = usual_weights(info)
         while True:
             for device in (self._device, twin):
                 device.run_all(weights.uploads())
@@ -109,7 +109,7 @@ class Soak:
                 for job in self._jobs(path):
                     self._compare(twin, job, board)
                 yield
-            weights = random_weights(self._rng) if weights is DEFAULT_WEIGHTS else DEFAULT_WEIGHTS
+            weights = random_weights(self._rng, info.terms) if weights is usual else usual
 
     def _position(self) -> tuple[chess.Board, list[int]]:
         """A root with its history, and a path from it."""

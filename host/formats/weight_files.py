@@ -1,18 +1,23 @@
-"""Weight files, which docs/evaluation.md specifies."""
+"""Weight files, which docs/evaluation.md and docs/network.md specify."""
 
 import json
 import re
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from os import PathLike
 from pathlib import Path
 from typing import Any
 
 from bellrook.hdl.errors import ChipError
+from bellrook.hdl.spec.network import BUCKETS, UNITS
 from bellrook.hdl.spec.terms import TERMS
+from bellrook.hdl.weights.network import TABLES, VIEWS
 from bellrook.hdl.weights.sets import NAMED_WEIGHTS
-from bellrook.hdl.weights.weights import FORMAT, PIECE_NAMES, STAGES, Weights
+from bellrook.hdl.weights.weights import FORMAT, NETWORK_FORMAT, PIECE_NAMES, STAGES, Weights
 
 from .text import quoted, read_text
+
+LAST_PARTS = {FORMAT: "terms", NETWORK_FORMAT: "network"}
+"""What each format has beside the pieces' worth."""
 
 
 def _table(value: Any, names: Iterable[str], where: str) -> dict[str, Any]:
@@ -28,28 +33,53 @@ def _check_numbers(value: Any, count: int, where: str) -> None:
         raise ChipError(f"{where} must be a list of {count} whole numbers")
 
 
-def _check_squares(value: Any, where: str) -> None:
-    for stage, ranks in _table(value, STAGES, where).items():
-        if not isinstance(ranks, list) or len(ranks) != 8:
-            raise ChipError(f"{where}.{stage} must be a list of 8 ranks")
-        for rank in ranks:
-            _check_numbers(rank, 4, f"each rank of {where}.{stage}")
+def _check_rows(value: Any, count: int, name: str, width: int, where: str) -> None:
+    if not isinstance(value, list) or len(value) != count:
+        raise ChipError(f"{where} must be a list of {count} {name}s")
+    for row in value:
+        _check_numbers(row, width, f"each {name} of {where}")
+
+
+def _whole_table(value: Any, names: Collection[str], where: str) -> dict[str, Any]:
+    table = _table(value, names, where)
+    if lacking := [name for name in names if name not in table]:
+        raise ChipError(f"{where} lacks {', '.join(lacking)}")
+    return table
+
+
+def _check_network(value: Any) -> None:
+    network = _whole_table(value, ("inputs", "outputs"), "network")
+    for name, table in _whole_table(network["inputs"], TABLES, "network.inputs").items():
+        _check_rows(table, 64, "square", UNITS, f"network.inputs.{name}")
+    if not isinstance(network["outputs"], list) or len(network["outputs"]) != BUCKETS:
+        raise ChipError(f"network.outputs must be a list of {BUCKETS} buckets")
+    for at, bucket in enumerate(network["outputs"]):
+        where = f"network.outputs[{at}]"
+        _whole_table(bucket, (*VIEWS, "bias"), where)
+        for view in VIEWS:
+            _check_numbers(bucket[view], UNITS, f"{where}.{view}")
+        if type(bucket["bias"]) is not int:
+            raise ChipError(f"{where}.bias must be a whole number")
 
 
 def _parse(document: Any) -> Weights:
     found = document.get("format") if isinstance(document, dict) else None
     if type(found) is not int:
         raise ChipError(f'it has no format version that is a whole number; put "format": {FORMAT}')
-    if found != FORMAT:
+    if found not in LAST_PARTS:
+        known = " and ".join(map(str, LAST_PARTS))
         raise ChipError(
-            f"it is of format {found}, but this Bellrook reads {FORMAT}; update Bellrook"
+            f"it is of format {found}, but this Bellrook reads {known}; update Bellrook"
         )
-    _table(document, ("format", "material", "squares", "terms"), "the file")
+    _table(document, ("format", "material", "squares", LAST_PARTS[found]), "the file")
+    if found == NETWORK_FORMAT:
+        _check_network(document.get("network"))
     for part, names in (("material", PIECE_NAMES), ("terms", TERMS)):
         for name, pair in _table(document.get(part, {}), names, part).items():
             _check_numbers(pair, 2, f"{part}.{name}")
     for name, table in _table(document.get("squares", {}), PIECE_NAMES, "squares").items():
-        _check_squares(table, f"squares.{name}")
+        for stage, ranks in _table(table, STAGES, f"squares.{name}").items():
+            _check_rows(ranks, 8, "rank", 4, f"squares.{name}.{stage}")
     weights = Weights.from_document(document)
     weights.check()
     return weights
@@ -88,6 +118,6 @@ def find_weights(name_or_path: str | PathLike[str]) -> Weights:
 
 
 def weights_text(weights: Weights) -> str:
-    """A weight file, with a line for each pair and each rank."""
+    """A weight file, with a line for each list of numbers."""
     text = json.dumps(weights.document(), indent=2)
     return re.sub(r"\[[-\d,\s]+\]", lambda row: json.dumps(json.loads(row[0])), text) + "\n"

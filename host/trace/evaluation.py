@@ -1,5 +1,6 @@
 """A position's static score term by term, as far as the search has worked it out."""
 
+from collections.abc import Mapping
 from typing import NamedTuple
 
 import chess
@@ -39,12 +40,16 @@ class Heat(NamedTuple):
 
 
 class Evaluation(NamedTuple):
-    """In centipawns, for the side to move at the root. A term that does not count is left out."""
+    """In centipawns, for the side to move at the root. A term that does not count is left out.
+
+    ``men`` has, by square, what a network makes of each man.
+    """
 
     note: str
     terms: dict[str, int]
     total: int | None
     heat: dict[str, Heat]
+    men: Mapping[str, int] = {}
 
 
 NOT_YET = Evaluation("This position has no score yet.", {}, None, {})
@@ -79,6 +84,16 @@ def _slow_terms(cycle: Cycle, weigh: Signals) -> tuple[dict[str, int], dict[str,
     return terms, heat
 
 
+def _by_network(cycle: Cycle, fast: dict[str, int], weigh: Signals) -> Evaluation:
+    board, view = cycle.here.board, cycle.view(cycle.here)
+    terms = fast | {"network": view.sign * weigh["slow_score"]}
+    men = {
+        name: worth if board.color_at(chess.parse_square(name)) == view.root else -worth
+        for name, worth in cycle.recording.worth_of_men(board.fen()).items()
+    }
+    return Evaluation("All the terms count.", terms, sum(terms.values()), {}, men)
+
+
 def evaluation(cycle: Cycle) -> Evaluation:
     ply, sign = cycle.here, cycle.view(cycle.here).sign
     if not ply.attack:
@@ -86,6 +101,8 @@ def evaluation(cycle: Cycle) -> Evaluation:
     if not cycle.uses_static or ply.ending:
         return Evaluation("The search has no use for this position's static score.", {}, None, {})
     fast = {"pieces": sign * ply.attack["fast_score"]}
+    if ply.weigh and cycle.recording.weights.network:
+        return _by_network(cycle, fast, ply.weigh)
     if ply.weigh:
         slow, heat = _slow_terms(cycle, ply.weigh)
         terms = fast | slow

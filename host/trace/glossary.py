@@ -76,6 +76,7 @@ _WORDS = (
         "A position's worth without search: fast score and slow terms.",
     ),
     ("fast score", "fast score", "The worth of the pieces on their squares. It costs no cycle."),
+    ("network", "network", "A neural network. It is the one slow term of a chip that has it."),
     ("slow terms", "slow terms?", "The finer points, such as mobility. They cost two cycles."),
     ("evaluator", "evaluator", "The circuit that works out the static score."),
     ("stand pat", "stands pat", "To settle for the static score, and try no capture."),
@@ -165,5 +166,6 @@ TERMS = {
     "threats": "pieces under attack",
     "passed_escort": "kings near passed pawns",
     "drawish": "a lead too small to win",
+    "network": "all else, as it has learnt it",
 }
 """What each counts."""

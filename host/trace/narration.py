@@ -120,6 +120,10 @@ class _Narrator:
         return f"No depth is left and there is nothing to capture, so {self.mover} stands pat."
 
     def weigh(self) -> str:
+        if self.next == "weigh":
+            return "The network is still taking this position in, so the search waits a cycle."
+        if self.cycle.recording.weights.network:
+            return "The network multiplies the level of each unit by its weight, and adds them up."
         return "The evaluator multiplies the count of each slow term by its weight, all at once."
 
     def total(self) -> str:

@@ -45,6 +45,7 @@ def write_page(path: Path, recording: Recording) -> None:
         "states": glossary.STATES,
         "terms": {term: glossary.TERMS[term] for term in ("pieces", *recording.terms)},
         "mappedTerms": [term for term in recording.terms if term in CELLS],
+        "hasNetwork": bool(recording.weights.network),
     }
     page = Template(_asset("page.html")).substitute(
         style=_asset("page.css"),

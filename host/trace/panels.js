@@ -83,9 +83,9 @@ function drawTerms({ note, terms, total }, chosen) {
   }
 }
 
-function drawHeat({ heat, pieces }, chosen) {
+function drawHeat({ heat, men, pieces }, chosen) {
   const svg = byId("heat");
-  const values = Object.fromEntries(SQUARES.map((square) => [square, 0]));
+  const values = Object.fromEntries(SQUARES.map((square) => [square, men[square] ?? 0]));
   let sum = 0;
   for (const [term, [weight, gains, losses]] of Object.entries(heat)) {
     if (chosen && term !== chosen) continue;
@@ -95,14 +95,15 @@ function drawHeat({ heat, pieces }, chosen) {
   drawCells(svg);
   for (const [square, value] of Object.entries(values).filter(([, value]) => value)) {
     const [x, y] = centreOf(square);
-    const opacity = Math.min(0.2 + Math.abs(value) / 60, 0.7);
+    const opacity = Math.min(0.2 + Math.abs(value) / (trace.hasNetwork ? 1500 : 60), 0.7);
     addSquare(svg, square, { class: value > 0 ? "gain" : "loss", opacity });
     add(svg, "text", { x, y: y + 3.2, class: "value", "data-square": square }, pawns(value));
     sum += value;
   }
   drawPieces(svg, pieces, 2.2);
   const shown = Object.keys(heat).length ? `${chosen ?? "the underlined terms"}: ${pawns(sum)}` : "";
-  byId("mapped").textContent = shown || "no slow term counts here";
+  const worth = Object.keys(men).length ? "what each man is worth" : "";
+  byId("mapped").textContent = shown || worth || "no slow term counts here";
 }
 
 // The parts that every cycle shares. `goTo` and `choose` take a cycle and a term.
@@ -130,5 +131,6 @@ function buildPanels(goTo, choose) {
   const inOrder = [...trace.words].sort(([one], [other]) => one.localeCompare(other));
   for (const word of inOrder) addDefinition(byId("glossary"), word);
   byId("root").hidden = !trace.rootMoves.length;
-  byId("map").hidden = byId("next-score").hidden = !trace.mappedTerms.length;
+  byId("map").hidden = byId("next-score").hidden = !trace.mappedTerms.length && !trace.hasNetwork;
+  byId(trace.hasNetwork ? "about-terms" : "about-men").hidden = true;
 }

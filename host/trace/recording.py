@@ -1,6 +1,8 @@
 """Records the simulated gateware's signals through one search."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import cache, cached_property, partial
 
 import chess
 
@@ -11,6 +13,7 @@ from bellrook.hdl.protocol import jobs
 from bellrook.hdl.protocol.layouts import Setting
 from bellrook.hdl.spec.pages import Page
 from bellrook.hdl.spec.techniques import Technique
+from bellrook.hdl.weights.sets import NAMED_WEIGHTS
 from bellrook.hdl.weights.weights import Weights
 from bellrook.host.control.options import SearchOptions
 from bellrook.host.control.results import Score
@@ -18,6 +21,7 @@ from bellrook.host.devices.link_device import LinkDevice
 from bellrook.host.devices.translate import move_of, set_root
 from bellrook.host.engine import engine_on
 from bellrook.host.transport.port import SimPort
+from bellrook.sim.reference.evaluation import worth_of_men
 from bellrook.sim.simulator.compiled import CompiledChip
 from bellrook.sim.simulator.signals import STATES
 
@@ -35,11 +39,13 @@ def state_of(signals: Signals) -> str:
 class Recording:
     """The last of the ``cycles`` only shows what the one before it did.
 
-    A recording that was cut short has no ``score``. The ``techniques`` are those in use.
+    A recording that was cut short has no ``score``. The ``techniques`` are those in use, and the
+    ``terms`` those that may be added to the fast score.
     """
 
     board: chess.Board
     depth: int
+    weights: Weights
     terms: tuple[str, ...]
     techniques: Technique
     stack_plies: int
@@ -50,6 +56,11 @@ class Recording:
     @property
     def length(self) -> int:
         return len(self.cycles) - 1
+
+    @cached_property
+    def worth_of_men(self) -> Callable[[str], dict[str, int]]:
+        """By a position's FEN. Every cycle asks, so the answers are kept."""
+        return cache(partial(worth_of_men, weights=self.weights))
 
     @property
     def summary(self) -> str:
@@ -118,5 +129,7 @@ def record(
     outcome = outcomes.get(ticket)
     score = Score.from_chip(outcome.score) if outcome else None
     move = move_of(board, outcome) if outcome else None
-    terms, techniques = device.info.terms, preset.techniques & method.techniques
-    return Recording(board, depth, terms, techniques, preset.stack_plies, port.cycles, score, move)
+    terms = tuple(term for term in device.info.terms if term != "ending")  # The fast score has it.
+    used = (weights or NAMED_WEIGHTS[preset.evaluator.default_weights]).limited_to(terms)
+    techniques, plies = preset.techniques & method.techniques, preset.stack_plies
+    return Recording(board, depth, used, terms, techniques, plies, port.cycles, score, move)

@@ -163,8 +163,8 @@ def _stay(cycle: Cycle) -> Ply:
             return replace(ply, attack=now)
         case "decide":
             ply = replace(ply, decide=now)
-        case "weigh":
-            return replace(ply, weigh=now)
+        case "weigh" if cycle.next != "weigh":
+            return replace(ply, weigh=now | {"slow_score": then["slow_score"]})
         case "find_victims":
             return replace(ply, past_captures=True)
         case "hint":

@@ -128,7 +128,7 @@ def _descend(examples: Examples, logits_per_cp: float) -> Array:
     return weights
 
 
-def _rounded(array: Array, *, slow: bool) -> Weights:
+def rounded_weights(array: Array, *, slow: bool) -> Weights:
     """Each table's median is its piece's material. The kings' cancel, so theirs is dropped."""
 
     def pairs(columns: Array) -> tuple[Pair, ...]:
@@ -174,7 +174,7 @@ def fit(samples: Array, before: Weights, *, slow: bool = True) -> Fit:
         )
     fitted = _descend(training, logits_per_cp)
     fitted[:, SQUARE_FEATURES + TERMS.index("tempo")] *= TEMPO_SHARE
-    weights = _rounded(fitted, slow=slow)
+    weights = rounded_weights(fitted, slow=slow)
     weights.check()
 
     def loss(judged: Weights) -> float:

@@ -7,6 +7,8 @@ from typing import NamedTuple
 
 import chess
 
+from bellrook.host.uci.blocking import Lines
+
 HOPELESS_CP = 1000
 """Beyond this a position teaches nothing."""
 DECIDED_CP = 450
@@ -36,6 +38,10 @@ class Labeller(ABC):
 
         Is asked about each position of a game in turn.
         """
+
+    @abstractmethod
+    def lines(self, board: chess.Board, count: int) -> Lines:
+        """Up to so many of the best, from a position with no history. Mates are left out."""
 
     @abstractmethod
     def close(self) -> None:
@@ -81,7 +87,8 @@ def _thinned(board: chess.Board, random: Random) -> chess.Board:
     return board
 
 
-def _opening(random: Random) -> chess.Board:
+def opening(random: Random) -> chess.Board:
+    """A few random moves from the start, and often fewer men."""
     while True:
         board = chess.Board()
         for _ in range(random.randint(4, 9)):
@@ -94,7 +101,7 @@ def _opening(random: Random) -> chess.Board:
 
 
 def _judged(labeller: Labeller, random: Random) -> Iterator[tuple[chess.Board, chess.Move, int]]:
-    board = _opening(random)
+    board = opening(random)
     decided = level = 0
     for ply in range(MAX_PLIES):
         if not board.legal_moves:

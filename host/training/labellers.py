@@ -1,4 +1,4 @@
-"""What plays the games of ``bellrook tune``, and scores their positions."""
+"""What scores the positions of ``bellrook tune`` and ``bellrook train``."""
 
 import os
 import shlex
@@ -17,7 +17,7 @@ from bellrook.host.devices.connect import connect
 from bellrook.host.engine import Engine
 from bellrook.host.formats.text import quoted
 from bellrook.host.formats.weight_files import weights_text
-from bellrook.host.uci.blocking import BlockingPlayer
+from bellrook.host.uci.blocking import BlockingPlayer, Lines
 from bellrook.host.uci.client import Forfeit, Program, installed
 
 from .games import Labeller
@@ -31,7 +31,7 @@ class TwinLabeller(Labeller):
     def __init__(self, weights: Weights, depth: int, progress: Progress) -> None:
         digest = sha256(weights_text(weights).encode()).hexdigest()[:8]
         self.name, self.depth = f"self-play on the twin with weights {digest}", depth
-        self._engine = Engine(connect("twin", None, progress), weights)
+        self._engine = Engine(connect("twin", None, progress, evaluator=weights.kind), weights)
         Limits(depth).check(self._engine.info)
 
     def new_game(self) -> None:
@@ -43,6 +43,10 @@ class TwinLabeller(Labeller):
         if found.score.mate is not None:
             return found.best_move, MATE if found.score.mate > 0 else -MATE
         return found.best_move, found.score.cp or 0
+
+    def lines(self, board: chess.Board, count: int) -> Lines:
+        lines = self._engine.search(board, Limits(self.depth), multipv=count).lines
+        return [(at.score.cp, [*map(str, at.pv)]) for at in lines if at.score.cp is not None]
 
     def close(self) -> None:
         self._engine.close()
@@ -85,16 +89,22 @@ class UciLabeller(Labeller):
             reply = self._engine.move(board, f"depth {self.depth}", SEARCH_S, self._recent)
         return reply.move, reply.centipawns(MATE)
 
+    def lines(self, board: chess.Board, count: int) -> Lines:
+        self._recent = f"fen {board.fen()}"
+        with self._blamed():
+            return self._engine.lines(self._recent, f"depth {self.depth}", count, SEARCH_S)
+
     def close(self) -> None:
         self._engine.close()
 
 
-def open_labeller(
-    command: str | None, weights: Weights, depth: int, progress: Progress
-) -> Labeller:
-    """With no ``command``, Stockfish if it is installed. Self-play uses ``weights``."""
-    if command is None:
-        command = installed("stockfish") or SELF_PLAY
+def chosen_labeller(command: str | None) -> str:
+    """With no ``command``, Stockfish if it is installed."""
+    return (installed("stockfish") or SELF_PLAY) if command is None else command
+
+
+def open_labeller(command: str, weights: Weights, depth: int, progress: Progress) -> Labeller:
+    """Self-play uses ``weights``."""
     if command == SELF_PLAY:
         return TwinLabeller(weights, depth, progress)
     try:

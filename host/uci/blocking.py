@@ -15,6 +15,12 @@ KEPT_BYTES = 1 << 16
 """Of an engine's thoughts. Only the last of them count."""
 
 _BEST_SCORE = re.compile(r"\s*info(?! string|.* multipv (?!1\b)).* score ")
+_EXACT_LINE = re.compile(
+    r"^\s*info(?! string).*? score cp (-?[0-9]{1,6})\b(?! \w+bound).*? pv +(\S.*)", re.MULTILINE
+)
+
+Lines = list[tuple[int, list[str]]]
+"""Each is the mover's score in centipawns, and the moves expected, in UCI's words."""
 
 
 class BlockingPlayer:
@@ -27,6 +33,7 @@ class BlockingPlayer:
     def __init__(self, program: Program) -> None:
         self._player = Player(program)
         self._loop = asyncio.new_event_loop()
+        self._lines = 1
         try:
             self.new_game()
         except BaseException:
@@ -47,9 +54,7 @@ class BlockingPlayer:
         """A legal move, or else a ``Forfeit``. ``position`` is the board in UCI's words."""
         client, asked_s = self._player.client, time.monotonic()
         commands = f"position {position or position_of(board)}\ngo {limits}\n"
-        with contextlib.suppress(BrokenPipeError):
-            os.write(self._stdin, commands.encode())
-        thoughts, _, answer = self._listen(asked_s + wait_s).partition("\nbestmove")
+        thoughts, _, answer = self._ask(commands, asked_s + wait_s).partition("\nbestmove")
         client.figures, lines = {}, thoughts.splitlines()
         scored = (at for at in reversed(range(len(lines))) if _BEST_SCORE.match(lines[at]))
         for line in lines[next(scored, 0) :]:
@@ -57,8 +62,27 @@ class BlockingPlayer:
         answer = "bestmove" + answer.partition("\n")[0]
         return self._player.reply(board, answer, time.monotonic() - asked_s)
 
-    def _listen(self, deadline_s: float) -> str:
-        """To the end of the line that starts with ``bestmove``."""
+    def lines(self, position: str, limits: str, count: int, wait_s: float) -> Lines:
+        """The last word on each of the ``count`` best moves, or on one without ``MultiPV``.
+
+        The moves are not checked.
+        """
+        commands = f"position {position}\ngo {limits}\n"
+        if count != self._lines and (option := self._player.client.options.get("MultiPV")):
+            commands = f"setoption name MultiPV value {min(count, option.max or count)}\n{commands}"
+            self._lines = count
+        found: dict[str, tuple[int, list[str]]] = {}
+        for score, line in _EXACT_LINE.findall(self._ask(commands, time.monotonic() + wait_s))[
+            ::-1
+        ]:
+            moves = line.split()
+            found.setdefault(moves[0], (int(score), moves))
+        return [*found.values()][: self._lines]
+
+    def _ask(self, commands: str, deadline_s: float) -> str:
+        """Listens to the end of the line that starts with ``bestmove``."""
+        with contextlib.suppress(BrokenPipeError):
+            os.write(self._stdin, commands.encode())
         heard, sources = b"\n", [self._stdout, self._stderr]
         while (at := heard.find(b"\nbestmove")) < 0 or heard.find(b"\n", at + 1) < 0:
             left_s = deadline_s - time.monotonic()

@@ -1,8 +1,12 @@
 """The static evaluation, counted piece by piece as docs/evaluation.md defines it."""
 
+from dataclasses import replace
+
+from bellrook.hdl.rules.bitboards import SQUARE_NAMES
 from bellrook.hdl.rules.encoding import Piece
 from bellrook.hdl.weights.weights import Weights
 
+from .network import network_score, refinements
 from .position import EMPTY, Position
 
 UNITS = {"N": 1, "B": 1, "R": 3, "Q": 6}
@@ -83,9 +87,13 @@ def counts(position: Position, white: bool) -> dict[str, int]:
     }
 
 
+def phase_of(position: Position) -> int:
+    return min(15, sum(UNITS.get(man.upper(), 0) for man in position.squares) // 2)
+
+
 def evaluate(position: Position, weights: Weights, *, slow: bool = True) -> dict[str, int]:
     """Each term's share of the score, for the side to move."""
-    phase = min(15, sum(UNITS.get(man.upper(), 0) for man in position.squares) // 2)
+    phase = phase_of(position)
 
     def tapered(middlegame: int, endgame: int) -> int:
         return endgame + (middlegame - endgame) * phase // 16
@@ -100,8 +108,30 @@ def evaluate(position: Position, weights: Weights, *, slow: bool = True) -> dict
             sign = 1 if man.isupper() == position.white else -1
             middlegame, endgame = middlegame + sign * worth[0], endgame + sign * worth[1]
     terms = {"pieces": tapered(middlegame, endgame)}
-    if slow:
+    if weights.network:
+        terms |= refinements(position, weights.network, phase, terms["pieces"])
+    elif slow:
         ours, theirs = counts(position, position.white), counts(position, not position.white)
         for term in ours:
             terms[term] = (ours[term] - theirs[term]) * tapered(*weights.terms.get(term, (0, 0)))
     return terms
+
+
+def worth_of_men(fen: str, weights: Weights) -> dict[str, int]:
+    """What a network's score would fall by, for each man's side, if that man were gone."""
+    if not weights.network:
+        return {}
+    position, worth = Position.from_fen(fen), {}
+
+    def score(seen: Position) -> int:
+        assert weights.network
+        pieces = evaluate(seen, replace(weights, network=None), slow=False)["pieces"]
+        return pieces + network_score(seen, weights.network, phase_of(seen))
+
+    whole = score(position)
+    for square, man in enumerate(position.squares):
+        if man not in (EMPTY, "K", "k"):
+            squares = position.squares[:square] + EMPTY + position.squares[square + 1 :]
+            lost = whole - score(replace(position, squares=squares))
+            worth[SQUARE_NAMES[square]] = lost if man.isupper() == position.white else -lost
+    return worth

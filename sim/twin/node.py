@@ -3,6 +3,8 @@
 import numpy as np
 
 from bellrook.hdl.rules.encoding import FIFTY_MOVES, MATE
+from bellrook.hdl.spec.evaluators import NETWORK
+from bellrook.hdl.spec.network import BUCKET_SHIFT
 from bellrook.hdl.spec.sizes import HISTORY_PLIES
 from bellrook.hdl.spec.techniques import (
     CALM_BITS,
@@ -21,8 +23,10 @@ from bellrook.sim.jit import Record, jit
 
 from . import table
 from .attacks import LAST_RANKS, beside, forward
-from .evaluation import fast_score, slow_score
+from .evaluation import fast_score, phase_of, slow_score
 from .moves import start_moves
+from .nnue.endings import is_drawn, mating_bonus
+from .nnue.network import network_score
 from .state import (
     DELTA,
     FUTILITY,
@@ -44,6 +48,7 @@ GAINS = np.array([futility_margin(depth) for depth in range(FUTILE_DEPTH + 1)])
 LOSSES = np.array([reverse_futility_margin(depth) for depth in range(REVERSE_FUTILE_DEPTH + 1)])
 PRUNING = STATIC_PRUNING.value
 PLANNING = PLANNED.value
+NETWORK_BIT, ENDING_BIT = map(NETWORK.terms.index, ("network", "ending"))
 
 
 @jit
@@ -68,12 +73,20 @@ def _drawn(core: Record, node: Record) -> bool:
 
 @jit
 def _static(core: Record, node: Record) -> int:
-    score = fast_score(node)
+    score, by_rule = fast_score(node), False
+    if core.network:
+        drawn, bonus = is_drawn(node), mating_bonus(node)
+        by_rule = drawn or bonus != 0
+        if core.terms >> ENDING_BIT & 1:
+            score = 0 if drawn else score + bonus
     within_lazy_margin = node.alpha - core.lazy_margin < score < node.beta + core.lazy_margin
     if core.slow_evaluation and (within_lazy_margin or core.evaluate):
         node.weighed = 1
-        score += slow_score(core, node)
-        core.cycles += 2
+        core.cycles += 2 + node.network_waits
+        if not core.network:
+            score += slow_score(core, node)
+        elif core.terms >> NETWORK_BIT & 1 and not by_rule:
+            score += network_score(core, node, phase_of(node) >> BUCKET_SHIFT)
     return score
 
 

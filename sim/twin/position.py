@@ -10,6 +10,7 @@ from bellrook.hdl.weights.weights import table_index
 from bellrook.sim.jit import Record, jit, lowest_square
 
 from .attacks import KING_REACH, KNIGHT_REACH, beside, diagonal_reach, forward, straight_reach
+from .nnue.network import feature, update
 from .rays import spread
 from .state import BISHOP, KING, KNIGHT, NONE, PAWN, QUEEN, ROOK
 
@@ -109,12 +110,18 @@ def make(core: Record, node: Record, child: Record) -> None:
     child.key = node.key ^ words[64 * piece + origin] ^ words[64 * placed + target]
     child.key ^= core.key_words[1 - black, 64 * captured + target]
 
+    if core.network:
+        gain, loss = feature(placed, target, black), feature(piece, origin, black)
+        update(core, node, child, gain, loss, feature(captured, target, 1 - black))
+        child.network_waits = captured != NONE
+
     child.passant = 0
     if is_en_passant(node):
         taken = origin & 56 | target & 7
         pieces[PAWN] &= ~(1 << taken)
         child.own &= ~(1 << taken)
         _count_in(core, child, -1, PAWN, taken, 1 - black)
+        update(core, child, child, 0, 0, feature(PAWN, taken, 1 - black))
         child.key ^= words[64 * EXTRA + target]
     elif piece == PAWN and abs(target - origin) == 16:
         child.passant = 1 << (origin + target >> 1)
@@ -125,6 +132,7 @@ def make(core: Record, node: Record, child: Record) -> None:
         child.foe ^= 1 << corner | 1 << post
         _count_in(core, child, 1, ROOK, corner, black)
         _count_in(core, child, -1, ROOK, post, black)
+        update(core, child, child, feature(ROOK, post, black), feature(ROOK, corner, black), 0)
         child.key ^= words[64 * EXTRA + target]
 
     child.rights = node.rights & ~(RIGHTS_AT[origin] | RIGHTS_AT[target])

@@ -141,6 +141,7 @@ def _step(core: Record, stack: Records, store: Store) -> bool:
         core.stopped = 1
         return True
     core.positions += counts
+    node.network_waits |= core.network & core.again
     core.again = 0
 
     going = not (core.perft and node.depth == 0) and enter(core, store, stack[core.ply - 1], node)

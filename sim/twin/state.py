@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from bellrook.hdl.rules.encoding import Piece
+from bellrook.hdl.spec.network import BUCKETS, FEATURES, UNITS
 from bellrook.hdl.spec.sizes import HISTORY_PLIES, MAX_PLIES, MOST_TABLE_BITS
 from bellrook.hdl.spec.stages import Stage
 from bellrook.hdl.spec.techniques import Technique
@@ -39,6 +40,8 @@ NODE = np.dtype(
         *_numbers("own foe black rights passant clock"),  # `passant` is a bitboard.
         *_numbers("key reach unique"),  # As in Repetition and PositionFrame.
         *_numbers("endgame slope material"),  # As in FastEvaluator.
+        ("sums", np.int16, (2, UNITS)),  # As in Accumulator: White's view, and Black's.
+        *_numbers("network_waits"),  # The cycles for which the chip's network is not yet ready.
         *_numbers("attacks danger"),  # What the mover and its opponent attack; see `find_attacks`.
         *_numbers("alpha beta best weighed"),
         *_numbers("depth in_check tried reduced scout"),  # As in NodeFrame.
@@ -56,7 +59,8 @@ NODE = np.dtype(
 CORE = np.dtype(
     [
         *_numbers("positions stopped score origin target placed"),  # The result.
-        *_numbers("stack_plies slow_evaluation table_bits check_bits lazy_margin teamwork age"),
+        *_numbers("stack_plies slow_evaluation network table_bits check_bits"),
+        *_numbers("lazy_margin teamwork age"),
         *_numbers("perft evaluate look_up terms budget cancel techniques job_alpha"),  # The job.
         *_numbers("ply top played again running"),  # Where the search is, so that it can be paused.
         *_numbers("cycles"),  # What the chip would have spent.
@@ -68,6 +72,9 @@ CORE = np.dtype(
         ("piece_endgame", np.int16, 256),
         ("piece_slope", np.int16, 256),
         ("term_weights", np.int8, 256),
+        ("inputs", np.int8, (FEATURES, UNITS)),
+        ("outputs", np.int16, (2 * BUCKETS, UNITS)),
+        ("biases", np.int64, 2 * BUCKETS),
     ],
     align=True,
 )

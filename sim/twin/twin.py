@@ -20,12 +20,14 @@ from bellrook.hdl.protocol.packing import unpack
 from bellrook.hdl.protocol.wire import SCORED
 from bellrook.hdl.rules.encoding import Rules
 from bellrook.hdl.rules.zobrist import black_words, white_words
+from bellrook.hdl.spec.evaluators import NETWORK
 from bellrook.hdl.spec.pages import Page
 from bellrook.hdl.spec.sizes import MARK_BITS
 from bellrook.sim.jit import Records, load
 from bellrook.sim.memory import Memory, MemoryTiming
 
 from . import search, table
+from .nnue.network import NetworkRegisters
 from .state import CORE, NODE, TURNS, Store
 
 SLICE_POSITIONS = 10_000
@@ -74,7 +76,7 @@ class TwinChip:
         self._cores: Any = np.zeros(preset.cores, CORE)
         self._stacks: Any = np.zeros((preset.cores, preset.stack_plies + 1), NODE)
         self._turns = np.zeros(TURNS, np.int64)
-        state = self._cores, self._stacks, self._store(), 0, 0
+        state = *self.state(), 0, 0
         job = self._cores, self._stacks[0], np.zeros(0, np.int64)
         load("twin", {search.prepare: job, search.advance: state}, progress)
         search.advance(*state)
@@ -84,17 +86,19 @@ class TwinChip:
             for at, stack in enumerate(self._stacks)
         ]
 
-    def _store(self) -> Store:
-        return Store(np.frombuffer(self._memory.words, np.int64), self._turns)
+    def state(self) -> tuple[Records, Records, Store]:
+        """The cores, their stacks and the store, as the compiled code takes them."""
+        words = np.frombuffer(self._memory.words, np.int64)
+        return self._cores, self._stacks, Store(words, self._turns)
 
     def run_slice(self) -> None:
         """Goes on a little with the search of a chip's only core."""
         until = self.cores[0].modelled_cycles + 1
-        search.advance(self._cores, self._stacks, self._store(), SLICE_POSITIONS, until)
+        search.advance(*self.state(), SLICE_POSITIONS, until)
 
     def run_until(self, cycle: int) -> int | None:
         """Goes on with all the searches, but stops early to return a core that has ended one."""
-        ended = search.advance(self._cores, self._stacks, self._store(), INTERLEAVED, cycle)
+        ended = search.advance(*self.state(), INTERLEAVED, cycle)
         return None if ended < 0 else ended
 
 
@@ -112,6 +116,7 @@ class Twin:
         for name, value in {
             "stack_plies": preset.stack_plies,
             "slow_evaluation": preset.evaluator.refines,
+            "network": preset.evaluator == NETWORK,
             "table_bits": preset.table_bits,
             "check_bits": preset.check_bits,
             "key_words": (white_words(preset.key_bits), black_words(preset.key_bits)),
@@ -120,7 +125,7 @@ class Twin:
         }.items():
             self._core[name] = value
         self._registers = {page.value: size for page, size in preset.evaluator.pages.items()}
-        self._switches = 0
+        self._network, self._switches = NetworkRegisters(self._core), 0
         self._kind, self._status = Kind.SETUP, Status.DONE
         self._prepare((), NO_SEARCH)
 
@@ -207,11 +212,15 @@ class Twin:
         page = unpack(Arguments, job.arguments, "page")
         for record in job.records:
             index, value = unpack(Register, record, "index"), unpack(Register, record, "value")
-            if index < self._registers.get(page, 0):
+            if page == Page.SETTINGS.value:
+                self._set(index, value)
+            elif index >= self._registers.get(page, 0):
+                continue
+            elif page in TABLES:
                 registers = self._core[TABLES[page]]
                 registers[index] = np.uint16(value).astype(registers.dtype)
-            elif page == Page.SETTINGS.value:
-                self._set(index, value)
+            else:
+                self._network.write(index, value)
 
     def _set(self, setting: int, value: int) -> None:
         if setting == Setting.LAZY_MARGIN:

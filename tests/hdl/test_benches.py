@@ -12,6 +12,7 @@ BENCHES = {
     "generator": "datapath",
     "make": "datapath",
     "evaluator": "datapath",
+    "network": "network",
     "array": "array",
     "cell": "cell",
     "sdram": "sdram",

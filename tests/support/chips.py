@@ -1,15 +1,18 @@
 """Gives single jobs to a device, with no host search on top."""
 
+from dataclasses import replace
+
 from bellrook.hdl.protocol import jobs
 from bellrook.hdl.protocol.layouts import NEVER_LAZY, Setting
 from bellrook.hdl.spec.pages import Page
 from bellrook.hdl.weights.sets import DEFAULT_WEIGHTS
 from bellrook.host.devices.connect import connect
 from bellrook.host.devices.translate import set_root, step_of
+from positions import fen_of
 
 
 def ready(name, preset=None, margin=NEVER_LAZY, weights=DEFAULT_WEIGHTS):
-    device = connect(name, preset)
+    device = connect(name, preset, evaluator=weights.kind)
     device.run_all(weights.uploads())
     device.run_all(jobs.write(Page.SETTINGS, [(Setting.LAZY_MARGIN, margin)]))
     return device
@@ -23,3 +26,21 @@ def search(device, board, depth, ply=0, **window):
         path.insert(0, step_of(root, move))
     set_root(device, root)
     return device.run(jobs.search(path, depth, **window))
+
+
+def using(device, techniques, margin=NEVER_LAZY):
+    settings = (Setting.TECHNIQUES, techniques), (Setting.LAZY_MARGIN, margin), (Setting.FORGET, 0)
+    device.run_all(jobs.write(Page.SETTINGS, settings))
+    return device
+
+
+def assert_alike(sim, twin, boards, rng, budget):
+    """Each job finds the table and the killers as those before it left them."""
+    for board in boards:
+        alpha = min(search(twin, board, 0).score, 3000) + rng.randint(-150, 100)
+        window = {"alpha": alpha, "beta": alpha + rng.choice([1, 1, 80, 900])}
+        ply = min(len(board.move_stack), rng.randrange(4))
+        for depth in (1, 2, 4, 7):
+            job = {"depth": depth, "ply": ply, "budget": budget, **window}
+            found = replace(search(sim, board, **job), cycles=None)
+            assert found == search(twin, board, **job), (fen_of(board), job)

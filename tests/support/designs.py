@@ -17,6 +17,7 @@ from bellrook.boards.memory.timing import Timing
 from bellrook.hdl.chip import Chip
 from bellrook.hdl.evaluation.classic import ClassicEvaluator
 from bellrook.hdl.evaluation.material import Material
+from bellrook.hdl.evaluation.nnue.evaluator import NetworkEvaluator
 from bellrook.hdl.movegen.array import Array, Board
 from bellrook.hdl.movegen.cell import Cell
 from bellrook.hdl.movegen.generator import MoveGenerator, Progress
@@ -57,13 +58,18 @@ class Datapath(wiring.Component):
     progress: Out(Progress)
     fast: Out(Score)
     slow: Out(Score)
+    ready: Out(1)
+
+    def __init__(self, evaluator=ClassicEvaluator):
+        super().__init__()
+        self._evaluator = evaluator
 
     def elaborate(self, platform):
         wires = Wires(self)
         position = wires.add("position", Position(64))
         generator = wires.add("generator", MoveGenerator(64, tiled=True))
         material = wires.add("material", Material())
-        evaluator = wires.add("evaluator", ClassicEvaluator(DEFAULT, tiled=True))
+        evaluator = wires.add("evaluator", self._evaluator(DEFAULT, tiled=True))
         feed, pass_on = wires.feed, wires.pass_on
         wires.join(generator.board, evaluator.board, wiring.flipped(self.board))
 
@@ -76,11 +82,12 @@ class Datapath(wiring.Component):
         wires.tie_off(generator, "foe_king steering")
         feed(material, state=self.state, last=position.frame.last, clear=self.clear)
         pass_on(self, evaluator, "state clear write terms")
-        pass_on(position, evaluator, "black pointer")
+        pass_on(position, evaluator, "black pointer king foe_king")
         feed(evaluator, move=generator.move, last=position.frame.last)
         feed(evaluator, phase=material.phase, wanted=1)
 
         pass_on(position, self, "black king extra")
+        pass_on(evaluator, self, "ready")
         pass_on(generator, self, "move checked exposed found progress")
         feed(self, rules=position.frame.rules, fast=evaluator.quick, slow=evaluator.refinement)
         return wires.checked()
@@ -113,6 +120,7 @@ COMPONENTS = {
     "cell": lambda: Cell(1),
     "array": lambda: Array(tiled=True),
     "datapath": Datapath,
+    "network": lambda: Datapath(NetworkEvaluator),
     "chip": lambda: Chip(DEFAULT.self_contained()),
     "sdram": lambda: SdramController(Timing.at(SDRAM_HZ)),
     "team": ChipWithSdram,

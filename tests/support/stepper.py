@@ -50,6 +50,7 @@ class Stepper:
         await self.pulse("clear")
         for record in job.records:
             await self._play(record)
+            await self.step("decide")
         await self.pulse("load", loaded=job.arguments)
         await self.enter()
 

@@ -92,6 +92,7 @@ def true_terms(step):
     terms = evaluate(
         reference_of(step.board), NAMED_WEIGHTS[chip.default_weights], slow=chip.refines
     )
+    terms["pieces"] += terms.pop("ending", 0)
     sign = 1 if step.board.turn == step.line[0].turn else -1
     return {term: sign * value for term, value in terms.items() if term in ("pieces", *chip.terms)}
 

@@ -19,11 +19,11 @@ BaudOption = Annotated[
 
 
 def chosen_design(
-    board: str, cores: int | None, clock_mhz: float | None, baud: int | None
+    board: str, cores: int | None, clock_mhz: float | None, baud: int | None, evaluator: str | None
 ) -> "Design":
     from bellrook.boards.bitstream.top import Design
 
-    design = Design.choose(find_board(board), cores, clock_mhz, baud)
+    design = Design.choose(find_board(board), cores, clock_mhz, baud, evaluator)
     made_mhz = design.pll.output_hz / 1e6
     if clock_mhz is not None and abs(made_mhz / clock_mhz - 1) > 0.01:
         note(f"note: the nearest clock to {clock_mhz:g} MHz that the PLL makes is {made_mhz:.2f}")
@@ -49,10 +49,11 @@ def command(
     cores: options.CoresOption = None,
     clock_mhz: options.ClockOption = None,
     baud: BaudOption = None,
+    evaluator: options.EvaluatorOption = None,
     as_json: options.JsonOption = False,
 ) -> None:
     """Build a board's bitstream, and report its size and clock."""
-    result = built(chosen_design(board, cores, clock_mhz, baud))
+    result = built(chosen_design(board, cores, clock_mhz, baud, evaluator))
     report = result.report
     if as_json:
         print_json(bitstream=str(result.bitstream), log=str(result.log), **asdict(report))

@@ -160,12 +160,13 @@ def command(
     cores: options.CoresOption = None,
     clock_mhz: options.ClockOption = None,
     baud: BaudOption = None,
+    evaluator: options.EvaluatorOption = None,
     as_json: options.JsonOption = False,
 ) -> None:
     """Build if need be, load the board, and test the chip that then answers."""
     from bellrook.boards.bitstream.loader import Loader, check_target, find_loader
 
-    design = chosen_design(board_name, cores, clock_mhz, baud)
+    design = chosen_design(board_name, cores, clock_mhz, baud, evaluator)
     board = design.board
     check_target(board, persist, offset)
     program, port = find_loader(), _chosen_port(board, port)

@@ -23,6 +23,7 @@ def command(
         float, Option("--latency", metavar="MS", help="Hold each reply back this long.")
     ] = 0,
     preset: options.PresetOption = None,
+    evaluator: options.EvaluatorOption = None,
     cores: Annotated[
         int, Option("--cores", min=1, max=MOST_CORES, help="More than one simulate far slower.")
     ] = 1,
@@ -38,7 +39,7 @@ def command(
     from bellrook.host.transport.pty_server import PtyServer
 
     with spinner() as progress:
-        chip = CompiledChip(replace(find_preset(preset), cores=cores), progress)
+        chip = CompiledChip(replace(find_preset(preset, evaluator), cores=cores), progress)
     with closing(PtyServer(chip, latency_ms / 1000)) as server, stop_on_interrupt() as stop:
         if as_json:
             print_json(path=server.path)

@@ -5,7 +5,7 @@ from typing import Annotated
 
 from typer import Option
 
-from bellrook.boards.catalog import find_preset
+from bellrook.boards.catalog import preset_for
 from bellrook.hdl.errors import ChipError
 from bellrook.host.cli import options
 from bellrook.host.cli.console import note, print_json, say, spinner
@@ -29,6 +29,7 @@ def command(
     ] = DEFAULT_CYCLES,
     without: options.WithoutOption = None,
     weights: options.WeightsOption = "default",
+    evaluator: options.EvaluatorOption = None,
     device: Annotated[str, Option("--device", help="Only sim can show its signals.")] = "sim",
     preset: options.PresetOption = None,
     as_json: options.JsonOption = False,
@@ -41,8 +42,9 @@ def command(
         raise ChipError("only the simulator can show its signals; leave --device out")
     board, method = options.board_from(position, moves), SearchOptions.without(without or ())
     chosen = chosen_weights(weights)
+    size = preset_for(preset, evaluator, chosen)
     with spinner() as progress:
-        recording = record(board, depth, most_cycles, find_preset(preset), chosen, method, progress)
+        recording = record(board, depth, most_cycles, size, chosen, method, progress)
 
     layout = None
     if kind == ".vcd":

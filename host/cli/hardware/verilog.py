@@ -14,13 +14,14 @@ from bellrook.host.formats.files import is_special, replacing
 def command(
     output: Annotated[Path, Option("--output", metavar="FILE", help="The file to write.")],
     preset: options.PresetOption = None,
+    evaluator: options.EvaluatorOption = None,
     as_json: options.JsonOption = False,
 ) -> None:
     """Write the chip as Verilog, with the top module bellrook."""
     from bellrook.hdl.chip import Chip  # Kept off the start-up path of the other commands.
     from bellrook.hdl.toolchain.export import to_verilog
 
-    size = find_preset(preset)
+    size = find_preset(preset, evaluator)
     with replacing(output) as file, spinner() as progress:
         progress("translating the chip to Verilog")
         file.write(to_verilog(Chip(size.self_contained()), "bellrook"))

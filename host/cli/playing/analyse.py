@@ -12,6 +12,7 @@ from bellrook.host.cli.console import draw, note, print_json, say, stop_on_inter
 from bellrook.host.cli.options import (
     DepthOption,
     DeviceOption,
+    EvaluatorOption,
     JsonOption,
     MovesOption,
     NodesOption,
@@ -93,6 +94,7 @@ def command(
     without: WithoutOption = None,
     syzygy: SyzygyOption = "",
     weights: WeightsOption = "default",
+    evaluator: EvaluatorOption = None,
     device: DeviceOption = None,
     threads: ThreadsOption = 1,
     preset: PresetOption = None,
@@ -116,7 +118,10 @@ def command(
                 f"{step.seconds:6.1f} s  {board.variation_san(line.pv)}"
             )
 
-    with engine_from(device, preset, weights, threads) as engine, stop_on_interrupt() as stop:
+    with (
+        engine_from(device, preset, weights, evaluator, threads) as engine,
+        stop_on_interrupt() as stop,
+    ):
         engine.set_tablebases(syzygy)
         analysis = engine.analyse(
             board,

@@ -126,6 +126,7 @@ def command(
     nodes: options.NodesOption = None,
     syzygy: options.SyzygyOption = "",
     weights: options.WeightsOption = "default",
+    evaluator: options.EvaluatorOption = None,
     device: options.DeviceOption = None,
     threads: options.ThreadsOption = 1,
     preset: options.PresetOption = None,
@@ -147,7 +148,7 @@ def command(
         raise ChipError(f"every game of {file} was skipped; mend the lines that are named above")
     show_progress = bool(output) or as_json or not sys.stdout.isatty()
     try:
-        with options.engine_from(device, preset, weights, threads) as engine:
+        with options.engine_from(device, preset, weights, evaluator, threads) as engine:
             limits.check(engine.info)
             engine.set_tablebases(syzygy)
             with _writer(output, force, as_json) as write:

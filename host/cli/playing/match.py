@@ -135,14 +135,15 @@ def command(
         int | None, Option(min=1, help="Adjudicate a draw after so many moves.")
     ] = None,
     weights: options.WeightsOption = "default",
+    evaluator: options.EvaluatorOption = None,
     device: options.DeviceOption = None,
     preset: options.PresetOption = None,
     as_json: options.JsonOption = False,
 ) -> None:
     """Play a match against a UCI engine. Ctrl-C reports on the games that are finished."""
-    find_preset(preset)
+    find_preset(preset, evaluator)
     find_weights(weights)
-    ours = own_program(device, preset, weights, _settings(own_option), note)
+    ours = own_program(device, preset, weights, _settings(own_option), note, evaluator)
     theirs = Program(_command(opponent), _settings(option))
     rules = Rules(TimeControl.read(tc), time_margin / 1000, resign_score, draw_score, max_moves)
     test = None if sprt is None else _sprt(sprt)

@@ -39,6 +39,7 @@ def command(
     nodes: options.NodesOption = None,
     pgn: Annotated[Path | None, Option(metavar="FILE", help="Add the game to this.")] = None,
     weights: options.WeightsOption = "default",
+    evaluator: options.EvaluatorOption = None,
     device: options.DeviceOption = None,
     threads: options.ThreadsOption = 1,
     preset: options.PresetOption = None,
@@ -51,6 +52,6 @@ def command(
         sys.stdin.reconfigure(errors="surrogateescape")
     for number in signal.SIGTERM, signal.SIGHUP:  # Like Ctrl-C, these must not lose the game.
         signal.signal(number, signal.default_int_handler)
-    with options.engine_from(device, preset, weights, threads) as engine:
+    with options.engine_from(device, preset, weights, evaluator, threads) as engine:
         limits.check(engine.info)
         TerminalGame(engine, limits, board, yours, PgnFile(pgn) if pgn else None).run()

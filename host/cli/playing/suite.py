@@ -77,6 +77,7 @@ def command(
     without: options.WithoutOption = None,
     syzygy: options.SyzygyOption = "",
     weights: options.WeightsOption = "default",
+    evaluator: options.EvaluatorOption = None,
     device: options.DeviceOption = None,
     threads: options.ThreadsOption = 1,
     preset: options.PresetOption = None,
@@ -88,7 +89,7 @@ def command(
     limits = Limits(depth, time_s, nodes).or_time(DEFAULT_TIME_S)
     SearchOptions.without(without or ())  # A bad name is refused now, not at the first search.
     report = _print_json if as_json else _print_report
-    with options.engine_from(device, preset, weights, threads) as engine:
+    with options.engine_from(device, preset, weights, evaluator, threads) as engine:
         if any(case.needs_search for case in cases):
             limits.check(engine.info)
         engine.set_tablebases(syzygy)

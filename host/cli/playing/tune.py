@@ -1,7 +1,5 @@
 """``bellrook tune``"""
 
-import os
-from collections.abc import Callable
 from contextlib import closing
 from pathlib import Path
 from typing import Annotated
@@ -10,51 +8,27 @@ from typer import Option
 
 from bellrook.boards.catalog import find_preset
 from bellrook.hdl.errors import ChipError
-from bellrook.hdl.progress import Progress
 from bellrook.host.cli import options
 from bellrook.host.cli.console import note, print_json, print_table, spinner
-from bellrook.host.formats.files import replacing
 from bellrook.host.formats.weight_files import find_weights, weights_text
+
+from . import learning
 
 POSITIONS = 1_200_000
 """Leaves over a million to train on when a tenth is held out."""
 FEWEST_POSITIONS = 1000
 
 
-def _counter(progress: Progress, wanted: int) -> Callable[[int], None]:
-    """Reports each per cent once."""
-    shown = set()
-
-    def on_count(have: int) -> None:
-        if (share := 100 * have // wanted) not in shown:
-            shown.add(share)
-            progress(f"{share}% of {wanted:,} positions")
-
-    return on_count
-
-
 def command(
-    labeller: Annotated[
-        str | None,
-        Option(
-            "--labeller",
-            metavar="CMD",
-            help="A UCI engine, or twin for self-play. Default: Stockfish if found, or else twin.",
-        ),
-    ] = None,
+    labeller: learning.LabellerOption = None,
     positions: Annotated[
         int, Option("--positions", min=FEWEST_POSITIONS, help="Quiet positions to generate.")
     ] = POSITIONS,
     depth: Annotated[int, Option("--depth", min=1, help="Plies that the labeller searches.")] = 4,
-    seed: Annotated[int, Option("--seed", help="Chooses the games.")] = 1,
-    data: Annotated[
-        Path | None,
-        Option("--data", metavar="FILE", help="Keeps the positions. Default: a file in the cache."),
-    ] = None,
-    output: Annotated[
-        Path, Option("--output", metavar="FILE", help="The weight file to write.")
-    ] = Path("weights.json"),
-    force: Annotated[bool, Option("--force", help="Replace the output if it exists.")] = False,
+    seed: learning.SeedOption = 1,
+    data: learning.DataOption = None,
+    output: learning.OutputOption = Path("weights.json"),
+    force: learning.ForceOption = False,
     weights: options.WeightsOption = "default",
     preset: options.PresetOption = None,
     as_json: options.JsonOption = False,
@@ -64,21 +38,17 @@ def command(
     The result is compared with --weights on held-out games. Self-play also uses those.
     """
     # Importing Numba takes half a second.
-    from bellrook.host.training.data import cached_path, gather
+    from bellrook.host.training.data import FORMAT, gather
     from bellrook.host.training.fit import fit
-    from bellrook.host.training.labellers import open_labeller
+    from bellrook.host.training.labellers import chosen_labeller, open_labeller
 
     before, slow = find_weights(weights), find_preset(preset).evaluator.refines
-    if os.path.isfile(output) and not force:
-        raise ChipError(f"{output} exists; give another --output, or --force to replace it")
-    with replacing(output) as file, spinner() as progress:
-        with closing(open_labeller(labeller, before, depth, progress)) as judge:
-            data = data or cached_path(judge, seed)
-            if os.path.realpath(data) == os.path.realpath(output):
-                raise ChipError(f"{output} would hold both weights and positions; name two files")
-            note(f"labels: {judge.name}, depth {depth}")
-            note(f"positions: {data}; an interrupted run goes on from there")
-            on_count = _counter(progress, positions)
+    if before.network:
+        raise ChipError(f"{weights} is a network, but tune fits the classic evaluator; use train")
+    with learning.writing(output, force) as file, spinner() as progress:
+        with closing(open_labeller(chosen_labeller(labeller), before, depth, progress)) as judge:
+            data = learning.announced(data or FORMAT.cached_path(judge, seed), output, judge)
+            on_count = learning.counter(progress, positions)
             samples = gather(data, judge, seed, positions, progress, on_count)
         progress("fitting")
         fitted = fit(samples, before, slow=slow)

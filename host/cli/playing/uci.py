@@ -45,15 +45,16 @@ def command(
         Argument(metavar="[bench [DEPTH]]", help="Print nodes and speed for OpenBench, and exit."),
     ] = None,
     weights: options.WeightsOption = "default",
+    evaluator: options.EvaluatorOption = None,
     device: options.DeviceOption = None,
     preset: options.PresetOption = None,
 ) -> None:
     """Be an engine for a chess GUI, speaking UCI on stdin and stdout."""
-    find_preset(preset)
+    find_preset(preset, evaluator)
     find_weights(weights)
     if words:
         depth = _bench_depth(words)
-        with options.engine_from(device, preset, weights) as engine:
+        with options.engine_from(device, preset, weights, evaluator) as engine:
             Reporter(engine, say, Event()).bench(POSITIONS, depth)
         return
     # The protocol gets stdout to itself: whatever a library or a tool prints goes to stderr.
@@ -64,7 +65,12 @@ def command(
 
     def opener(name: str, threads: int) -> Engine:
         return open_device(
-            name, threads=threads, preset=preset, weights=weights, progress=output.tell
+            name,
+            threads=threads,
+            preset=preset,
+            weights=weights,
+            evaluator=evaluator,
+            progress=output.tell,
         )
 
     session = Session(JOINER.join(device_names(device)), Connection(opener), output, POSITIONS)

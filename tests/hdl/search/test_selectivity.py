@@ -9,9 +9,7 @@ import pytest
 from bellrook.hdl.presets import DEFAULT, SMALL
 from bellrook.hdl.progress import silent
 from bellrook.hdl.protocol import jobs
-from bellrook.hdl.protocol.layouts import NEVER_LAZY, Setting
 from bellrook.hdl.rules.encoding import MATE, Piece
-from bellrook.hdl.spec.pages import Page
 from bellrook.hdl.spec.techniques import EVERY_TECHNIQUE, EXACT, PLAIN, Technique
 from bellrook.hdl.weights.sets import DEFAULT_WEIGHTS, NAMED_WEIGHTS
 from bellrook.hdl.weights.weights import Weights
@@ -23,35 +21,17 @@ from bellrook.host.formats.notation import read_position
 from bellrook.host.transport.port import SimPort
 from bellrook.sim.reference.search import Negamax
 from bellrook.sim.simulator.compiled import CompiledChip
-from chips import ready, search
+from chips import assert_alike, ready, search, using
 from positions import KIWIPETE, fen_of, light_boards, reference_game, rich_boards
 
 CUTS = Technique.TABLE | Technique.TABLE_CUTS
 ITALIAN = read_position(moves="e4 e5 Nf3 Nc6 Bc4 Bc5 c3 Nf6 d3 d6")
 
 
-def using(device, techniques, margin=NEVER_LAZY):
-    settings = (Setting.TECHNIQUES, techniques), (Setting.LAZY_MARGIN, margin), (Setting.FORGET, 0)
-    device.run_all(jobs.write(Page.SETTINGS, settings))
-    return device
-
-
 @pytest.fixture(scope="module", params=["sim", "twin"])
 def counter(request):
     """Counts material alone, so that the right scores are plain to see."""
     return ready(request.param, weights=NAMED_WEIGHTS["material"])
-
-
-def assert_alike(sim, twin, boards, rng, budget):
-    """Each job finds the table and the killers as those before it left them."""
-    for board in boards:
-        alpha = min(search(twin, board, 0).score, 3000) + rng.randint(-150, 100)
-        window = {"alpha": alpha, "beta": alpha + rng.choice([1, 1, 80, 900])}
-        ply = min(len(board.move_stack), rng.randrange(4))
-        for depth in (1, 2, 4, 7):
-            job = {"depth": depth, "ply": ply, "budget": budget, **window}
-            found = replace(search(sim, board, **job), cycles=None)
-            assert found == search(twin, board, **job), (fen_of(board), job)
 
 
 @pytest.mark.parametrize(

@@ -16,6 +16,7 @@ from bellrook.host.trace.scenes import stage
 
 SHUFFLE = "Nf3 Kd8 Ng1 Ke8"
 HX8K = find_preset("ice40-hx8k")
+NETWORK = find_preset(None, "network")
 EXACT = FULL_STRENGTH.full_width()
 
 
@@ -43,6 +44,7 @@ SEARCHES = {
     "deep": Search("4k3/4p3/2n5/8/8/2N5/4P3/4K3 w - -", 5, most_cycles=6_000),
     "plain": Search("4k3/p7/8/3q4/4P3/8/8/3RK3 w - -", method=SearchOptions.without("all")),
     "small": Search("4k2r/8/8/8/1pP5/8/8/4K3 b k c3", 3, preset=HX8K, most_cycles=1_500),
+    "network": Search("r3k3/1p6/2n5/3p4/4P3/2N5/8/4K2R w Kq -", preset=NETWORK, most_cycles=900),
     "mated": Search("R5k1/5ppp/8/8/8/8/8/4K3 b - -"),
     "stalemated": Search("7k/5Q2/6K1/8/8/8/8/8 b - -"),
     "expired in check": Search("R5k1/8/8/8/8/8/8/4K3 b - - 100 80"),

@@ -265,3 +265,15 @@ def test_every_cycle_is_drawn_in_place_with_its_sentence(page, traced):
     script = "return arguments[0].map((at) => (show(at), arguments[1].textContent))"
     shown = page.run(script, cycles, page.find("#sentence"))
     assert shown == [scene.sentence.replace("*", "") for scene in scenes]
+
+
+def test_the_heat_map_shows_what_the_network_makes_of_each_man(page, traced):
+    scenes = traced("network").scenes
+    cycle = next(at for at, scene in enumerate(scenes, 1) if scene.state == "stand")
+    page.open("network", f"#cycle={cycle}")
+    assert page.each("#terms th") == ["pieces", "network"]
+    shown = dict(
+        zip(page.each("#heat .value", "dataset.square"), page.each("#heat .value"), strict=True)
+    )
+    assert float(shown["a8"]) < -3 and float(shown["c3"]) > 2
+    assert page.find("#about-men").is_displayed() and not page.find("#about-terms").is_displayed()

@@ -17,8 +17,9 @@ from bellrook.host.devices.connect import connect
 from bellrook.host.formats.weight_files import find_weights, weights_text
 from bellrook.host.training import fit as fitting
 from bellrook.host.training import labellers
-from bellrook.host.training.data import SAMPLE, gather
+from bellrook.host.training.data import gather
 from bellrook.host.training.games import Labeller, bitboards_of
+from bellrook.host.training.position_file import SAMPLE
 from bellrook.sim.twin.features import SQUARE_FEATURES, features
 from commands import bellrook, room_for, script
 from positions import fen_of, random_weights, rich_boards
@@ -38,6 +39,9 @@ class Counter(Labeller):
         pass
 
     close = new_game
+
+    def lines(self, board, count):
+        raise AssertionError("`tune` asks for one move")
 
     def judge(self, board):
         self.patience -= 1
@@ -172,7 +176,11 @@ def test_a_preset_without_slow_terms_is_given_none(tune, counter):
 
 def test_without_a_labeller_it_takes_stockfish_or_else_the_twin(monkeypatch, tmp_path):
     def name():
-        with closing(labellers.open_labeller(None, NAMED_WEIGHTS["material"], 1, silent)) as chosen:
+        with closing(
+            labellers.open_labeller(
+                labellers.chosen_labeller(None), NAMED_WEIGHTS["material"], 1, silent
+            )
+        ) as chosen:
             return chosen.name
 
     monkeypatch.setattr("shutil.which", lambda _: str(engine_that(tmp_path, "")))

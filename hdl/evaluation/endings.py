@@ -1,0 +1,86 @@
+"""The endings that are known by rule: dead draws, and the mating of a lone king."""
+
+from amaranth import Cat, Module, Mux, Signal, Value
+from amaranth.lib import wiring
+from amaranth.lib.wiring import In, Out
+
+from bellrook.hdl.movegen.array import Board
+from bellrook.hdl.primitives.states import State
+from bellrook.hdl.rules.bitboards import FILES, FULL, LIGHT_SQUARES
+from bellrook.hdl.rules.encoding import Score, Square
+from bellrook.hdl.spec.endings import CORNER_CP, EDGE_CP, MATING_CP, MOST_ENDING_CP, NEAR_CP
+from bellrook.hdl.spec.terms import PHASE_BITS
+
+
+def _apart(one: Value, other: Value) -> Value:
+    return abs(one - other)[:3]
+
+
+def _from_centre(line: Value) -> Value:
+    return Mux(line[2], line[:2], ~line[:2])
+
+
+class Endings(wiring.Component):
+    """Looks at the board in ``danger``. The inputs are those of an ``Evaluator``.
+
+    drawn, mating, bonus
+        From ``attack`` on: nobody can win; one side can mate a lone king, and what that adds to the
+        mover's score.
+    """
+
+    state: In(State)
+    board: In(Board())
+    black: In(1)
+    king: In(Square)
+    foe_king: In(Square)
+    phase: In(PHASE_BITS)
+    drawn: Out(1)
+    mating: Out(1)
+    bonus: Out(Score)
+
+    def elaborate(self, platform: object) -> Module:
+        m = Module()
+        pawns, knights, bishops, rooks, queens, kings = self.board.pieces
+        men = self.board.occupied & ~kings
+        mover_lone = ~(men & self.board.own).any()
+        lone = mover_lone | ~(men & ~self.board.own).any()
+        hunted = Square(Mux(mover_lone, self.king, self.foe_king))
+        light, dark = (bishops & LIGHT_SQUARES).any(), (bishops & (FULL ^ LIGHT_SQUARES)).any()
+        heavy, knight, pawn = (rooks | queens).any(), knights.any(), pawns.any()
+
+        # A pawn on the a-file promotes on a light square if it is White's.
+        on_a, on_h = ((pawns & (FULL ^ FILES[file])) == 0 for file in (0, 7))
+        pawns_black = self.black ^ mover_lone
+        near_corner = (
+            Cat(hunted.file[1:] ^ on_h.replicate(2), hunted.rank[1:] ^ (~pawns_black).replicate(2))
+            == 0
+        )
+        cornered = lone & (on_a | on_h) & near_corner & ~Mux(on_h ^ pawns_black, dark, light)
+
+        dead = Signal()
+        even_knights = Signal()
+        lone_mover = Signal()
+        push = Signal(range(MOST_ENDING_CP + 1))
+        with m.If(self.state.danger):
+            m.d.sync += [
+                dead.eq(~heavy & ~knight & Mux(pawn, cornered, ~(light & dark))),
+                even_knights.eq(lone & ~heavy & ~pawn & ~light & ~dark & ~knights.xor()),
+                self.mating.eq(lone & (heavy | light & dark | knight & (light | dark))),
+            ]
+            with m.If(lone):
+                m.d.sync += lone_mover.eq(mover_lone)
+                m.d.sync += push.eq(self._push(hunted, ~heavy & (light ^ dark), light))
+        m.d.comb += [
+            self.drawn.eq(dead | even_knights & (self.phase <= 1)),
+            self.bonus.eq(Mux(self.mating, Mux(lone_mover, -push, push), 0)),
+        ]
+        return m
+
+    def _push(self, hunted: Square, by_one_bishop: Value, light: Value) -> Value:
+        """The light corners, a8 and h1, are those furthest from the diagonal through a1."""
+        corner = _apart(hunted.file, Mux(light, hunted.rank, ~hunted.rank))
+        edge = _from_centre(hunted.file) + _from_centre(hunted.rank)
+        near = ~_apart(self.king.file, self.foe_king.file) + ~_apart(
+            self.king.rank, self.foe_king.rank
+        )
+        return MATING_CP + NEAR_CP * near + Mux(by_one_bishop, CORNER_CP * corner, EDGE_CP * edge)

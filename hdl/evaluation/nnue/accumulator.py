@@ -1,0 +1,88 @@
+"""The network's first layer: for each unit, the sum of its weights for all the men."""
+
+from amaranth import Cat, Module, Mux, Signal, Value
+from amaranth.lib import data, wiring
+from amaranth.lib.wiring import In, Out
+
+from bellrook.hdl.primitives.ram import block_ram
+from bellrook.hdl.primitives.states import State
+from bellrook.hdl.spec.network import FEATURES, UNITS, InputRow, Sum
+
+from .rows import RowWrite
+from .steps import Step
+
+Sums = data.ArrayLayout(Sum, UNITS)
+
+
+class Accumulator(wiring.Component):
+    """Reads a ``step``'s two rows in one cycle, and adds them in the next.
+
+    Both views of every position on the path are kept, so unmaking a move takes no work.
+
+    clear
+        The board has been emptied.
+    sums, complete, black
+        Two cycles after a view's last step: its sums; that they are there; the view is Black's.
+    """
+
+    state: In(State)
+    step: In(Step)
+    clear: In(1)
+    row: In(RowWrite)
+    sums: Out(Sums)
+    complete: Out(1)
+    black: Out(1)
+
+    def __init__(self, plies: int) -> None:
+        super().__init__()
+        self._plies = plies
+
+    def elaborate(self, platform: object) -> Module:
+        m = Module()
+        step, sums = self.step, self.sums
+        gains, losses = self._rows(m)
+        stored = self._stack(m)
+
+        adding = Signal(data.StructLayout(dict.fromkeys(("valid", "black", "first", "last"), 1)))
+        m.d.sync += [adding[name].eq(step[name]) for name, _ in adding.shape()]
+        m.d.sync += [self.complete.eq(adding.valid & adding.last), self.black.eq(adding.black)]
+
+        empty = Signal()
+        with m.If(self.clear | self.state.decide):
+            m.d.sync += empty.eq(self.clear)
+        with m.If(adding.valid):
+            for unit in range(UNITS):
+                start = Mux(adding.first, Mux(empty, 0, stored[unit]), sums[unit])
+                change = (gains[unit] - losses[unit])[: Sum.width]
+                m.d.sync += sums[unit].eq(start + change.as_signed())
+        return m
+
+    def _rows(self, m: Module) -> tuple[Value, Value]:
+        """A block RAM has two ports, so the host's writes borrow one of them."""
+        m.submodules.rows = rows = block_ram(InputRow, FEATURES)
+        write, gain, loss, row = rows.write_port(), rows.read_port(), rows.read_port(), self.row
+        m.d.comb += [
+            write.addr.eq(Mux(row.inputs, row.address, self.step.gain)),
+            write.data.eq(row.bits),
+            write.en.eq(row.inputs),
+            gain.addr.eq(write.addr),
+            loss.addr.eq(self.step.loss),
+            *(port.en.eq(self.step.valid & ~row.inputs) for port in (gain, loss)),
+        ]
+        return gain.data, loss.data
+
+    def _stack(self, m: Module) -> Value:
+        """It is a ring, so that the root's sums can stay where its set-up has left them."""
+        m.submodules.stack = stack = block_ram(Sums, 2 * self._plies)
+        write, read, state, step = stack.write_port(), stack.read_port(), self.state, self.step
+        top = Signal(range(self._plies))
+        with m.If(state.make | state.unmake):
+            m.d.sync += top.eq(top + Mux(state.make, 1, -1))
+        m.d.comb += [
+            write.addr.eq(Cat(self.black, top)),
+            write.data.eq(self.sums),
+            write.en.eq(self.complete),
+            read.addr.eq(Cat(step.black, top - step.from_parent)),
+            read.en.eq(step.valid & step.first & ~self.complete),  # The two never meet.
+        ]
+        return read.data

@@ -1,0 +1,53 @@
+"""The network evaluator: piece-square tables, refined by a neural network."""
+
+from amaranth import Module, Mux
+from amaranth.lib import wiring
+
+from bellrook.hdl.evaluation.endings import Endings
+from bellrook.hdl.evaluation.fast import FastEvaluator
+from bellrook.hdl.evaluation.interface import Evaluator
+from bellrook.hdl.presets import Preset
+from bellrook.hdl.primitives.feed import Wires
+
+from .accumulator import Accumulator
+from .output import OutputLayer
+from .rows import RowWriter
+from .steps import Steps
+
+
+class NetworkEvaluator(Evaluator):
+    """It is ``ready`` at once after a move with one step, and otherwise a cycle later.
+
+    An ending that is known by rule changes the quick score, and is not refined.
+    """
+
+    def __init__(self, preset: Preset, *, tiled: bool) -> None:
+        super().__init__()
+        self._preset = preset
+
+    def elaborate(self, platform: object) -> Module:
+        wires, plies = Wires(self), self._preset.stack_plies
+        feed, pass_on = wires.feed, wires.pass_on
+        # With one more block RAM a core, an 85F would not hold five.
+        fast = wires.add("fast", FastEvaluator(plies, stack_in_logic=True))
+        endings = wires.add("endings", Endings())
+        writer, steps = wires.add("writer", RowWriter()), wires.add("steps", Steps())
+        accumulator = wires.add("accumulator", Accumulator(plies))
+        output = wires.add("output", OutputLayer())
+
+        pass_on(self, fast, "state move last black pointer clear write phase")
+        pass_on(self, endings, "state black king foe_king phase")
+        wires.join(wiring.flipped(self.board), endings.board)
+        pass_on(self, writer, "write")
+        pass_on(self, steps, "state move last black wanted")
+        feed(accumulator, state=self.state, clear=self.clear, step=steps.step, row=writer.row)
+        pass_on(accumulator, output, "sums complete")
+        feed(output, view_black=accumulator.black, black=self.black)
+        feed(output, phase=self.phase, row=writer.row)
+
+        with_network, with_ending = self.terms[:2]
+        by_rule = Mux(endings.drawn, 0, fast.score + endings.bonus)
+        feed(self, quick=Mux(with_ending, by_rule, fast.score), ready=~accumulator.complete)
+        refines = with_network & ~endings.drawn & ~endings.mating
+        feed(self, refinement=Mux(refines, output.score, 0))
+        return wires.checked()

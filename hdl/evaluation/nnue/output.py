@@ -1,0 +1,95 @@
+"""The network's second layer: from the units' sums to a score."""
+
+from amaranth import Cat, Const, Module, Mux, Signal, Value
+from amaranth.lib import wiring
+from amaranth.lib.memory import Memory
+from amaranth.lib.wiring import In, Out
+
+from bellrook.hdl.rules.encoding import Score
+from bellrook.hdl.spec.network import (
+    BUCKET_SHIFT,
+    BUCKETS,
+    FRACTION_BITS,
+    LEVEL_BITS,
+    OUTPUT_BITS,
+    TOP_LEVEL,
+    UNITS,
+    Half,
+    OutputRow,
+    OutputWeight,
+)
+from bellrook.hdl.spec.terms import PHASE_BITS
+
+from .accumulator import Sums
+from .rows import RowWrite
+
+PAIR_BITS = LEVEL_BITS + OUTPUT_BITS + 1
+"""Of the sum of two products."""
+
+
+def _level(total: Value, weight: OutputWeight) -> Value:
+    """The sum, clipped; or for a negative weight, what that lacks of the top."""
+    clipped = Mux(total[-1], 0, Mux(total[LEVEL_BITS:].any(), TOP_LEVEL, total[:LEVEL_BITS]))
+    return clipped ^ weight.negative.replicate(LEVEL_BITS)
+
+
+def _two_products(levels: list[Value], sizes: list[Value]) -> Value:
+    """Their sum, from one 18-bit multiplier: it is the middle digit of (a, b) times (y, x)."""
+
+    def digits(low: Value, high: Value) -> Value:
+        return Cat(low, Const(0, PAIR_BITS - len(low)), high)
+
+    return (digits(*levels) * digits(*reversed(sizes)))[PAIR_BITS : 2 * PAIR_BITS]
+
+
+class OutputLayer(wiring.Component):
+    """Multiplies a view's ``sums`` as they are ``complete``, and adds the products a cycle later.
+
+    view_black, black
+        The sums are of Black's view; Black is to move.
+    score
+        Valid two cycles after the second view's sums.
+    """
+
+    sums: In(Sums)
+    complete: In(1)
+    view_black: In(1)
+    black: In(1)
+    phase: In(PHASE_BITS)
+    row: In(RowWrite)
+    score: Out(Score)
+
+    def elaborate(self, platform: object) -> Module:
+        m = Module()
+        weights = self._weights(m)
+        terms = [Signal(PAIR_BITS, name=f"pair{at}") for at in range(UNITS // 2)]
+        offset = Signal(Half)
+        with m.If(self.complete):
+            m.d.sync += offset.eq(weights.offset)
+            for at, term in enumerate(terms):
+                units = 2 * at, 2 * at + 1
+                levels = [_level(self.sums[unit], weights.weights[unit]) for unit in units]
+                sizes = [weights.weights[unit].size for unit in units]
+                m.d.sync += term.eq(_two_products(levels, sizes))
+
+        while len(terms) > 1:
+            terms = [*terms[2:], terms[0] + terms[1]]
+        adding = Signal()
+        earlier = Signal(Half)
+        later = Signal(Half)
+        m.d.sync += adding.eq(self.complete)
+        with m.If(adding):
+            m.d.sync += [earlier.eq(later), later.eq(terms[0] + offset)]
+        m.d.comb += self.score.eq(earlier + later >> FRACTION_BITS)
+        return m
+
+    def _weights(self, m: Module) -> OutputRow:
+        m.submodules.rows = rows = Memory(shape=OutputRow, depth=2 * BUCKETS, init=[])
+        write, read = rows.write_port(), rows.read_port(domain="comb")
+        m.d.comb += [
+            write.addr.eq(self.row.address),
+            write.data.eq(self.row.bits),
+            write.en.eq(self.row.outputs),
+            read.addr.eq(Cat(self.view_black ^ self.black, self.phase[BUCKET_SHIFT:])),
+        ]
+        return read.data

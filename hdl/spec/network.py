@@ -1,0 +1,78 @@
+"""The shape of the neural network, and of the registers that hold it. See docs/network.md"""
+
+from amaranth import signed
+from amaranth.lib import data
+
+from bellrook.hdl.rules.encoding import Piece, Square
+from bellrook.hdl.rules.enums import IntEnum
+
+from .terms import PHASE_BITS
+
+UNITS = 32
+"""For each side's view of the board. They cost a block RAM for every three."""
+
+InputWeight = signed(7)
+
+Sum = signed(10)
+"""Of a unit's weights for all the men. It wraps, so it does not depend on how they got there."""
+
+LEVEL_BITS = 6
+TOP_LEVEL = (1 << LEVEL_BITS) - 1
+"""A unit's level is its sum, clipped to lie from zero to this."""
+
+OUTPUT_BITS = 5
+MOST_OUTPUT = (1 << OUTPUT_BITS) - 1
+"""An output weight lies from minus this to this."""
+
+FRACTION_BITS = 3
+"""A level times its output weight is in eighths of a centipawn."""
+
+MOST_BIAS_CP = 1000
+
+BUCKET_BITS = 3
+BUCKETS = 1 << BUCKET_BITS
+BUCKET_SHIFT = PHASE_BITS - BUCKET_BITS
+"""The phase, shifted down by so much, chooses the output weights."""
+
+Half = signed(18)
+"""One view's share of the score."""
+
+
+class Feature(data.Struct):
+    """A man, as one side sees it: from its own end of the board. No piece has a row of zeros."""
+
+    square: Square
+    foe: 1
+    piece: Piece
+
+
+FEATURES = 1 << Feature.as_shape().size
+FIRST_FEATURE = 128 * Piece.PAWN.value
+LAST_FEATURE = 128 * Piece.KING.value + 127
+
+InputRow = data.ArrayLayout(InputWeight, UNITS)
+
+
+class OutputWeight(data.Struct):
+    """A negative weight counts what the level lacks of ``TOP_LEVEL``, so no product has a sign."""
+
+    size: OUTPUT_BITS
+    negative: 1
+
+
+class OutputRow(data.Struct):
+    """For one bucket and one view. ``offset`` takes back what negative weights have added."""
+
+    weights: data.ArrayLayout(OutputWeight, UNITS)
+    offset: Half
+
+
+ROW_WORDS = -(-max(InputRow.size, OutputRow.as_shape().size) // 16)
+
+
+class NetworkRegister(IntEnum, shape=8):
+    """A row comes as ``ROW_WORDS`` words, lowest first. A last write says where it is to go."""
+
+    WORD = 0
+    INPUT = 1  # To this ``Feature``.
+    OUTPUT = 2  # To twice the bucket for the mover's view, and one more for the opponent's.

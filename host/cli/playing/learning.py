@@ -1,0 +1,60 @@
+"""What ``tune`` and ``train`` share."""
+
+import os
+from collections.abc import Callable
+from contextlib import AbstractContextManager
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, TextIO
+
+from typer import Option
+
+from bellrook.hdl.errors import ChipError
+from bellrook.hdl.progress import Progress
+from bellrook.host.cli.console import note
+from bellrook.host.formats.files import replacing
+
+if TYPE_CHECKING:
+    from bellrook.host.training.games import Labeller
+
+LabellerOption = Annotated[
+    str | None,
+    Option(
+        "--labeller",
+        metavar="CMD",
+        help="A UCI engine, or twin for self-play. Default: Stockfish if found, or else twin.",
+    ),
+]
+SeedOption = Annotated[int, Option("--seed", help="Chooses the games.")]
+DataOption = Annotated[
+    Path | None,
+    Option("--data", metavar="FILE", help="Keeps the positions. Default: a file in the cache."),
+]
+OutputOption = Annotated[Path, Option("--output", metavar="FILE", help="The weight file to write.")]
+ForceOption = Annotated[bool, Option("--force", help="Replace the output if it exists.")]
+
+
+def writing(output: Path, force: bool) -> AbstractContextManager[TextIO]:
+    if os.path.isfile(output) and not force:
+        raise ChipError(f"{output} exists; give another --output, or --force to replace it")
+    return replacing(output)
+
+
+def announced(data: Path, output: Path, labeller: "Labeller") -> Path:
+    """Says where the labels come from, and where they go."""
+    if os.path.realpath(data) == os.path.realpath(output):
+        raise ChipError(f"{output} would hold both weights and positions; name two files")
+    note(f"labels: {labeller.name}, depth {labeller.depth}")
+    note(f"positions: {data}; an interrupted run goes on from there")
+    return data
+
+
+def counter(progress: Progress, wanted: int) -> Callable[[int], None]:
+    """Reports each per cent once."""
+    shown = set()
+
+    def on_count(have: int) -> None:
+        if (share := 100 * have // wanted) not in shown:
+            shown.add(share)
+            progress(f"{share}% of {wanted:,} positions")
+
+    return on_count

@@ -1,0 +1,79 @@
+"""``bellrook train``"""
+
+from contextlib import closing
+from dataclasses import asdict
+from functools import partial
+from pathlib import Path
+from typing import Annotated
+
+from typer import Option
+
+from bellrook.host.cli import options
+from bellrook.host.cli.console import note, print_json, print_table, spinner
+from bellrook.host.formats.weight_files import find_weights, weights_text
+
+from . import learning
+
+POSITIONS = 32_000_000
+FEWEST_POSITIONS = 20_000
+SELF_PLAY_DEPTH = 5
+
+
+def command(
+    labeller: learning.LabellerOption = None,
+    positions: Annotated[
+        int, Option("--positions", min=FEWEST_POSITIONS, help="Positions to have labelled.")
+    ] = POSITIONS,
+    depth: Annotated[
+        int | None,
+        Option("--depth", min=1, help=f"The labeller's. Default: 1, or {SELF_PLAY_DEPTH} on twin."),
+    ] = None,
+    epochs: Annotated[int, Option("--epochs", min=1, help="Passes over the positions.")] = 10,
+    seed: learning.SeedOption = 1,
+    data: learning.DataOption = None,
+    output: learning.OutputOption = Path("network.json"),
+    force: learning.ForceOption = False,
+    weights: Annotated[
+        str, Option("--weights", metavar="NAME_OR_FILE", help="Those that self-play uses.")
+    ] = "network",
+    as_json: options.JsonOption = False,
+) -> None:
+    """Train a network on positions from generated games, for --weights to load."""
+    # Importing Numba takes half a second.
+    from bellrook.host.training.labellers import SELF_PLAY, chosen_labeller, open_labeller
+    from bellrook.host.training.nnue.data import FORMAT, rounds
+    from bellrook.host.training.nnue.trainer import Trainer
+    from bellrook.host.training.position_file import open_positions
+
+    labeller, playing = chosen_labeller(labeller), find_weights(weights)
+    depth = depth or (SELF_PLAY_DEPTH if labeller == SELF_PLAY else 1)
+    with (
+        learning.writing(output, force) as file,
+        spinner() as progress,
+        closing(open_labeller(labeller, playing, depth, progress)) as judge,
+    ):
+        data = learning.announced(data or FORMAT.cached_path(judge, seed), output, judge)
+        with open_positions(data, FORMAT, judge, seed, progress) as kept:
+            on_count = learning.counter(progress, positions)
+            kept.fill(positions, partial(rounds, judge, seed, progress), on_count)
+            trainer = Trainer(kept, positions, epochs, seed)
+            for last in trainer.run(progress):
+                note(f"epoch {last.number} of {epochs}: held-out loss {last.held_out_loss:.5f}")
+        file.write(weights_text(trainer.weights()))
+
+    figures = asdict(last)
+    if as_json:
+        del figures["number"]
+        print_json(
+            labeller=judge.name, positions=positions, **figures, output=str(output), data=str(data)
+        )
+    else:
+        print_table(
+            [
+                ("positions trained on", f"{last.trained:,}"),
+                ("positions held out", f"{last.held_out:,}"),
+                ("loss in training", f"{last.loss:.5f}"),
+                ("held-out loss", f"{last.held_out_loss:.5f}"),
+            ]
+        )
+        note(f"wrote {output}")

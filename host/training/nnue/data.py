@@ -1,0 +1,91 @@
+"""The positions from which a network learns.
+
+The twin plays quick games, and the labeller gives its best lines from every third position. Each
+line's score labels the position in which it turns quiet. A UCI engine takes little longer for many
+lines than for one, and a search meets poor moves more often than good ones.
+"""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import count
+from random import Random
+from typing import Any
+
+import chess
+import numpy as np
+
+from bellrook.hdl.errors import ChipError
+from bellrook.hdl.presets import DEFAULT
+from bellrook.hdl.progress import Progress
+from bellrook.hdl.protocol import jobs
+from bellrook.hdl.protocol.layouts import Setting
+from bellrook.hdl.rules.castling import CASTLINGS
+from bellrook.hdl.spec.evaluators import CLASSIC
+from bellrook.hdl.spec.pages import Page
+from bellrook.hdl.weights.sets import DEFAULT_WEIGHTS
+from bellrook.host.control.options import FULL_STRENGTH
+from bellrook.host.devices.translate import root_jobs
+from bellrook.host.formats.text import quoted
+from bellrook.host.training.games import Labeller, opening
+from bellrook.host.training.position_file import SAMPLE, Format, Samples
+from bellrook.sim.twin.playout import Playouts
+
+FORMAT = Format("train", "bellrook_lines", version=1, most_cp=1500)
+
+LINES, STRIDE = 24, 3
+
+ROUND = 8
+"""So many games share a number in the file, and what the labeller remembers."""
+
+BARREN_ROUNDS = 20
+"""So many rounds in a row without a position show that none will come."""
+
+PLAYER = replace(DEFAULT, evaluator=CLASSIC, shared_bits=12)
+
+
+def _board(node: Any) -> chess.Board:
+    """Its fifty-move clock is zero, as a network does not see that."""
+    board = chess.Board(None)
+    _, *men = node["pieces"].view(np.uint64).tolist()
+    board.pawns, board.knights, board.bishops, board.rooks, board.queens, board.kings = men
+    own, foe, passant = (int(node[name]) & chess.BB_ALL for name in ("own", "foe", "passant"))
+    board.turn, board.occupied = not node["black"], own | foe
+    board.occupied_co[board.turn], board.occupied_co[not board.turn] = own, foe
+    rights = int(node["rights"])
+    board.castling_rights = sum((rights >> bit & 1) << at.rook for bit, at in enumerate(CASTLINGS))
+    board.ep_square = chess.lsb(passant) if passant else None
+    return board
+
+
+def _round(playouts: Playouts, labeller: Labeller, random: Random) -> Samples:
+    labeller.new_game()
+    forget = jobs.write(Page.SETTINGS, [(Setting.FORGET, 0)])
+    games = (playouts.play([*forget, *root_jobs(opening(random))]) for _ in range(ROUND))
+    starts = np.concatenate([game[random.randrange(STRIDE) :: STRIDE] for game in games])
+    scores, lines = [], []
+    for index, start in enumerate(starts):
+        for score, moves in labeller.lines(_board(start), LINES):
+            if abs(score) <= FORMAT.most_cp:
+                scores.append(score)
+                lines.append((index, moves))
+    *bitboards, black, plies = playouts.follow(starts, lines).T
+    samples = np.zeros(len(lines), SAMPLE)
+    samples["bitboards"], samples["black"] = np.column_stack(bitboards).view(np.uint64), black
+    samples["score"] = (1 - 2 * (plies & 1)) * scores
+    return samples[plies > 0]
+
+
+def rounds(labeller: Labeller, seed: int, progress: Progress, first: int) -> Iterator[Samples]:
+    settings = *DEFAULT_WEIGHTS.uploads(), *jobs.write(Page.SETTINGS, FULL_STRENGTH.settings())
+    playouts, fruitful = Playouts(PLAYER, settings, progress), first
+    for number in count(first):
+        samples = _round(playouts, labeller, Random(f"{seed} {number}"))
+        samples["game"] = number
+        if len(samples):
+            fruitful = number
+        elif number - fruitful >= BARREN_ROUNDS:
+            raise ChipError(
+                f"{quoted(labeller.name)} gives no legal line with a score within "
+                f"{FORMAT.most_cp} centipawns; use another --labeller"
+            )
+        yield samples

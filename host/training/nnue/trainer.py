@@ -1,0 +1,155 @@
+"""Fits a network to a file of positions, which it reads a part at a time."""
+
+import math
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import NamedTuple
+from zipfile import BadZipFile
+
+import numpy as np
+
+from bellrook.hdl.errors import ChipError
+from bellrook.hdl.progress import Progress
+from bellrook.hdl.rules.encoding import PIECES
+from bellrook.hdl.spec.network import BUCKETS, MOST_BIAS_CP, MOST_OUTPUT, UNITS
+from bellrook.hdl.toolchain.cache import cache_root
+from bellrook.hdl.toolchain.fingerprint import fingerprint
+from bellrook.hdl.weights.network import MOST_INPUT, TABLES, Bucket, Network
+from bellrook.hdl.weights.sets import NAMED_WEIGHTS
+from bellrook.hdl.weights.weights import HALF_BOARD, Weights
+from bellrook.host.formats.files import replacing_bytes
+from bellrook.host.training.fit import as_array, rounded_weights
+from bellrook.host.training.position_file import PositionFile, Samples
+
+from .backprop import Layers, Real, adam, backpropagate
+
+HELD_OUT_EVERY = 50
+"""Every fiftieth round of games is held out, whole, since the positions of one game are alike."""
+
+BLOCK, BLOCKS = 1 << 14, 1 << 7
+"""So many positions are read in a row, and so many such blocks are shuffled together: 130 MB."""
+
+BATCH = 4096
+WARM_UP_STEPS = 200
+
+
+class Schedule(NamedTuple):
+    """A layer's steps start at ``rate``, and shrink to nothing at the ``end``, a share of the run.
+
+    The coarsest weights are settled first, so that the others can make up for their rounding.
+    """
+
+    shape: tuple[int, ...]
+    most: int
+    rate: float
+    end: float
+
+
+SCHEDULES = Layers(
+    inputs=Schedule((64 * len(TABLES), UNITS), MOST_INPUT, 0.3, 1.0),
+    outputs=Schedule((BUCKETS, 2, UNITS), MOST_OUTPUT, 0.15, 0.8),
+    biases=Schedule((BUCKETS,), MOST_BIAS_CP, 0.3, 1.0),
+    worth=Schedule((len(PIECES) * HALF_BOARD, 2), 1200, 0.5, 1.0),
+)
+
+
+@dataclass(frozen=True)
+class Epoch:
+    """One pass over the positions. A loss is the mean squared error in the chance of winning."""
+
+    number: int
+    trained: int
+    held_out: int
+    loss: float
+    held_out_loss: float
+
+
+def _zeros(*leading: int) -> Layers:
+    return Layers(*(np.zeros((*leading, *layer.shape), Real) for layer in SCHEDULES))
+
+
+def _first_weights(seed: int) -> Layers:
+    weights, random = _zeros(), np.random.default_rng(abs(seed))
+    weights.inputs[:] = random.normal(0.5, 4, weights.inputs.shape)
+    weights.outputs[:] = random.normal(0, 3, weights.outputs.shape[1:])
+    weights.worth[:] = as_array(NAMED_WEIGHTS["pieces"]).T[: len(weights.worth)]
+    return weights
+
+
+class Trainer:
+    """Learns from the first ``count`` positions.
+
+    Each epoch but the last is saved in the cache, from where the same run will go on.
+    """
+
+    def __init__(self, file: PositionFile, count: int, epochs: int, seed: int) -> None:
+        self._file, self._count, self._epochs, self._seed = file, count, epochs, seed
+        run = fingerprint([__package__, "bellrook.hdl.spec"], file.header, count, epochs)
+        self._checkpoint, self._done = cache_root() / f"training-{run}.npz", 0
+        self._weights, self._moments, self._gradient = _first_weights(seed), _zeros(2), _zeros()
+        with suppress(OSError, ValueError, EOFError, BadZipFile), np.load(self._checkpoint) as kept:
+            done, *arrays = kept.values()
+            layers = len(SCHEDULES)
+            self._weights, self._moments = Layers(*arrays[:layers]), Layers(*arrays[layers:])
+            self._done = int(done)
+        self._rounded = Layers(*map(np.rint, self._weights))
+
+    def run(self, progress: Progress) -> Iterator[Epoch]:
+        while True:
+            epoch = self._epoch(progress)
+            if self._done == self._epochs:
+                self._checkpoint.unlink(missing_ok=True)
+                yield epoch
+                return
+            with replacing_bytes(self._checkpoint) as file:
+                np.savez(file, self._done, *self._weights, *self._moments)
+            yield epoch
+
+    def _parts(self, random: np.random.Generator) -> Iterator[Samples]:
+        starts = random.permutation(range(0, self._count, BLOCK)).tolist()
+        for at in range(0, len(starts), BLOCKS):
+            ends = ((start, min(start + BLOCK, self._count)) for start in starts[at : at + BLOCKS])
+            yield np.concatenate([self._file.read(*block) for block in ends])
+
+    def _step(self, share_done: float) -> None:
+        warm = min(share_done * self._epochs * self._count / BATCH / WARM_UP_STEPS + 0.01, 1)
+        layers = self._weights, self._rounded, self._gradient
+        for schedule, moments, *arrays in zip(SCHEDULES, self._moments, *layers, strict=True):
+            rate = (
+                warm
+                * schedule.rate
+                * (1 + math.cos(math.pi * min(share_done / schedule.end, 1)))
+                / 2
+            )
+            adam(*map(np.ravel, arrays), moments.reshape(2, -1), rate, float(schedule.most))
+
+    def _epoch(self, progress: Progress) -> Epoch:
+        random = np.random.default_rng([abs(self._seed), self._done])
+        seen, trained, loss, kept = 0, 0, 0.0, []
+        for samples in self._parts(random):
+            held = samples["game"] % HELD_OUT_EVERY == 0
+            order = random.permutation(np.flatnonzero(~held))
+            kept.append(samples[held])
+            for start in range(0, len(order), BATCH):
+                batch = order[start : start + BATCH]
+                loss += backpropagate(samples, batch, self._rounded, self._gradient)
+                self._step((self._done + (seen + start) / self._count) / self._epochs)
+            seen, trained = seen + len(samples), trained + len(order)
+            progress(f"epoch {self._done + 1}: {seen / self._count:.0%}")
+        testing = np.concatenate(kept)
+        if not (trained and len(testing)):
+            raise ChipError("there are too few games to hold some out; ask for more --positions")
+        tested = backpropagate(testing, np.arange(len(testing)), self._rounded, _zeros())
+        self._done += 1
+        return Epoch(self._done, trained, len(testing), loss / trained, tested / len(testing))
+
+    def weights(self) -> Weights:
+        inputs, outputs, biases, _ = (layer.astype(int).tolist() for layer in self._rounded)
+        buckets = (
+            Bucket(tuple(mover), tuple(opponent), bias)
+            for (mover, opponent), bias in zip(outputs, biases, strict=True)
+        )
+        pieces = rounded_weights(self._rounded.worth.T.astype(float), slow=False)
+        network = Network(tuple(map(tuple, inputs)), tuple(buckets))
+        return Weights(pieces.material, pieces.squares, network=network)

@@ -1,0 +1,154 @@
+"""The files in which ``tune`` and ``train`` keep positions. docs/evaluation.md specifies them."""
+
+import bisect
+import json
+import os
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from hashlib import sha256
+from pathlib import Path
+from typing import Any, BinaryIO
+
+import numpy as np
+
+from bellrook.hdl.errors import ChipError
+from bellrook.hdl.progress import Progress
+from bellrook.hdl.toolchain.cache import cache_root, locked
+from bellrook.host.formats.files import write_whole
+from bellrook.host.formats.text import quoted
+
+from .games import Labeller
+
+Samples = Any
+
+SAMPLE = np.dtype(
+    [("bitboards", "<u8", 7), ("game", "<u4"), ("score", "<i2"), ("black", "u1"), ("result", "i1")]
+)
+LONGEST_HEADER = 1 << 16
+
+
+def _digest(text: bytes) -> str:
+    return sha256(text).hexdigest()[:20]
+
+
+@dataclass(frozen=True)
+class Format:
+    """A ``command`` knows its files by the header's ``key``. No score in them passes ``most_cp``.
+
+    The ``version`` covers the games too: a change to how they are played needs a new one.
+    """
+
+    command: str
+    key: str
+    version: int
+    most_cp: int
+
+    def header(self, labeller: Labeller, seed: int) -> bytes:
+        facts = {"labeller": labeller.name, "depth": labeller.depth, "seed": seed}
+        return json.dumps({self.key: self.version, **facts}).encode() + b"\n"
+
+    def cached_path(self, labeller: Labeller, seed: int) -> Path:
+        return cache_root() / f"positions-{_digest(self.header(labeller, seed))}.bin"
+
+    def check_header(self, found: bytes, header: bytes) -> None:
+        try:
+            facts = json.loads(found if found.endswith(b"\n") else b"")
+            version = facts[self.key]
+        except (ValueError, TypeError, KeyError, RecursionError):
+            raise ChipError(f"it is no file of `bellrook {self.command}`") from None
+        if version != self.version:
+            raise ChipError(
+                f"its format is {quoted(str(version))}, but this Bellrook reads {self.version}"
+            )
+        for name, value in json.loads(header).items():
+            if facts.get(name) != value:
+                there, here = quoted(str(facts.get(name))), quoted(str(value))
+                raise ChipError(f"its {name} is {there}, not {here}")
+
+
+def _sound(samples: Samples, most_cp: int) -> Any:
+    """The twin's code trusts its positions, and would read beyond its tables without a king."""
+    *men, own = samples["bitboards"].T
+    sound, occupied = np.ones(len(samples), bool), np.zeros_like(own)
+    for bitboard in men:
+        sound &= bitboard & occupied == 0
+        occupied |= bitboard
+    for king in (men[-1] & own, men[-1] & ~own):
+        sound &= (king != 0) & (king & king - np.uint64(1) == 0)
+    sound &= (own & ~occupied == 0) & (samples["black"] <= 1)
+    for name, most in (("score", most_cp), ("result", 1)):
+        sound &= abs(samples[name].astype(int)) <= most
+    sound[1:] &= samples["game"][1:] >= samples["game"][:-1]
+    return sound
+
+
+class PositionFile:
+    """Its length is that of the samples that are whole. A new file is given its ``header``."""
+
+    def __init__(self, path: Path, file: BinaryIO, kind: Format, header: bytes) -> None:
+        self._path, self._file, self._most_cp = path, file, kind.most_cp
+        file.seek(0)
+        if not (found := file.readline(LONGEST_HEADER)):
+            write_whole(file.fileno(), found := header)
+        try:
+            kind.check_header(found, header)
+        except ChipError as error:
+            raise self._unusable(str(error)) from None
+        self.header = found
+
+    def _unusable(self, reason: str) -> ChipError:
+        return ChipError(f"cannot use {self._path}: {reason}; give --data another file")
+
+    def _offset(self, index: int) -> int:
+        return len(self.header) + index * SAMPLE.itemsize
+
+    def __len__(self) -> int:
+        return (os.fstat(self._file.fileno()).st_size - len(self.header)) // SAMPLE.itemsize
+
+    def read(self, start: int, end: int) -> Samples:
+        self._file.seek(self._offset(start))
+        samples = np.frombuffer(self._file.read((end - start) * SAMPLE.itemsize), SAMPLE)
+        if not (sound := _sound(samples, self._most_cp)).all():
+            raise self._unusable(f"it is damaged at position {start + sound.argmin() + 1:,}")
+        return samples
+
+    def _game_at(self, index: int) -> int:
+        return int(self.read(index, index + 1)["game"][0])
+
+    def fill(
+        self,
+        wanted: int,
+        games_from: Callable[[int], Iterator[Samples]],
+        on_count: Callable[[int], None],
+    ) -> None:
+        """Adds game after game, until there are so many positions."""
+        if (have := len(self)) >= wanted:
+            return
+        # The last game may have been cut short, so it is played again.
+        last = self._game_at(have - 1) if have else 0
+        have = bisect.bisect_left(range(have), last, key=self._game_at)
+        self._file.truncate(self._offset(have))
+        games = games_from(last)
+        while have < wanted:
+            on_count(have)
+            samples = next(games)
+            write_whole(self._file.fileno(), samples.tobytes())
+            have += len(samples)
+
+
+@contextmanager
+def open_positions(
+    path: Path, kind: Format, labeller: Labeller, seed: int, progress: Progress
+) -> Iterator[PositionFile]:
+    """No other process can use the file meanwhile."""
+    if path.exists() and not path.is_file():
+        raise ChipError(f"{path} is no plain file; give --data a file's name")
+    try:
+        with (
+            locked(f"positions-{_digest(bytes(path.resolve()))}", progress),
+            path.open("a+b") as file,
+        ):
+            yield PositionFile(path, file, kind, kind.header(labeller, seed))
+    except OSError as error:
+        raise ChipError(f"cannot use {path} ({error.strerror}); give --data another file") from None

@@ -1,0 +1,1 @@
+"""The twin's neural network, and the endings that its evaluator knows by rule."""

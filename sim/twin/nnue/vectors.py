@@ -1,0 +1,88 @@
+"""The network's arithmetic in vector instructions: a lane for each unit.
+
+LLVM fits the vectors to the registers that there are. Each array holds rows of ``UNITS`` numbers.
+"""
+
+from typing import Any
+
+import numba
+from llvmlite import ir
+from numba.core import cgutils
+from numba.extending import intrinsic
+
+from bellrook.hdl.spec.network import TOP_LEVEL, UNITS, Sum
+
+SHORTS, WORDS = (ir.VectorType(ir.IntType(bits), UNITS) for bits in (16, 32))
+
+Value = Any
+"""A number, an array or a vector, in the code that LLVM's ``builder`` is writing."""
+
+
+class _Rows:
+    def __init__(self, context: Any, builder: Any, kind: Any, array: Value) -> None:
+        self._builder, self._bytes = builder, kind.dtype.bitwidth // 8
+        row = ir.VectorType(ir.IntType(kind.dtype.bitwidth), UNITS)
+        self._first = builder.bitcast(
+            context.make_array(kind)(context, builder, array).data, row.as_pointer()
+        )
+
+    def __getitem__(self, index: Value) -> Value:
+        row = self._builder.load(self._builder.gep(self._first, [index]), align=self._bytes)
+        return row if row.type == SHORTS else self._builder.sext(row, SHORTS)
+
+    def __setitem__(self, index: Value, row: Value) -> None:
+        self._builder.store(row, self._builder.gep(self._first, [index]), align=self._bytes)
+
+
+def _all(number: int) -> Value:
+    return SHORTS([number] * UNITS)
+
+
+def _arrays(context: Any, builder: Any, signature: Any, arguments: list[Value]) -> list[Value]:
+    return [
+        _Rows(context, builder, kind, value) if isinstance(kind, numba.types.Array) else value
+        for kind, value in zip(signature.args, arguments, strict=True)
+    ]
+
+
+def _emit_step(context: Any, builder: Any, signature: Any, arguments: list[Value]) -> None:
+    after, before, rows, view, gain, loss, victim = _arrays(context, builder, signature, arguments)
+    change = builder.sub(builder.sub(rows[gain], rows[loss]), rows[victim])
+    after[view] = builder.add(before[view], change)
+
+
+def _levels(builder: Any, sums: Value) -> Value:
+    spare = _all(16 - Sum.width)
+    levels = builder.ashr(builder.shl(sums, spare), spare)
+    for order, limit in (("<", _all(0)), (">", _all(TOP_LEVEL))):
+        levels = builder.select(builder.icmp_signed(order, levels, limit), limit, levels)
+    return levels
+
+
+def _emit_weigh(context: Any, builder: Any, signature: Any, arguments: list[Value]) -> Value:
+    sums, outputs, mover, row = _arrays(context, builder, signature, arguments)
+    ours, theirs = (
+        builder.mul(_levels(builder, sums[builder.xor(mover, at)]), outputs[builder.add(row, at)])
+        for at in map(cgutils.intp_t, range(2))
+    )
+    name, kind = f"llvm.vector.reduce.add.v{UNITS}i32", ir.FunctionType(WORDS.element, [WORDS])
+    total = cgutils.get_or_insert_function(builder.module, kind, name)
+    products = builder.sext(builder.add(ours, theirs), WORDS)
+    return builder.sext(builder.call(total, [products]), cgutils.intp_t)
+
+
+def _typed_step(
+    context: Any, after: Any, before: Any, rows: Any, view: Any, gain: Any, loss: Any, victim: Any
+) -> Any:
+    return numba.void(after, before, rows, *[numba.intp] * 4), _emit_step
+
+
+def _typed_weigh(context: Any, sums: Any, outputs: Any, mover: Any, row: Any) -> Any:
+    return numba.intp(sums, outputs, numba.intp, numba.intp), _emit_weigh
+
+
+step = intrinsic(_typed_step)
+"""Sets ``after[view]`` to ``before[view] + rows[gain] - rows[loss] - rows[victim]``."""
+
+weigh = intrinsic(_typed_weigh)
+"""The levels of the ``mover``'s view times ``outputs[row]``, and the other's times the next."""
