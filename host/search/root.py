@@ -35,7 +35,17 @@ class Root:
         self.moves = [move for move in legal if move in chosen] or legal
         self._narrowed = self.moves != legal
         self.wanted = min(max(multipv, 1), len(self.moves))
-        self.lines: list[Result] = [(0, (self.moves[0],))] if legal else []
+        self.lines: list[Result] = [(0, (self._first_move(),))] if legal else []
+
+    def _first_move(self) -> PackedMove:
+        """A mate, which spares the search of the others: among many queens that has no bound."""
+        for move in self.moves:
+            self._board.push(unpacked(move))
+            mates = self._board.is_checkmate()
+            self._board.pop()
+            if mates:
+                return move
+        return self.moves[0]
 
     @property
     def is_plain(self) -> bool:

@@ -134,6 +134,8 @@ class Tree:
             return MATE - ply - 1, ()
         if self.is_drawn(path):
             return 0, ()
+        if ply == 1 and depth <= 0 and board.is_stalemate():  # Quiescence would stand pat.
+            return 0, ()
         if self.tablebases and (verdict := self.tablebases.score(board, ply)) is not None:
             return verdict, ()
 

@@ -93,6 +93,20 @@ def test_a_finished_game_has_no_best_move(engine, fen, score, outcome):
     assert (analysis.best_move, analysis.score, analysis.outcome) == (None, score, outcome)
 
 
+@pytest.mark.parametrize("depth", [1, 2, 6])
+def test_a_pawn_is_not_promoted_into_stalemate(engine, depth):
+    board = chess.Board("8/5P1k/8/6K1/8/8/8/8 w - - 0 1")
+    analysis = engine.analyse(board, depth=depth)
+    board.push(analysis.best_move)
+    assert not board.is_stalemate()
+    assert analysis.score.cp is None or analysis.score.cp > 100
+
+
+def test_a_mate_in_one_is_seen_before_the_captures_of_fourteen_queens(engine):
+    analysis = engine.analyse("7k/6pp/Qq1Q3Q/2q1q2Q/Q3Q1qQ/2qq2q1/PP6/K7 w - - 0 1", nodes=1000)
+    assert (analysis.best_move.uci(), analysis.score) == ("h6h7", Score(mate=1))
+
+
 def test_it_finds_retis_queen_sacrifice_with_the_chip_doing_the_work(engine):
     depths = []
     analysis = engine.analyse(moves=RETI, depth=5, on_depth=lambda step: depths.append(step.depth))
