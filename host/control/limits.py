@@ -29,12 +29,17 @@ def longest_mate(info: DeviceInfo) -> int:
 
 @dataclass(frozen=True)
 class Clock:
-    """The mover's clock. ``overhead_s`` is what each move loses outside the search."""
+    """The mover's clock.
+
+    ``overhead_s`` is what a move may lose outside the search, and is always kept back. The moves
+    to come are each charged as much, or ``lag_s`` if they have been seen to lose less.
+    """
 
     remaining_s: float
     increment_s: float = 0.0
     moves_to_go: int | None = None
     overhead_s: float = 0.03
+    lag_s: float | None = None
 
 
 @dataclass(frozen=True)

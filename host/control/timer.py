@@ -34,12 +34,13 @@ ROUND_TRIPS = 5
 
 def allot(clock: Clock, latency_s: float = 0.0) -> tuple[float, float]:
     """The seconds that this move should take, and those that it must not pass."""
-    overhead_s = max(clock.overhead_s, 0.0) + ROUND_TRIPS * latency_s
-    usable_s = clock.remaining_s - overhead_s
+    overhead_s, link_s = max(clock.overhead_s, 0.0), ROUND_TRIPS * latency_s
+    lag_s = overhead_s if clock.lag_s is None else min(clock.lag_s, overhead_s)
+    usable_s = clock.remaining_s - overhead_s - link_s
     if not usable_s > 0:
         return 0.0, 0.0
     moves = min(max(clock.moves_to_go or 0, 0) or MOVES_AHEAD, MOVES_AHEAD)
-    gain_s = max(clock.increment_s, 0.0) - overhead_s
+    gain_s = max(clock.increment_s, 0.0) - lag_s - link_s
     to_come_s = gain_s * (moves - 1 if gain_s > 0 or clock.moves_to_go else MOVES_IN_RESERVE)
     share_s = max(usable_s + to_come_s, usable_s / 8) / moves
     # The increment is paid only after the move, so it is never a reason to empty the clock.

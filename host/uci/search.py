@@ -16,6 +16,7 @@ from bellrook.host.formats.book import book_move
 
 from .commands import Go
 from .device import POLL_S, Connection
+from .lag import Lag
 from .options import Options
 from .output import Output
 
@@ -41,6 +42,7 @@ class Request:
     options: Options
     control: Control
     output: Output
+    lag: Lag
     received_s: float = field(default_factory=time.monotonic)
 
     @property
@@ -63,7 +65,7 @@ class Request:
             self.output.unsearched(score, wdl_of=self._wdl_of)
         else:
             try:
-                line = self._choose(self.board, connection)
+                line = self._choose_on_clock(self.board, connection)
             except ChipError as error:
                 self.output.error(error)
                 connection.close()
@@ -75,7 +77,16 @@ class Request:
         """As it stands now: it has run since ``go``, or since ``ponderhit``."""
         since_s = self.control.hit_s or self.received_s
         spent_s = 0.0 if self.control.pondering else time.monotonic() - since_s
-        return self.go.clock(board.turn, self.options.overhead_ms / 1000, spent_s)
+        clock = self.go.clock(board.turn, self.options.overhead_ms / 1000, spent_s)
+        return clock and replace(clock, lag_s=self.lag.worst_s)
+
+    def _choose_on_clock(self, board: chess.Board, connection: Connection) -> Line:
+        if given := self.go.clock(board.turn, overhead_s=0.0):
+            self.lag.asked(board.ply(), given)
+        line = self._choose(board, connection)
+        if (left := self._clock(board)) and not self.control.pondering:
+            self.lag.moved(board.ply(), left)
+        return line
 
     def _choose(self, board: chess.Board, connection: Connection) -> Line:
         root_moves = self.go.root_moves(board)

@@ -19,6 +19,7 @@ from bellrook.host.formats.book import check_book
 
 from .commands import Go, PositionReader, read_depth, read_go, read_option, split_command
 from .device import Connection
+from .lag import Lag
 from .options import CLEAR_HASH, Options
 from .output import Output
 from .reports import BENCH_DEPTH, Report, draw
@@ -37,6 +38,7 @@ class Session:
         self._connection, self._output, self._bench_fens = connection, output, bench_fens
         self._options = self._defaults = Options(device=device)
         self._positions = PositionReader()
+        self._lag = Lag()
         self._board: chess.Board | None = chess.Board()
         self._requests: list[Request] = []  # Those that have no bestmove yet.
         self._reports: list[Report] = []  # Those that are not done.
@@ -155,7 +157,7 @@ class Session:
             self._perft(self._position(), read_depth("go perft", go.perft))
             return
         control = Control(pondering="ponder" in go.flags)
-        request = Request(self._board, go, self._options, control, self._output)
+        request = Request(self._board, go, self._options, control, self._output, self._lag)
 
         def search() -> None:
             line = request.answer(self._connection)

@@ -15,6 +15,7 @@ from bellrook.host.control.limits import Clock, Control, Limits
 from bellrook.host.control.timer import ONLY_MOVE_DEPTH, Timer, allot
 from bellrook.host.devices.connect import connect
 from bellrook.host.scheduling import split
+from bellrook.host.uci.lag import Lag
 from positions import KIWIPETE
 
 ITALIAN = "r1bqk2r/ppp2ppp/2np1n2/2b1p3/2B1P3/2PP1N2/PP3PPP/RNBQK2R w KQkq - 0 6"
@@ -64,6 +65,36 @@ def test_a_long_game_is_not_lost_on_time_even_if_every_move_overruns(start_s, in
         remaining_s -= allot(Clock(remaining_s, increment_s))[1] + 0.015
         assert remaining_s > 0
         remaining_s += increment_s
+
+
+def played_with_lag(start_s, increment_s, lags_s, part):
+    """The lowest that the clock gets, and what is left. ``part`` picks the share or the most."""
+    lag, remaining_s, lowest_s = Lag(), start_s, start_s
+    for move, lag_s in enumerate(lags_s):
+        lag.asked(2 * move, Clock(remaining_s, increment_s))
+        remaining_s -= allot(Clock(remaining_s, increment_s, lag_s=lag.worst_s))[part]
+        lag.moved(2 * move, Clock(remaining_s, increment_s))
+        lowest_s = min(lowest_s, remaining_s - lag_s)
+        remaining_s += increment_s - lag_s
+    return lowest_s, remaining_s
+
+
+def test_a_fast_clock_is_used_up_once_moves_are_seen_to_lose_little():
+    assert played_with_lag(1, 0.02, [0.002] * 60, 0)[1] < 0.2
+    assert played_with_lag(1, 0.02, [0.03] * 20, 0)[1] > 0.5
+
+
+@pytest.mark.parametrize("lags_s", [[0.001], [0.015], [0.001] * 20 + [0.03]])
+def test_the_overhead_is_still_kept_back_when_moves_lose_little(lags_s):
+    assert played_with_lag(1, 0.02, itertools.islice(itertools.cycle(lags_s), 300), 1)[0] > 0
+
+
+def test_the_clock_of_another_game_says_nothing_of_the_lag():
+    lag = Lag()
+    for _ in range(5):
+        lag.asked(0, Clock(1))
+        lag.moved(0, Clock(60))
+    assert lag.worst_s is None
 
 
 def test_a_near_time_control_or_an_increment_gives_more_time():

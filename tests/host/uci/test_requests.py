@@ -16,6 +16,7 @@ from bellrook.host.devices.twin_device import TwinDevice
 from bellrook.host.engine import engine_on
 from bellrook.host.uci.commands import read_go
 from bellrook.host.uci.device import Connection
+from bellrook.host.uci.lag import Lag
 from bellrook.host.uci.options import Options
 from bellrook.host.uci.output import Output
 from bellrook.host.uci.search import Request
@@ -41,6 +42,7 @@ class Rig:
     def __init__(self, *lives):
         self.devices, self._lives, self._stream = [], iter(lives), io.BytesIO()
         self.connection, self.output = Connection(self._open), Output(self._stream, pytest.fail)
+        self.lag = Lag()
 
     def _open(self, name, threads):
         self.devices.append(Faulty(DEFAULT, silent))
@@ -54,7 +56,9 @@ class Rig:
 
     def go(self, words, fen=chess.STARTING_FEN, control=None):
         control = control or Control()
-        request = Request(chess.Board(fen), read_go(words), Options(), control, self.output)
+        request = Request(
+            chess.Board(fen), read_go(words), Options(), control, self.output, self.lag
+        )
         return request.answer(self.connection)
 
 
@@ -126,3 +130,12 @@ def test_a_fault_in_a_report_gives_no_total_and_the_session_goes_on(command, lif
     failed, repeated = rig.said.split(f"info string error: {FAULT}\n")
     total = re.compile(r"^(Nodes searched: 400|Total: [-+]\d+|\d+ nodes \d+ nps)$", re.M)
     assert (len(total.findall(failed)), len(total.findall(repeated))) == (0, 1)
+
+
+def test_what_the_clock_loses_between_moves_is_the_lag():
+    """A minute goes missing twice. The searches' own time is small beside that."""
+    rig = Rig()
+    for number, left_s in enumerate([1000, 940, 880], 1):
+        assert rig.lag.worst_s is None
+        rig.go(f"depth 1 wtime {left_s}000", f"4k3/8/8/8/8/8/4P3/4K3 w - - 0 {number}")
+    assert 30 < rig.lag.worst_s <= 60
