@@ -9,7 +9,7 @@ export BELLROOK_TEST_DATA ?= ../shared/data
 DEMO_GAME := e4 c6 d4 d5 Nc3 dxe4 Nxe4 Nf6 Qd3 e5 dxe5 Qa5+ Bd2 Qxe5 O-O-O Nxe4
 
 .PHONY: demo test verify fuzz lint bench boards speed figures ablation wdl ratings matches endings \
-	against-release simulator clean
+	marks against-release simulator clean
 
 demo: .venv/has-base
 	@echo "Reti against Tartakower, Vienna 1910. White is a knight down."
@@ -70,7 +70,7 @@ against-release: .venv/has-base
 # /usr/games.
 MATCH = $(BIN)/bellrook match --openings "$(BELLROOK_TEST_DATA)/openings.epd" --concurrency 2 \
 	--pgn build/matches.pgn
-matches endings: export PATH := $(PATH):/usr/games
+matches endings marks: export PATH := $(PATH):/usr/games
 
 matches: .venv/has-base
 	mkdir -p build
@@ -81,6 +81,10 @@ matches: .venv/has-base
 
 endings: .venv/has-base
 	$(BIN)/python scripts/endings.py "$(BELLROOK_TEST_DATA)/syzygy"
+
+marks: .venv/has-base
+	mkdir -p build
+	$(BIN)/python scripts/annotation_accuracy.py "$(BELLROOK_TEST_DATA)/openings.epd" build/marks.jsonl
 
 simulator: .venv/has-base
 	@scripts/get-simulator.sh "$(CURDIR)/.venv/verilator"

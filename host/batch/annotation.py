@@ -2,12 +2,12 @@
 
 import math
 import re
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import chess
 import chess.pgn
 
-from bellrook.host.control.limits import Limits
+from bellrook.host.control.limits import Limits, deepest_search
 from bellrook.host.control.results import Analysis, Score
 from bellrook.host.engine import Engine
 from bellrook.host.formats.pgn import Game, Ply, Sequence
@@ -18,6 +18,12 @@ MARKS = (
     (0.05, chess.pgn.NAG_DUBIOUS_MOVE, "inaccuracies"),
 )
 """By how much of a point a move is expected to lose, so that a lost game is not all blunders."""
+
+SUSPECT_LOSS = 0.025
+"""A move that seems to lose so much is searched again, more deeply, before it is judged."""
+
+EXTRA_PLIES, EXTRA_EFFORT = 3, 4
+"""What that search has beyond the first: plies, or a multiple of its time or positions."""
 
 CENTIPAWNS_FOR_ODDS = 270
 """A lead of so much makes a win e times as likely as a loss."""
@@ -54,19 +60,42 @@ def _eval_command(score: Score, mover: chess.Color) -> str:
     return f"[%eval #{sign * score.mate}]"
 
 
-def _judge(ply: Ply, mover: chess.Color, before: Analysis, after: Analysis) -> str | None:
-    """Marks the move if it is a mistake, and returns of which kind. A pass is never one."""
-    if not ply.move or ply.move == before.best_move or not before.pv or before.outcome:
-        return None
-    loss = _expectation(before.score) - (1 - _expectation(after.score))
+def _deeper(limits: Limits, engine: Engine) -> Limits:
+    return Limits(
+        limits.depth and min(limits.depth + EXTRA_PLIES, deepest_search(engine.info)),
+        limits.time_s and limits.time_s * EXTRA_EFFORT,
+        limits.nodes and limits.nodes * EXTRA_EFFORT,
+    )
+
+
+def _is_suspect(move: chess.Move, before: Analysis, after: Analysis) -> bool:
+    """A pass never is."""
+    if not move or move == before.best_move or not before.pv or before.outcome:
+        return False
+    return _expectation(before.score) - (1 - _expectation(after.score)) >= SUSPECT_LOSS
+
+
+def _compare(
+    engine: Engine, board: chess.Board, move: chess.Move, limits: Limits
+) -> tuple[Analysis, Analysis]:
+    """The best move and the played one, from the same position and to the same depth."""
+    best = engine.search(board, limits)
+    if best.best_move == move:
+        return best, best
+    return best, engine.search(board, replace(limits, depth=best.depth or 1), root_moves=[move])
+
+
+def _mark(ply: Ply, mover: chess.Color, best: Analysis, played: Analysis) -> str | None:
+    """Marks the move if it is a mistake, and returns of which kind."""
+    loss = _expectation(best.score) - _expectation(played.score)
     for least, nag, kind in MARKS:
         if loss < least:
             continue
         if not any(1 <= known <= chess.pgn.NAG_DUBIOUS_MOVE for known in ply.nags):
             ply.nags.insert(0, nag)
-        if all(line.plies[0].move != before.best_move for line in ply.variations if line.plies):
-            better = Sequence([Ply(move) for move in before.pv[:LONGEST_BETTER_LINE]])
-            better.plies[0].comments.append(_eval_command(before.score, mover))
+        if all(line.plies[0].move != best.best_move for line in ply.variations if line.plies):
+            better = Sequence([Ply(move) for move in best.pv[:LONGEST_BETTER_LINE]])
+            better.plies[0].comments.append(_eval_command(best.score, mover))
             ply.variations.append(better)
         return kind
     return None
@@ -81,15 +110,21 @@ def annotate_game(engine: Engine, game: Game, limits: Limits) -> Findings:
     engine.new_game()
     before = engine.search(board, limits)
     for ply in game.moves.plies:
+        position = board.copy()
         mover, number = board.turn, board.fullmove_number + (not board.turn) / 2
         board.push(ply.move)
         if not ply.move:
             board.clear_stack()  # The chip cannot replay a pass.
         after = engine.search(board, limits)
+        score, side = after.score, board.turn
+        if _is_suspect(ply.move, before, after):
+            best, played = _compare(engine, position, ply.move, _deeper(limits, engine))
+            if kind := _mark(ply, mover, best, played):
+                findings.marks.append(kind)
+            if played.score.mate is None and score.mate is None:  # A mate counts from its own root.
+                score, side = played.score, mover
         first, *rest = [EVAL.sub("", text) for text in ply.comments] or [""]
-        ply.comments = [f"{_eval_command(after.score, board.turn)} {first}", *filter(None, rest)]
-        if kind := _judge(ply, mover, before, after):
-            findings.marks.append(kind)
-        findings.scores.append((number, _pawns(after.score) * (1 if board.turn else -1)))
+        ply.comments = [f"{_eval_command(score, side)} {first}", *filter(None, rest)]
+        findings.scores.append((number, _pawns(score) * (1 if side else -1)))
         before = after
     return findings
