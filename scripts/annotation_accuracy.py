@@ -28,7 +28,7 @@ HARMLESS, HARMFUL = 0.025, 0.1
 
 def play_and_judge(engine: chess.engine.SimpleEngine, board: chess.Board) -> dict[str, Any]:
     """``cp`` is for the mover, before each move and after the last."""
-    fen, moves, best, cp = board.fen(), [], [], []
+    fen, moves, best, cp = board.fen(), list[str](), [], []
     while len(moves) < MOST_PLIES and not board.is_game_over(claim_draw=True):
         move = engine.play(board, chess.engine.Limit(nodes=PLAYING_NODES), game=fen).move
         assert move

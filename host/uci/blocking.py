@@ -72,9 +72,8 @@ class BlockingPlayer:
             commands = f"setoption name MultiPV value {min(count, option.max or count)}\n{commands}"
             self._lines = count
         found: dict[str, tuple[int, list[str]]] = {}
-        for score, line in _EXACT_LINE.findall(self._ask(commands, time.monotonic() + wait_s))[
-            ::-1
-        ]:
+        thoughts = self._ask(commands, time.monotonic() + wait_s)
+        for score, line in reversed(_EXACT_LINE.findall(thoughts)):
             moves = line.split()
             found.setdefault(moves[0], (int(score), moves))
         return [*found.values()][: self._lines]

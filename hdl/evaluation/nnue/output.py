@@ -92,4 +92,5 @@ class OutputLayer(wiring.Component):
             write.en.eq(self.row.outputs),
             read.addr.eq(Cat(self.view_black ^ self.black, self.phase[BUCKET_SHIFT:])),
         ]
-        return read.data
+        weights: OutputRow = read.data
+        return weights

@@ -5,7 +5,7 @@ the unrounded weights, as if rounding were not there (the *straight-through esti
 """
 
 import math
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 import numba
 import numpy as np
@@ -14,7 +14,7 @@ from bellrook.hdl.spec.network import BUCKET_SHIFT, FRACTION_BITS, TOP_LEVEL, Su
 from bellrook.hdl.spec.terms import PHASES
 from bellrook.hdl.weights.weights import HALF_BOARD
 from bellrook.host.training.fit import LABEL_UNIT_CP
-from bellrook.sim.jit import lowest_square
+from bellrook.sim.jit import Function, lowest_square
 from bellrook.sim.twin.position import ENTRIES, UNITS
 
 Array = Any
@@ -27,7 +27,9 @@ SAFE_SUM = 0.6 * (1 << Sum.width - 1)
 STRAYING = 1e-7
 """A sum beyond that is drawn back with this gradient, so that even odd positions do not wrap."""
 
-compiled: Any = numba.njit(fastmath=True, error_model="numpy", nogil=True)
+
+def compiled(function: Function) -> Function:
+    return cast(Function, numba.njit(function, fastmath=True, error_model="numpy", nogil=True))
 
 
 class Layers(NamedTuple):
@@ -50,7 +52,7 @@ def _list_men(sample: Any, men: Array) -> tuple[int, int]:
     count = units = 0
     black, own = np.int64(sample.black), np.int64(sample.bitboards[6])
     for kind in range(6):
-        bitboard = np.int64(sample.bitboards[kind])
+        bitboard: Any = np.int64(sample.bitboards[kind])
         while bitboard:
             square = lowest_square(bitboard)
             bitboard &= bitboard - 1

@@ -116,13 +116,10 @@ class Trainer:
         warm = min(share_done * self._epochs * self._count / BATCH / WARM_UP_STEPS + 0.01, 1)
         layers = self._weights, self._rounded, self._gradient
         for schedule, moments, *arrays in zip(SCHEDULES, self._moments, *layers, strict=True):
-            rate = (
-                warm
-                * schedule.rate
-                * (1 + math.cos(math.pi * min(share_done / schedule.end, 1)))
-                / 2
-            )
-            adam(*map(np.ravel, arrays), moments.reshape(2, -1), rate, float(schedule.most))
+            cooled = (1 + math.cos(math.pi * min(share_done / schedule.end, 1))) / 2
+            weights, rounded, gradient = map(np.ravel, arrays)
+            rate, most = warm * schedule.rate * cooled, float(schedule.most)
+            adam(weights, rounded, gradient, moments.reshape(2, -1), rate, most)
 
     def _epoch(self, progress: Progress) -> Epoch:
         random = np.random.default_rng([abs(self._seed), self._done])

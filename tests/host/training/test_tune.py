@@ -189,13 +189,13 @@ def test_without_a_labeller_it_takes_stockfish_or_else_the_twin(monkeypatch, tmp
     assert "twin" in name()
 
 
-def engine_that(folder, goes):
+def engine_that(folder, goes, more=""):
     return script(
         folder / "an engine",
         f"""while read line; do echo "$line" >> '{folder}/heard'; case $line in
             uci) printf 'id name Mock 1\\r\\n'
                 echo option name Hash type spin default 16 min 0 max 99
-                echo option name Threads type spin default 8; printf 'uciok\\r\\n';;
+                echo option name Threads type spin default 8; {more} printf 'uciok\\r\\n';;
             isready) echo readyok;;
             quit) exit;;
             go*) {goes};;
@@ -222,6 +222,20 @@ def test_an_engine_hears_the_game_and_its_last_score_counts(tmp_path):
     assert settings == ["setoption name Threads value 1", "setoption name Hash value 1"]
     after_e4 = "rnbqkbnr/pppppppp/8/8/4P3/8/PPPP1PPP/RNBQKBNR b KQkq - 0 1"
     assert heard[-3:] == [f"position fen {after_e4} moves g8f6", "go depth 3", "quit"]
+
+
+def test_an_engine_s_lines_are_its_last_exact_word_on_each_move(tmp_path):
+    goes = """echo 'info depth 1 multipv 1 score cp 5 pv e2e4'
+        echo 'info depth 2 multipv 1 score cp 30 nodes 9 pv e2e4 e7e5'
+        echo 'info depth 2 multipv 2 score cp -12 pv d2d4'
+        echo 'info depth 2 multipv 3 score mate -2 pv f2f3'
+        echo 'info depth 3 multipv 1 score cp 99 lowerbound pv e2e4'
+        echo 'info string score cp 1 pv a2a3'; echo bestmove e2e4"""
+    engine = engine_that(tmp_path, goes, "echo option name MultiPV type spin default 1 max 5;")
+    with closing(labellers.UciLabeller([str(engine)], 3)) as labeller:
+        lines = labeller.lines(chess.Board(), 24)
+    assert sorted(lines) == [(-12, ["d2d4"]), (30, ["e2e4", "e7e5"])]
+    assert "setoption name MultiPV value 5" in (tmp_path / "heard").read_text().splitlines()
 
 
 @pytest.mark.parametrize(
