@@ -65,7 +65,10 @@ def _check_network(value: Any) -> None:
 def _parse(document: Any) -> Weights:
     found = document.get("format") if isinstance(document, dict) else None
     if type(found) is not int:
-        raise ChipError(f'it has no format version that is a whole number; put "format": {FORMAT}')
+        raise ChipError(
+            f'it has no format version that is a whole number; put "format": {FORMAT}, '
+            f"or {NETWORK_FORMAT} if it has a network"
+        )
     if found not in LAST_PARTS:
         known = " and ".join(map(str, LAST_PARTS))
         raise ChipError(
