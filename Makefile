@@ -81,6 +81,7 @@ matches: .venv/has-base
 
 endings: .venv/has-base
 	$(BIN)/python scripts/endings.py "$(BELLROOK_TEST_DATA)/syzygy"
+	$(BIN)/python scripts/endings.py "$(BELLROOK_TEST_DATA)/syzygy" BN --weights network
 
 marks: .venv/has-base
 	mkdir -p build

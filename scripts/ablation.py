@@ -16,6 +16,7 @@ from bellrook.hdl.presets import Preset
 from bellrook.hdl.protocol import jobs
 from bellrook.hdl.protocol.layouts import Setting, Status
 from bellrook.hdl.rules.encoding import MAX_STATIC
+from bellrook.hdl.spec.evaluators import NETWORK
 from bellrook.hdl.spec.pages import Page
 from bellrook.hdl.spec.techniques import Technique
 from bellrook.hdl.weights.sets import NAMED_WEIGHTS
@@ -95,10 +96,21 @@ def play(ours: Contestant, theirs: Contestant, start: chess.Board, color: chess.
     return 0.5
 
 
+def contestants(preset: Preset, name: str, cycles: int) -> tuple[Contestant, Contestant]:
+    """One with what ``name`` stands for, and one without."""
+    if name == NETWORK.kind:
+        whole, techniques = preset.with_evaluator(name), preset.techniques
+    else:
+        whole, techniques = preset, SearchOptions.without(name).techniques
+    return Contestant(whole, preset.techniques, cycles), Contestant(preset, techniques, cycles)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("openings", type=Path)
-    parser.add_argument("names", nargs="*", help="techniques; by default each in turn")
+    parser.add_argument(
+        "names", nargs="*", help="techniques, or network; by default each technique"
+    )
     parser.add_argument("--preset")
     parser.add_argument("--cycles", type=int, default=100_000, help="for each move")
     parser.add_argument("--pairs", type=int, default=150)
@@ -107,8 +119,7 @@ def main() -> None:
     preset = find_preset(options.preset)
     starts = list(itertools.islice(shuffled(read_openings(options.openings), 0), options.pairs))
     for name in options.names or [at for at, flag in SHARED.items() if flag in preset.techniques]:
-        whole = Contestant(preset, preset.techniques, options.cycles)
-        lacking = Contestant(preset, SearchOptions.without(name).techniques, options.cycles)
+        whole, lacking = contestants(preset, name, options.cycles)
         pairs = [[play(whole, lacking, start, color) for color in chess.COLORS] for start in starts]
         print(f"{name}: {estimate(pairs)}", flush=True)
 

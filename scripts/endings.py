@@ -1,4 +1,4 @@
-"""Plays K+Q, K+R and K+P against a lone king that another engine defends, with no tablebases.
+"""Plays elementary endings against a lone king that another engine defends, with no tablebases.
 
 Syzygy tables only choose the starts, which must be won, and are not given to either side.
 """
@@ -18,13 +18,16 @@ from bellrook.host.cli.console import note
 from bellrook.host.uci.client import Program
 
 WON = 2
+ENDINGS = "Q", "R", "P"
+"""What the stronger king has with it."""
 
 
-def won_starts(piece: chess.PieceType, tables: chess.syzygy.Tablebase) -> Iterator[chess.Board]:
+def won_starts(ending: str, tables: chess.syzygy.Tablebase) -> Iterator[chess.Board]:
     """Seeded and random, with the stronger side to move, and White and Black by turns."""
-    rng = random.Random(piece)
+    pieces = [chess.PIECE_SYMBOLS.index(letter) for letter in ending.lower()]
+    rng = random.Random(pieces[0])
     for color in itertools.cycle(chess.COLORS):
-        men = (chess.KING, color), (piece, color), (chess.KING, not color)
+        men = (chess.KING, color), *((piece, color) for piece in pieces), (chess.KING, not color)
         while True:
             board = chess.Board.empty()
             board.turn = color
@@ -53,21 +56,24 @@ def mates(ours: Program, defender: Program, starts: list[chess.Board], rules: Ru
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("syzygy", help="a folder with the three-piece tables")
+    parser.add_argument("syzygy", help="a folder with the tables of those endings")
+    parser.add_argument("endings", nargs="*", default=ENDINGS, help="such as BN")
+    parser.add_argument("--weights", default="default")
     parser.add_argument("--defender", default="stockfish")
     parser.add_argument("--device", default="twin")
     parser.add_argument("--tc", default="10+0.1")
     parser.add_argument("--starts", type=int, default=20)
     options = parser.parse_args()
 
-    ours, defender = own_program(options.device, progress=note), Program([options.defender], {})
+    ours = own_program(options.device, weights=options.weights, progress=note)
+    defender = Program([options.defender], {})
     rules = Rules(TimeControl.read(options.tc))
     with chess.syzygy.open_tablebase(options.syzygy) as tables:
-        for piece in chess.QUEEN, chess.ROOK, chess.PAWN:
-            starts = list(itertools.islice(won_starts(piece, tables), options.starts))
+        for ending in options.endings:
+            starts = list(itertools.islice(won_starts(ending, tables), options.starts))
             lengths = mates(ours, defender, starts, rules)
             print(
-                f"K+{chess.piece_symbol(piece).upper()} against K: {len(lengths)} mates from "
+                f"K+{ending} against K: {len(lengths)} mates from "
                 f"{len(starts)} starts, in {max(lengths, default=0)} moves at most",
                 flush=True,
             )
