@@ -15,7 +15,7 @@ from .memory.sdram import ADDRESS_BITS
 TRIMMED = replace(
     DEFAULT, slots=8, evaluator=FEWER_TERMS, techniques=~(Technique.KILLERS | Technique.DELTA)
 )
-"""What fits the 12F's 12,000 LUTs."""
+"""For the 12F, which Lattice rates at 12,000 LUTs."""
 
 CORES_AND_MHZ = {12: (1, 51), 25: (1, 54), 45: (2, 48), 85: (5, 45)}
 """Logic cells limit the cores. Each clock is a multiple of the bridge's top rate."""
