@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING
 
 from bellrook.hdl.errors import ChipError
 from bellrook.hdl.presets import DEFAULT, Preset
-from bellrook.hdl.weights.weights import Weights
 
 if TYPE_CHECKING:  # Most commands need no board, and should not pay for importing one.
     from .board import Board
@@ -36,7 +35,7 @@ def find_preset(name: str | None, evaluator: str | None = None) -> Preset:
     return preset.with_evaluator(evaluator)
 
 
-def preset_for(name: str | None, evaluator: str | None, weights: Weights | None) -> Preset:
+def preset_for(name: str | None, evaluator: str | None, weights_kind: str | None) -> Preset:
     """If no ``evaluator`` is named and there is a choice, the weights decide."""
-    implied = weights.kind if weights and find_preset(name).has_choice else None
+    implied = weights_kind if find_preset(name).has_choice else None
     return find_preset(name, evaluator or implied)

@@ -264,7 +264,7 @@ def open_device(
         weights if isinstance(weights, os.PathLike) else text("weights", weights)
     )
     evaluator = None if evaluator is None else text("evaluator", evaluator)
-    kind = preset_for(preset, evaluator, chosen).evaluator.kind
+    kind = preset_for(preset, evaluator, chosen.kind if chosen else None).evaluator.kind
     opened = connect(names, preset, listener("progress", progress), threads, kind)
     if evaluator not in (None, found := opened.info.evaluator.kind):
         opened.close()

@@ -25,7 +25,7 @@ Record = Any
 
 Records = Any
 
-SOURCES = *DEFINITIONS, "bellrook.hdl.weights", "bellrook.sim.jit", "bellrook.sim.twin"
+SOURCES = *DEFINITIONS, "bellrook.hdl.weights", "bellrook.sim.memory", __name__, "bellrook.sim.twin"
 
 
 def jit(function: Function) -> Function:

@@ -20,7 +20,13 @@ from .probes import CORE, PROBES, SIGNED, Probe
 from .signals import MEMORY_PINS, PINS, REQUEST, RESTART, SEARCHING, STATE, STATES, require_signals
 
 HARNESS = Path(__file__).with_name("harness.cc")
-SOURCES = *GATEWARE, "bellrook.hdl.toolchain.export", "bellrook.sim.compiler", __package__
+SOURCES = (
+    *GATEWARE,
+    "bellrook.hdl.toolchain.export",
+    "bellrook.sim.compiler",
+    "bellrook.sim.memory",
+    __package__,
+)
 LIBRARY = "chip.so"
 COMPILER_FLAGS = "-std=c++17", "-O2", "-fvisibility=hidden", "-fPIC"
 X86_FLAGS = ("-mpopcnt",)

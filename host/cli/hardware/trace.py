@@ -42,7 +42,7 @@ def command(
         raise ChipError("only the simulator can show its signals; leave --device out")
     board, method = options.board_from(position, moves), SearchOptions.without(without or ())
     chosen = chosen_weights(weights)
-    size = preset_for(preset, evaluator, chosen)
+    size = preset_for(preset, evaluator, chosen.kind if chosen else None)
     with spinner() as progress:
         recording = record(board, depth, most_cycles, size, chosen, method, progress)
 

@@ -70,7 +70,7 @@ def test_a_report_counts_only_as_the_first_word():
 def test_each_side_gets_its_own_clock():
     go = read_go("wtime 1000 btime 2000 winc 30 binc 40 movestogo 5")
     clocks = [tuple(vars(go.clock(turn, 0.1, 0.5)).values()) for turn in (chess.WHITE, chess.BLACK)]
-    assert clocks == [(0.5, 0.03, 5, 0.1), (1.5, 0.04, 5, 0.1)]
+    assert clocks == [(0.5, 0.03, 5, 0.1, None), (1.5, 0.04, 5, 0.1, None)]
 
 
 def test_a_position_never_depends_on_the_ones_before():
