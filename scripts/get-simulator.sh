@@ -17,7 +17,7 @@ for conda in micromamba mamba conda; do
         echo "Getting Verilator from conda-forge"
         rm -rf "$prefix"
         "$conda" create --yes --quiet --prefix "$prefix" --override-channels \
-            --channel conda-forge 'verilator>=5.036' && exit 0
+            --channel conda-forge 'verilator>=5.036' ccache && exit 0
         rm -rf "$prefix"
     fi
 done

@@ -12,7 +12,7 @@ from cocotb_tools.check_results import get_results
 from cocotb_tools.runner import get_runner
 
 from bellrook.boards.bitstream.build import SOURCES
-from bellrook.hdl.toolchain.cache import cached
+from bellrook.hdl.toolchain.cache import cache_root, cached
 from bellrook.hdl.toolchain.fingerprint import fingerprint
 from bellrook.hdl.toolchain.tools import find_tool, first_line
 
@@ -63,7 +63,11 @@ def run_bench(bench, design, write_sources, folder, *, waves=False, **settings):
             options += [] if waves else ["--no-public-flat-rw", str(at / "public.vlt")]
         else:
             options = ["-g2005"]  # Under -g2012 a block whose inputs never changed stays X.
-        with environment(at), mock.patch.dict(os.environ, MAKEFLAGS="OPT_FAST=-O1"):
+        compiling = {"MAKEFLAGS": "OPT_FAST=-O1"}
+        if ccache := shutil.which("ccache", path=runner_path):
+            # Verilator's own library is a third of each build, and the same in all.
+            compiling |= {"OBJCACHE": ccache, "CCACHE_DIR": str(cache_root() / "ccache")}
+        with environment(at), mock.patch.dict(os.environ, compiling):
             get_runner(simulator).build(
                 sources=sources,
                 includes=[at],
