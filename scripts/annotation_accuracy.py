@@ -34,13 +34,13 @@ def play_and_judge(engine: chess.engine.SimpleEngine, board: chess.Board) -> dic
         assert move
         moves.append(move.uci())
         board.push(move)
-    for count in range(len(moves) + 1):
-        board = chess.Board(fen)
-        for uci in moves[:count]:
-            board.push_uci(uci)
+    board = chess.Board(fen)
+    for uci in [*moves, None]:
         verdict = engine.analyse(board, chess.engine.Limit(nodes=JUDGING_NODES), game=fen)
         best.append(verdict.get("pv", [chess.Move.null()])[0].uci())
         cp.append(verdict["score"].relative.score(mate_score=10_000))
+        if uci:
+            board.push_uci(uci)
     return {"fen": fen, "moves": moves, "best": best, "cp": cp}
 
 

@@ -110,7 +110,6 @@ def annotate_game(engine: Engine, game: Game, limits: Limits) -> Findings:
     engine.new_game()
     before = engine.search(board, limits)
     for ply in game.moves.plies:
-        position = board.copy()
         mover, number = board.turn, board.fullmove_number + (not board.turn) / 2
         board.push(ply.move)
         if not ply.move:
@@ -118,6 +117,8 @@ def annotate_game(engine: Engine, game: Game, limits: Limits) -> Findings:
         after = engine.search(board, limits)
         score, side = after.score, board.turn
         if _is_suspect(ply.move, before, after):
+            position = board.copy()
+            position.pop()
             best, played = _compare(engine, position, ply.move, _deeper(limits, engine))
             if kind := _mark(ply, mover, best, played):
                 findings.marks.append(kind)

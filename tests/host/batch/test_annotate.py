@@ -14,7 +14,6 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from bellrook.hdl.errors import ChipError
-from bellrook.host import open_device
 from bellrook.host.cli.playing import annotate as annotate_command
 from bellrook.host.formats.epd import Skipped
 from bellrook.host.formats.pgn import DEEPEST_NESTING, Game, read_games, write_game
@@ -62,11 +61,10 @@ def test_each_move_gets_white_s_score_and_a_blunder_a_better_line(file):
     assert (game.headers["Event"], game.headers["Result"]) == ("Café", "1-0")
 
 
-def test_a_sacrifice_that_a_deeper_search_bears_out_gets_no_mark(file):
+def test_a_sacrifice_that_a_deeper_search_bears_out_gets_no_mark(file, twin):
     """One ply sees only the queen go. Three more see the smothered mate."""
     text = '[FEN "r4r1k/6pp/7N/8/2Q5/8/q5PP/7K w - - 0 1"]\n1. Qg8+'
-    with open_device("twin") as engine:
-        assert engine.analyse("r4rQk/6pp/7N/8/8/8/q5PP/7K b - - 1 1", depth=1).score.cp > 500
+    assert twin.analyse("r4rQk/6pp/7N/8/8/8/q5PP/7K b - - 1 1", depth=1).score.cp > 500
     [game] = games_in(annotate(file(text), depth=1).out)
     assert not game.next().nags
 
