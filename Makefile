@@ -57,10 +57,11 @@ wdl: .venv/has-base
 ratings: .venv/has-base
 	$(BIN)/python scripts/measure_elo.py "$(BELLROOK_TEST_DATA)/openings.epd"
 
-# RELEASE is a checkout of the last release, with its own .venv. Both runs go on from their logs.
+# RELEASE is a checkout of the last release, with its own .venv. The long runs go on from their logs.
 RELEASE ?= ../release
 against-release: .venv/has-base
 	mkdir -p build
+	$(BIN)/python scripts/ablation.py "$(BELLROOK_TEST_DATA)/openings.epd" "$(RELEASE)/" --pairs 500
 	$(BIN)/python scripts/time_to_depth.py "$(BELLROOK_TEST_DATA)/openings.epd" \
 		"$(RELEASE)/.venv/bin/python" build/time-to-depth.jsonl
 	$(BIN)/python scripts/match_nodes.py "$(BELLROOK_TEST_DATA)/openings.epd" \
@@ -81,7 +82,7 @@ matches: .venv/has-base
 
 endings: .venv/has-base
 	$(BIN)/python scripts/endings.py "$(BELLROOK_TEST_DATA)/syzygy"
-	$(BIN)/python scripts/endings.py "$(BELLROOK_TEST_DATA)/syzygy" BN --weights network
+	$(BIN)/python scripts/endings.py "$(BELLROOK_TEST_DATA)/syzygy" BN
 
 marks: .venv/has-base
 	mkdir -p build

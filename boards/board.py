@@ -7,6 +7,7 @@ from amaranth.build import Platform
 
 from bellrook.hdl.errors import ChipError
 from bellrook.hdl.presets import Preset
+from bellrook.hdl.spec.evaluators import CLASSIC
 
 from .families import Family
 from .transport.baud import possible_rates
@@ -52,7 +53,8 @@ class Board:
         What carries the chip's bytes, if not a UART to the serial bridge.
     sdram
         The platform's ``sdram`` is like a ULX3S's, and holds the cores' shared store. Without
-        it, the store is in block RAM.
+        it, the store is in block RAM. A preset that has not allowed for that gets the classic
+        evaluator, which leaves the room.
     """
 
     preset: Preset
@@ -75,8 +77,9 @@ class Board:
     sdram: bool = False
 
     def __post_init__(self) -> None:
-        if not self.sdram:
-            object.__setattr__(self, "preset", self.preset.self_contained())
+        if self.preset.has_memory_port and not self.sdram:
+            preset = self.preset.with_evaluator(CLASSIC.kind).self_contained()
+            object.__setattr__(self, "preset", preset)
 
     @property
     def name(self) -> str:

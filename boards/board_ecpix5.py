@@ -5,13 +5,16 @@ from dataclasses import replace
 from amaranth_boards.ecpix5 import ECPIX585Platform
 
 from bellrook.hdl.presets import DEFAULT
+from bellrook.hdl.spec.evaluators import CLASSIC
 
 from .board import FT2232H, FT4232H, Board
 from .families import ECP5
 
 BOARDS = [
     Board(
-        preset=replace(DEFAULT, name="ecpix5-85f", shared_bits=15, external_memory=False),
+        preset=replace(
+            DEFAULT, name="ecpix5-85f", evaluator=CLASSIC, shared_bits=15, external_memory=False
+        ),
         title="ECPIX-5 with an ECP5-5G 85F",
         platform=ECPIX585Platform,
         family=ECP5,

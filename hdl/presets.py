@@ -5,7 +5,13 @@ from dataclasses import dataclass, replace
 
 from bellrook.hdl.errors import ChipError
 from bellrook.hdl.rules.zobrist import KEY_BITS, SHORT_KEY_BITS
-from bellrook.hdl.spec.evaluators import CLASSIC, PIECES_ONLY, WHOLE_EVALUATORS, EvaluatorSpec
+from bellrook.hdl.spec.evaluators import (
+    CLASSIC,
+    NETWORK,
+    PIECES_ONLY,
+    WHOLE_EVALUATORS,
+    EvaluatorSpec,
+)
 from bellrook.hdl.spec.sizes import (
     MAX_PLIES,
     MOST_CHECK_BITS,
@@ -14,9 +20,9 @@ from bellrook.hdl.spec.sizes import (
     MOST_TABLE_BITS,
     NAME_BYTES,
 )
-from bellrook.hdl.spec.techniques import EVERY_TECHNIQUE, Technique
+from bellrook.hdl.spec.techniques import EVERY_TECHNIQUE, RETIRED, Technique
 
-SPARE_RAM_BITS = 13
+SPARE_RAM_BITS = {CLASSIC.kind: 13, NETWORK.kind: 11}
 """Of a shared store in block RAM, which then fits beside one core in an ECP5 25F."""
 
 
@@ -32,7 +38,7 @@ class Preset:
     name: str
     cores: int = 1
     stack_plies: int = 64
-    evaluator: EvaluatorSpec = CLASSIC
+    evaluator: EvaluatorSpec = NETWORK
     slots: int = 16
     techniques: Technique = EVERY_TECHNIQUE
     table_bits: int = 9
@@ -41,6 +47,7 @@ class Preset:
     external_memory: bool = True
 
     def __post_init__(self) -> None:
+        object.__setattr__(self, "techniques", self.techniques & ~RETIRED)
         if not re.fullmatch(rf"[ -~]{{1,{NAME_BYTES}}}", self.name):
             raise ChipError(
                 f"a preset's name must have 1 to {NAME_BYTES} ASCII characters, not {self.name!r}"
@@ -72,7 +79,7 @@ class Preset:
         """The same for an FPGA that has no memory beside it."""
         if not self.has_memory_port:
             return self
-        return replace(self, shared_bits=SPARE_RAM_BITS, external_memory=False)
+        return replace(self, shared_bits=SPARE_RAM_BITS[self.evaluator.kind], external_memory=False)
 
     @property
     def has_choice(self) -> bool:

@@ -203,7 +203,7 @@ class Engine:
         if options != self._chip_options:
             self._chip_options = None
             teamwork = Setting.TEAMWORK, self._device.teams < self._device.info.cores
-            settings = [*options.settings(), teamwork, (Setting.FORGET, 0)]
+            settings = [*options.settings(self.info.evaluator), teamwork, (Setting.FORGET, 0)]
             self._device.run_all(jobs.write(Page.SETTINGS, settings))
             self._chip_options = options
 

@@ -11,13 +11,16 @@ from bellrook.hdl.movegen.position import Position
 from bellrook.hdl.presets import Preset
 from bellrook.hdl.primitives.feed import Wires
 from bellrook.hdl.search.controller import Controller
+from bellrook.hdl.search.favourites import Favourites
 from bellrook.hdl.search.killers import Killers
+from bellrook.hdl.search.merits import Merits
 from bellrook.hdl.search.node import Node
 from bellrook.hdl.search.pruner import Pruner
 from bellrook.hdl.search.repetition import Repetition
 from bellrook.hdl.search.stage_filter import StageFilter
 from bellrook.hdl.search.stages import Stages
 from bellrook.hdl.search.window import Window
+from bellrook.hdl.spec.evaluators import NETWORK
 from bellrook.hdl.spec.techniques import SIFTED, Technique
 from bellrook.hdl.table.client import TableClient
 from bellrook.hdl.table.private import PrivateTable
@@ -55,10 +58,15 @@ class Parts:
         self.pruner = add("pruner", Pruner())
 
         sifts, hashes = built & SIFTED, preset.has_table
-        self.stages = add("stages", Stages(plies)) if sifts else None
+        self.stages = (
+            add("stages", Stages(plies, stack_in_logic=spec == NETWORK)) if sifts else None
+        )
         self.stage_filter = add("stage_filter", StageFilter()) if sifts else None
         self.table = add("table", TableClient(plies)) if hashes else None
         self.private = add("private", PrivateTable(preset)) if hashes else None
         shared = SharedStore(preset.shared_bits) if hashes else None
         self.shared = shared and add("shared", shared, reset=reset)
         self.killers = add("killers", Killers(plies)) if Technique.KILLERS in built else None
+        learns = Technique.HISTORY in built
+        self.favourites = add("favourites", Favourites()) if learns else None
+        self.merits = add("merits", Merits()) if learns else None

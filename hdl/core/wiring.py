@@ -32,12 +32,13 @@ class Wiring:
         self._controller()
         self._stages()
         self._table()
-        self._killers()
+        self._quiet_moves()
 
     def _job(self) -> None:
         feed, parts, state = self._wires.feed, self._parts, self._state
         loader, controller, counters = parts.loader, parts.controller, parts.counters
-        wiping = [part.busy for part in (parts.repetition, parts.private, parts.killers) if part]
+        memories = parts.repetition, parts.private, parts.killers, parts.merits
+        wiping = [part.busy for part in memories if part]
         if parts.shared:
             wiping.append(parts.shared.port.status.busy)
         feed(loader, idle=state.idle, wiping=union(wiping))
@@ -104,7 +105,7 @@ class Wiring:
 
         self._wires.join(generator.board, pruner.board)
         self._wires.join(window.bounds, pruner.bounds)
-        feed(pruner, state=state, switches=switches, black=self._black, phase=parts.material.phase)
+        feed(pruner, state=state, switches=switches, phase=parts.material.phase)
         feed(pruner, depth=node.frame.depth, checked=generator.checked, static=window.static)
 
     def _controller(self) -> None:
@@ -141,15 +142,16 @@ class Wiring:
                 plain = plain_stages(wires.m, frames.node.main_search, frames.progress.quiet)
                 feed(frames, stages=plain)
             wires.tie_off(generator, "steering")
-            wires.tie_off(facts, "sifting contested vetoed delta_pruned newly_delta_pruned")
+            wires.tie_off(facts, "sifting contested vetoed late")
             return
 
         for part in stages, stage_filter:
             feed(part, state=self._state, switches=self._switches)
             wires.pass_on(self._node, part, "main_search in_check")
-        wires.pass_on(parts.pruner, stages, "futile shallow delta_victim")
+        wires.pass_on(self._node, stages, "depth tried")
+        wires.pass_on(parts.pruner, stages, "futile shallow counts_moves")
         feed(stages, pointer=self._pointer, has_hash_move=facts.has_hash_move)
-        feed(stages, guarded=stage_filter.guarded, after_stand_pat=controller.after_stand_pat)
+        feed(stages, guarded=stage_filter.guarded)
         feed(controller.here, stages=stages.frame)
         feed(controller.below, stages=stages.parent)
 
@@ -158,9 +160,7 @@ class Wiring:
         feed(stage_filter, black=self._black, foe_king=parts.position.foe_king)
         feed(stage_filter, move=generator.move, frame=stages.frame, present=generator.present)
         feed(facts, sifting=1, contested=stage_filter.contested, vetoed=stage_filter.vetoed)
-        victim = generator.move.captured
-        feed(facts, delta_pruned=_no_richer(victim, stages.frame.delta_victim))
-        feed(facts, newly_delta_pruned=_no_richer(victim, parts.pruner.delta_victim))
+        feed(facts, late=stages.late)
 
     def _table(self) -> None:
         wires, feed, parts, state = self._wires, self._wires.feed, self._parts, self._state
@@ -209,19 +209,32 @@ class Wiring:
         feed(parts.stage_filter, hash_move=table.hash_move)
         feed(parts.counters, found=table.found.move, looked_up=state.plan & loader.look_up)
 
-    def _killers(self) -> None:
-        feed, parts = self._wires.feed, self._parts
+    def _quiet_moves(self) -> None:
+        wires, feed, parts, last = self._wires, self._wires.feed, self._parts, self._last
         killers, parent = parts.killers, parts.node.parent
+        favourites, merits = parts.favourites, parts.merits
+        controller, cutoff = parts.controller, parts.window.cutoff
+        quiet = (last.captured == Piece.NONE) & (last.placed == last.piece) & ~last.is_null()
+        judged = quiet & parent.main_search & ~parent.in_check & ~controller.unwinding
         if killers:
-            wanted = self._switches.killers & parent.main_search & ~parent.in_check
-            feed(killers, state=self._state, ply=self._pointer.ply, last=self._last)
-            feed(killers, cutoff=wanted & parts.window.cutoff & ~parts.controller.unwinding)
-            feed(killers, forget=self._forget)
+            feed(killers, state=self._state, ply=self._pointer.ply, last=last, forget=self._forget)
+            feed(killers, refutes=self._switches.killers & judged & cutoff)
             feed(parts.stage_filter, killers=killers.moves)
         elif parts.stage_filter:
-            self._wires.tie_off(parts.stage_filter, "killers")
+            wires.tie_off(parts.stage_filter, "killers")
 
-
-def _no_richer(victim: Piece, limit: Piece) -> Value:
-    richest = Value.cast(limit)
-    return richest.any() & (Value.cast(victim) <= richest)
+        if not (favourites and merits):
+            wires.tie_off(parts.generator, "favoured")
+            wires.tie_off(parts.node, "poor good")
+            return
+        for part in favourites, merits:
+            feed(part, state=self._state, on=self._switches.history, forget=self._forget)
+            feed(part, black=self._black, refutes=judged & cutoff)
+        fails, safe = (
+            judged & controller.legal & ~cutoff,
+            controller.below.stages.stage == Stage.SAFE,
+        )
+        feed(favourites, frame=controller.here.stages, target=last.target, fails=fails & safe)
+        feed(parts.generator, favoured=favourites.favoured)
+        feed(merits, move=parts.generator.move, last=last, fails=fails)
+        wires.pass_on(merits, parts.node, "poor good")

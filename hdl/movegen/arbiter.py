@@ -25,9 +25,10 @@ def first(flags: Sequence[Value], order: Sequence[int]) -> Value:
 class Arbiter(wiring.Component):
     """Picks the richest of the ``candidates``, or the cheapest if ``cheapest``, at once.
 
-    ``RANK_ORDER`` and then ``FILE_ORDER`` break ties. ``square`` and ``piece`` mean nothing unless
-    ``found``. ``pieces`` are the board's bitboards from pawn to king. ``present`` says, sooner than
-    ``piece``, which of ``KINDS`` are among the candidates.
+    Of empty squares, those that are ``favoured`` come first. ``RANK_ORDER`` and then ``FILE_ORDER``
+    break ties. ``square`` and ``piece`` mean nothing unless ``found``. ``pieces`` are the board's
+    bitboards from pawn to king. ``present`` says, sooner than ``piece``, which of ``KINDS`` are
+    among the candidates.
 
     Tiled, each rank picks its own winner while the ranks are compared, which is the shorter
     path in silicon. Otherwise the choice narrows over whole bitboards, which simulates faster.
@@ -35,6 +36,7 @@ class Arbiter(wiring.Component):
 
     candidates: In(64)
     pieces: In(64).array(len(PIECES))
+    favoured: In(64)
     cheapest: In(1)
     found: Out(1)
     present: Out(len(KINDS))
@@ -46,18 +48,19 @@ class Arbiter(wiring.Component):
         self._tiled = tiled
 
     def _best_kind(self, present: Sequence[Value]) -> list[Value]:
-        """One-hot over ``KINDS`` and what is left, given which of ``KINDS`` are present."""
+        """One-hot over ``KINDS``, the favoured and what is left, given which are present."""
+        *kinds, favoured = present
         beaten = [
-            Mux(self.cheapest, Cat(present[:index]).any(), Cat(present[index + 1 :]).any())
+            Mux(self.cheapest, Cat(kinds[:index]).any(), Cat(kinds[index + 1 :]).any())
             for index in range(len(KINDS))
         ]
-        winners = [here & ~lost for here, lost in zip(present, beaten, strict=True)]
-        return [*winners, ~Cat(present).any()]
+        winners = [here & ~lost for here, lost in zip(kinds, beaten, strict=True)]
+        return [*winners, favoured & ~Cat(kinds).any(), ~Cat(present).any()]
 
     def elaborate(self, platform: object) -> Module:
         m = Module()
         groups = [self.candidates & bitboard for bitboard in self.pieces[: len(KINDS)]]
-        groups.append(self.candidates)
+        groups += [self.candidates & self.favoured, self.candidates]
 
         def narrow(parts: Sequence[Value], kind: Sequence[Value]) -> Value:
             return union(when(chosen, part) for chosen, part in zip(kind, parts, strict=True))
@@ -70,8 +73,8 @@ class Arbiter(wiring.Component):
             row = narrow(rows, self._best_kind([row.any() for row in rows[:-1]]))
             return first(row, FILE_ORDER)
 
-        m.d.comb += self.present.eq(Cat(group.any() for group in groups[:-1]))
-        kind = self._best_kind(list(self.present))
+        m.d.comb += self.present.eq(Cat(group.any() for group in groups[: len(KINDS)]))
+        kind = self._best_kind([*self.present, groups[-2].any()])
         if self._tiled:
             rank = narrow([best_rank(group) for group in groups], kind)
             file = Cat(best_file(rank) for rank in range(8)).word_select(rank, 3)
@@ -81,9 +84,10 @@ class Arbiter(wiring.Component):
             file = first((winners >> Cat(Const(0, 3), rank))[:8], FILE_ORDER)
 
         codes = [Value.cast(piece) for piece in KINDS]
+        left = Mux(self.cheapest, Piece.KING, Piece.NONE)
         m.d.comb += [
             self.found.eq(self.candidates.any()),
             self.square.eq(Cat(file, rank)),
-            self.piece.eq(narrow([*codes, Mux(self.cheapest, Piece.KING, Piece.NONE)], kind)),
+            self.piece.eq(narrow([*codes, left, left], kind)),
         ]
         return m

@@ -80,6 +80,8 @@ class MoveGenerator(wiring.Component):
         Loads ``move`` with one that was not generated.
     steering
         From ``StageFilter``.
+    favoured
+        From ``Favourites``: the empty squares to pick first.
     checked
         In ``attack``: the mover's king is attacked.
     exposed
@@ -107,6 +109,7 @@ class MoveGenerator(wiring.Component):
     given: In(Move)
     take: In(1)
     steering: In(Steering())
+    favoured: In(64)
     board: Out(Board())
     move: Out(Move)
     checked: Out(1)
@@ -150,6 +153,7 @@ class MoveGenerator(wiring.Component):
             array.barred.eq(self.steering.barred),
             array.saved_pending.eq(stack.parent.pending),
             array.saved_danger.eq(stack.parent.danger),
+            arbiter.favoured.eq(self.favoured),
             arbiter.cheapest.eq(state.pick_aggressor),
             arbiter.candidates.eq(board.pending & Mux(state.pick_aggressor, board.own, ~board.own)),
             *(

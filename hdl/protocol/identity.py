@@ -5,15 +5,16 @@ from dataclasses import dataclass
 from bellrook.hdl.presets import Preset
 from bellrook.hdl.spec.evaluators import EVALUATORS, NETWORK, EvaluatorSpec
 from bellrook.hdl.spec.sizes import NAME_BYTES
-from bellrook.hdl.spec.techniques import PLAIN, Technique
+from bellrook.hdl.spec.techniques import EVERY_TECHNIQUE, PLAIN, Technique
 from bellrook.hdl.spec.terms import FIRST_TERMS, TERMS
 
-from .layouts import MAX_RECORDS, VERSION, Identity, StoreStatus, size_in_bytes
+from .layouts import FIRST_TECHNIQUES, MAX_RECORDS, VERSION, Identity, Supplement, size_in_bytes
 from .packing import pack, unpack
 
 
 def identity_of(preset: Preset, clock_hz: int = 0, build: int = 0, shared_bits: int = 0) -> bytes:
     """The gateware fills in its store's status itself. A model gives that store's size."""
+    later, first = divmod(preset.techniques.value, 1 << FIRST_TECHNIQUES)
     identity = Identity.const(
         {
             "version": VERSION,
@@ -25,15 +26,16 @@ def identity_of(preset: Preset, clock_hz: int = 0, build: int = 0, shared_bits: 
             "features": {
                 "slow_evaluation": preset.evaluator.refines,
                 "more_terms": preset.evaluator.terms == TERMS,
-                "techniques": preset.techniques.value,
+                "techniques": first,
             },
             "clock_hz": clock_hz,
             "build": build,
             "preset": int.from_bytes(preset.name.encode("ascii"), "little"),
         }
     )
-    store = bytes([pack(StoreStatus, address_bits=shared_bits)]) * preset.has_table
-    return int(identity.as_bits()).to_bytes(size_in_bytes(Identity), "little") + store
+    bits = pack(Supplement, techniques=later, store__address_bits=shared_bits * preset.has_table)
+    supplement = bits.to_bytes(size_in_bytes(Supplement), "little")
+    return int(identity.as_bits()).to_bytes(size_in_bytes(Identity), "little") + supplement
 
 
 @dataclass(frozen=True)
@@ -73,16 +75,17 @@ class DeviceInfo:
         return next(known for known in EVALUATORS if (known.layout, known.terms) == described)
 
 
-def _store_status(body: bytes, name: str) -> int:
-    return unpack(StoreStatus, int.from_bytes(body[size_in_bytes(Identity) :], "little"), name)
+def _supplement(body: bytes, name: str) -> int:
+    return unpack(Supplement, int.from_bytes(body[size_in_bytes(Identity) :], "little"), name)
 
 
 def memory_is_busy(body: bytes) -> bool:
-    return bool(_store_status(body, "busy"))
+    return bool(_supplement(body, "store__busy"))
 
 
 def read_identity(body: bytes) -> DeviceInfo:
-    shared_bits, failed = (_store_status(body, name) for name in ("address_bits", "failed"))
+    shared_bits, failed = (_supplement(body, f"store__{at}") for at in ("address_bits", "failed"))
+    later = _supplement(body, "techniques") << FIRST_TECHNIQUES
     bits = int.from_bytes(body, "little")
     name = unpack(Identity, bits, "preset").to_bytes(NAME_BYTES, "little").rstrip(b"\0")
     plain = "version", "cores", "slots", "records", "stack_plies", "evaluator_layout", "build"
@@ -91,7 +94,7 @@ def read_identity(body: bytes) -> DeviceInfo:
         clock_hz=unpack(Identity, bits, "clock_hz") or None,
         slow_evaluation=bool(unpack(Identity, bits, "features__slow_evaluation")),
         more_terms=bool(unpack(Identity, bits, "features__more_terms")),
-        techniques=Technique(unpack(Identity, bits, "features__techniques")),
+        techniques=EVERY_TECHNIQUE & (later | unpack(Identity, bits, "features__techniques")),
         shared_entries=1 << shared_bits if shared_bits and not failed else 0,
         memory_failed=bool(failed),
         **{field: unpack(Identity, bits, field) for field in plain},

@@ -7,7 +7,6 @@ from bellrook.hdl.rules.encoding import Move, Piece, Rules, Score, Square
 from bellrook.hdl.rules.enums import Enum, IntEnum
 from bellrook.hdl.spec.pages import Page
 from bellrook.hdl.spec.sizes import NAME_BYTES
-from bellrook.hdl.spec.techniques import Technique
 
 VERSION = 1
 
@@ -133,10 +132,14 @@ class Result(data.Struct):
     cycles: COUNTER_BITS
 
 
+FIRST_TECHNIQUES = 13
+"""So many techniques have a bit in the ``Features``, and the others in the ``Supplement``."""
+
+
 class Features(data.Struct):
     slow_evaluation: 1
     more_terms: 1
-    techniques: len(Technique)
+    techniques: FIRST_TECHNIQUES
     reserved: 1
 
 
@@ -156,14 +159,18 @@ class Identity(data.Struct):
 
 
 class StoreStatus(data.Struct):
-    """A byte that follows the identity of a chip with a shared store.
-
-    The store has ``2 ** address_bits`` entries. Its memory is ``busy`` while it is tested or wiped.
-    """
+    """It has ``2 ** address_bits`` entries. Its memory is ``busy`` while it is tested or wiped."""
 
     address_bits: 5
     busy: 1
     failed: 1
+
+
+class Supplement(data.Struct):
+    """Follows the identity. A chip that sends none has no shared store and no later technique."""
+
+    techniques: 8
+    store: StoreStatus
 
 
 def size_in_bytes(layout: type[data.Struct] | type[data.Union]) -> int:

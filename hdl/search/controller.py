@@ -55,6 +55,7 @@ class Facts(data.Struct):
     sifting: 1  # A scan may find no aggressor, since ``StageFilter`` bars some.
     contested: 1  # StageFilter
     vetoed: 1
+    late: 1  # Stages
     wants_static: 1  # Pruner
     insufficient_material: 1
     try_null: 1
@@ -63,8 +64,6 @@ class Facts(data.Struct):
     has_hash_move: 1  # TableClient
     asks: 1
     answered: 1  # SharedStore
-    delta_pruned: 1  # The victim is not worth taking.
-    newly_delta_pruned: 1  # Nor is it by the score that ``stand`` has just made.
 
 
 class Frames(data.Struct):
@@ -92,8 +91,6 @@ class Controller(wiring.Component):
         In ``attack``: the mover may settle for the static score.
     settle
         The starting score is final.
-    after_stand_pat
-        The last state was ``stand``, and the position goes on to its first capture.
     legal
         The last move was legal. Valid after ``decide``.
     again, second_pass
@@ -114,7 +111,6 @@ class Controller(wiring.Component):
     state: Out(State, init={"idle": 1})
     may_stand_pat: Out(1)
     settle: Out(1)
-    after_stand_pat: Out(1)
     legal: Out(1)
     again: Out(1)
     second_pass: Out(1)
@@ -130,6 +126,7 @@ class Controller(wiring.Component):
         self._horizon = Signal(name="horizon")
         self._rough = Signal(name="rough")
         self._revisit = Signal(name="revisit")
+        self._after_stand_pat = Signal(name="after_stand_pat")
         self._judging = Signal(name="judging")
 
     def _go(self, m: Module, state: str) -> None:
@@ -138,7 +135,7 @@ class Controller(wiring.Component):
     def elaborate(self, platform: object) -> Module:
         m = Module()
         state, facts = self.state, self.facts
-        m.d.sync += [state.eq(self._next), self.counted.eq(0), self.after_stand_pat.eq(0)]
+        m.d.sync += [state.eq(self._next), self.counted.eq(0), self._after_stand_pat.eq(0)]
         with m.If(self.begin):
             m.d.sync += [self.stopped.eq(0), self._revisit.eq(0)]
 
@@ -147,7 +144,7 @@ class Controller(wiring.Component):
         refine = self._rough & (facts.within_lazy_margin | facts.evaluate)
         m.d.comb += [
             self.may_stand_pat.eq(horizon | ~self.here.node.main_search & ~facts.checked),
-            self.settle.eq((state.decide | state.resolve) & ~refine | self.after_stand_pat),
+            self.settle.eq((state.decide | state.resolve) & ~refine | self._after_stand_pat),
         ]
 
         for now, then in ALWAYS_NEXT.items():
@@ -269,7 +266,7 @@ class Controller(wiring.Component):
         with m.If(self._horizon | self.facts.will_fail_high):
             self._leave(m, self.here, final=~self._horizon)
         with m.Elif(self.facts.victims_left):
-            m.d.sync += self.after_stand_pat.eq(1)
+            m.d.sync += self._after_stand_pat.eq(1)
             self._go(m, "pick_aggressor")
         with m.Else():
             self._leave(m, self.here)
@@ -300,8 +297,8 @@ class Controller(wiring.Component):
             self._run_out(m, self.here, self.here.node.moved)
 
     def _find_aggressors(self, m: Module) -> None:
-        with m.If(self.facts.delta_pruned):
-            self._leave(m, self.here)
+        with m.If(self.facts.late):
+            self._go(m, "aim")
         with m.Elif(self.facts.contested):
             self._go(m, "sift")
         with m.Else():
@@ -309,9 +306,7 @@ class Controller(wiring.Component):
 
     def _pick_aggressor(self, m: Module) -> None:
         facts = self.facts
-        with m.If(self.after_stand_pat & facts.newly_delta_pruned):
-            self._leave(m, self.here)
-        with m.Elif(~facts.sifting | facts.found & ~facts.vetoed):
+        with m.If(~facts.sifting | facts.found & ~facts.vetoed):
             self._go(m, "make")
         with m.Elif(facts.victims_left):
             self._go(m, "pick_victim")

@@ -6,15 +6,15 @@ from amaranth.lib.memory import Memory
 from amaranth.lib.wiring import In, Out
 
 from bellrook.hdl.primitives.states import State
-from bellrook.hdl.rules.encoding import FromTo, Move, Piece
+from bellrook.hdl.rules.encoding import FromTo, Move
 from bellrook.hdl.spec.sizes import MAX_PLIES
 
 
 class Killers(wiring.Component):
     """``moves`` are this ply's, newest first: from ``attack`` on, and straight after ``unmake``.
 
-    cutoff
-        While unmaking: ``last`` refutes a position that has killers.
+    refutes
+        While unmaking: ``last`` is quiet, and refutes a position that has killers.
     forget, busy
         Starts to wipe them, and is still doing so.
     """
@@ -22,7 +22,7 @@ class Killers(wiring.Component):
     state: In(State)
     ply: In(range(MAX_PLIES))
     last: In(Move)
-    cutoff: In(1)
+    refutes: In(1)
     forget: In(1)
     busy: Out(1)
     moves: Out(FromTo).array(2)
@@ -42,11 +42,10 @@ class Killers(wiring.Component):
         newest = Signal(FromTo)
         noting = Signal()
         wiped = Signal(range(self._plies))
-        quiet = (last.captured == Piece.NONE) & (last.placed == last.piece) & ~last.is_null()
         m.d.sync += [
             both.eq(read.data),
             newest.eq(last.from_to()),
-            noting.eq(state.unmake & self.cutoff & quiet),
+            noting.eq(state.unmake & self.refutes),
         ]
         m.d.comb += [
             read.addr.eq(self.ply - state.unmake),

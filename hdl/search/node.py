@@ -37,6 +37,7 @@ class Node(wiring.Component):
     """Keeps ``frame``, and shows the ``parent``'s. It reduces and extends the depth.
 
     A late move is reduced as it is made, and gets its depth back in ``attack`` if it gives check.
+    In ``danger`` a ``poor`` move loses a ply more, and a ``good`` one regains a ply.
 
     start, depth
         Makes this position the top of a job.
@@ -61,6 +62,8 @@ class Node(wiring.Component):
     depth: In(range(MAX_PLIES))
     checked: In(1)
     late: In(1)
+    poor: In(1)
+    good: In(1)
     null_window: In(1)
     making_null: In(1)
     legal: In(1)
@@ -90,6 +93,7 @@ class Node(wiring.Component):
         with m.If(state.pick_aggressor):
             m.d.sync += lateness.eq(Mux(late & (frame.depth > 2), self._reduction(m), 0))
         plies = Mux(late & lateness.any(), (lateness - ~self.null_window)[:3], 0)
+        self._heed_merit(m, late & lateness.any(), plies)
 
         with m.If(self.start):
             m.d.sync += [frame.depth.eq(self.depth), frame.main_search.eq(self.depth != 0)]
@@ -125,6 +129,24 @@ class Node(wiring.Component):
         with m.If(self.again & ~frame.reduced):
             m.d.sync += frame.scout.eq(0)
         return m
+
+    def _heed_merit(self, m: Module, reducible: Value, plies: Value) -> None:
+        state, frame = self.state, self.frame
+        may_lose = Signal()
+        may_regain = Signal()
+        by_one_ply = Signal()
+        with m.If(state.make):
+            m.d.sync += [
+                may_lose.eq(reducible & (frame.depth > plies + 2)),
+                may_regain.eq(plies.any() & (frame.depth > plies + 1)),
+                by_one_ply.eq(plies == 1),
+            ]
+        with m.Elif(state.danger | state.idle):
+            m.d.sync += [may_lose.eq(0), may_regain.eq(0)]
+        with m.If(state.danger & may_lose & self.poor):
+            m.d.sync += [frame.depth.eq(frame.depth - 1), frame.reduced.eq(1)]
+        with m.If(state.danger & may_regain & self.good):
+            m.d.sync += [frame.depth.eq(frame.depth + 1), frame.reduced.eq(~by_one_ply)]
 
     def _reduction(self, m: Module) -> Value:
         counts, frame = range(MOST_COUNTED + 1), self.frame

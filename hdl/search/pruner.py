@@ -1,6 +1,6 @@
 """What the static score and the material let the search leave out."""
 
-from amaranth import Module, Mux, Signal, Value, signed
+from amaranth import Module, Signal, Value
 from amaranth.lib import wiring
 from amaranth.lib.wiring import In, Out
 
@@ -8,13 +8,13 @@ from bellrook.hdl.movegen.array import Board
 from bellrook.hdl.primitives.bounds import Bounds
 from bellrook.hdl.primitives.ram import look_up
 from bellrook.hdl.primitives.states import State
-from bellrook.hdl.rules.bitboards import RANKS
-from bellrook.hdl.rules.encoding import Piece, Score
+from bellrook.hdl.rules.bitboards import several
+from bellrook.hdl.rules.encoding import Score
 from bellrook.hdl.spec.sizes import MAX_PLIES
 from bellrook.hdl.spec.techniques import (
     CALM_BITS,
-    DELTA_MARGINS,
     FUTILE_DEPTH,
+    LONE_PIECE_DEPTH,
     NULL_MOVE_DEPTH,
     REVERSE_FUTILE_DEPTH,
     SHALLOW_DEPTH,
@@ -35,18 +35,17 @@ class Pruner(wiring.Component):
         In ``attack``: the position may be pruned, if it lies before the horizon.
     insufficient_material
         From ``decide`` on: neither side can mate.
-    delta_victim
-        Past the horizon, once ``static`` is final: the richest victim not worth taking.
     reverse_futile, try_null
         In ``plan``: the static score will do; the null move is worth a try.
     futile, shallow
         In ``plan``: of the quiet moves, or of the risky ones, only checks are worth a try.
+    counts_moves
+        In ``plan``: the same will hold once enough moves have failed.
     """
 
     state: In(State)
     switches: In(Switches)
     board: In(Board())
-    black: In(1)
     phase: In(PHASE_BITS)
     depth: In(range(MAX_PLIES))
     checked: In(1)
@@ -54,11 +53,11 @@ class Pruner(wiring.Component):
     static: In(Score)
     wants_static: Out(1)
     insufficient_material: Out(1)
-    delta_victim: Out(Piece)
     reverse_futile: Out(1)
     try_null: Out(1)
     futile: Out(1)
     shallow: Out(1)
+    counts_moves: Out(1)
 
     def elaborate(self, platform: object) -> Module:
         m = Module()
@@ -67,7 +66,7 @@ class Pruner(wiring.Component):
 
         prunable = Signal()
         has_piece = Signal()  # Without one, zugzwang and stalemate are too likely.
-        may_promote = Signal()
+        has_pieces = Signal()
         calm = bounds.beta[CALM_BITS:].all() | ~bounds.beta[CALM_BITS:].any()
         pruning = (switches.as_value() & STATIC_PRUNING.value).any()
         m.d.comb += self.wants_static.eq(pruning & bounds.null_window & calm & ~self.checked)
@@ -75,17 +74,16 @@ class Pruner(wiring.Component):
             m.d.sync += [
                 prunable.eq(self.wants_static),
                 has_piece.eq((own & ~pawns & ~kings).any()),
-                may_promote.eq((own & pawns & Mux(self.black, RANKS[1], RANKS[6])).any()),
+                has_pieces.eq(several(own & ~pawns & ~kings)),
             ]
         with m.If(self.state.attack):
             bare = switches.insufficient_material & (self.phase == 0) & ~pawns.any()
             m.d.sync += self.insufficient_material.eq(bare)
 
-        self._before_horizon(m, prunable, has_piece)
-        self._past_horizon(m, may_promote)
+        self._prune(m, prunable, has_piece, has_pieces)
         return m
 
-    def _before_horizon(self, m: Module, prunable: Value, has_piece: Value) -> None:
+    def _prune(self, m: Module, prunable: Value, has_piece: Value, has_pieces: Value) -> None:
         switches, depth, static, bounds = self.switches, self.depth, self.static, self.bounds
         depths = range(1 << max(FUTILE_DEPTH, REVERSE_FUTILE_DEPTH).bit_length())
         gain = look_up(m, "gains", map(futility_margin, depths), depth)
@@ -96,17 +94,12 @@ class Pruner(wiring.Component):
             m.d.sync += [lowest.eq(bounds.alpha - gain), highest.eq(bounds.beta + loss)]
         may_stand = prunable & switches.reverse_futility & (depth <= REVERSE_FUTILE_DEPTH)
         may_pass = prunable & has_piece & switches.null_move & (depth >= NULL_MOVE_DEPTH)
+        may_pass &= has_pieces | (depth <= LONE_PIECE_DEPTH)
         may_skip = prunable & has_piece & switches.futility
         m.d.comb += [
             self.reverse_futile.eq(may_stand & (static >= highest)),
             self.try_null.eq(may_pass & (static >= bounds.beta)),
             self.futile.eq(may_skip & (depth <= FUTILE_DEPTH) & (static <= lowest)),
             self.shallow.eq(may_skip & (depth <= SHALLOW_DEPTH) & switches.quiet_order),
+            self.counts_moves.eq(may_skip & switches.late_moves),
         ]
-
-    def _past_horizon(self, m: Module, may_promote: Value) -> None:
-        gap = Signal(signed(Score.width + 1))
-        m.d.comb += gap.eq(self.bounds.alpha - self.static)
-        for victim, least in DELTA_MARGINS.items():
-            with m.If(self.switches.delta & ~may_promote & (gap >= least)):
-                m.d.comb += self.delta_victim.eq(victim)

@@ -8,9 +8,10 @@ from amaranth.lib.wiring import In, Out
 
 from bellrook.hdl.primitives.stack import Pointer, Stack
 from bellrook.hdl.primitives.states import State
-from bellrook.hdl.rules.encoding import Piece
+from bellrook.hdl.rules.bitboards import union
+from bellrook.hdl.spec.sizes import MAX_PLIES
 from bellrook.hdl.spec.stages import Stage
-from bellrook.hdl.spec.techniques import Switches
+from bellrook.hdl.spec.techniques import LATE_MOVES, MOST_COUNTED, Switches
 
 
 class StageFrame(data.Struct):
@@ -24,7 +25,7 @@ class StageFrame(data.Struct):
     table_due: 1
     futile: 1
     shallow: 1
-    delta_victim: Piece
+    counts_moves: 1
     guarded: 1
 
 
@@ -41,8 +42,10 @@ def plain_stages(m: Module, main_search: Value, quiet: Value) -> StageFrame:
 class Stages(wiring.Component):
     """Keeps ``frame``, and shows the ``parent``'s. ``hint`` and ``find_victims`` start a stage.
 
-    has_hash_move, futile, shallow, delta_victim, guarded, after_stand_pat
-        From ``TableClient``, ``Pruner``, ``StageFilter`` and the controller.
+    has_hash_move, futile, shallow, counts_moves, guarded
+        From ``TableClient``, ``Pruner`` and ``StageFilter``.
+    late
+        In ``find_aggressors``: so many moves have been ``tried`` that the others are futile.
     """
 
     state: In(State)
@@ -50,22 +53,24 @@ class Stages(wiring.Component):
     pointer: In(Pointer)
     main_search: In(1)
     in_check: In(1)
+    depth: In(range(MAX_PLIES))
+    tried: In(range(MOST_COUNTED + 1))
     has_hash_move: In(1)
     futile: In(1)
     shallow: In(1)
-    delta_victim: In(Piece)
+    counts_moves: In(1)
     guarded: In(1)
-    after_stand_pat: In(1)
+    late: Out(1)
     frame: Out(StageFrame)
     parent: Out(StageFrame)
 
-    def __init__(self, plies: int) -> None:
+    def __init__(self, plies: int, *, stack_in_logic: bool) -> None:
         super().__init__()
-        self._plies = plies
+        self._plies, self._stack_in_logic = plies, stack_in_logic
 
     def elaborate(self, platform: object) -> Module:
         m = Module()
-        m.submodules.stack = stack = Stack(StageFrame, self._plies)
+        m.submodules.stack = stack = Stack(StageFrame, self._plies, in_logic=self._stack_in_logic)
         state, frame, switches = self.state, self.frame, self.switches
         m.d.comb += [
             stack.pointer.eq(self.pointer),
@@ -85,22 +90,27 @@ class Stages(wiring.Component):
         with m.Else():
             m.d.comb += following.eq(Mux(frame.shallow, Stage.CHECKS, Stage.REST))
 
+        enough = (
+            (self.depth == depth) & (self.tried >= most) for depth, most in LATE_MOVES.items()
+        )
+        m.d.comb += self.late.eq(frame.counts_moves & (frame.stage == Stage.SAFE) & union(enough))
+
         with m.If(state.decide | state.resolve):
             may_stand_pat = ~self.main_search & ~self.in_check
             m.d.sync += [
                 frame.eq(0),
                 frame.upcoming.eq(Mux(may_stand_pat, Stage.DONE, Stage.REST)),
-                frame.delta_victim.eq(Mux(may_stand_pat, self.delta_victim, Piece.NONE)),
             ]
         with m.Elif(state.seeks_aggressors()):
             m.d.sync += frame.guarded.eq(self.guarded)
-        with m.Elif(self.after_stand_pat):
-            m.d.sync += frame.delta_victim.eq(self.delta_victim)
+            with m.If(self.late):
+                m.d.sync += [frame.futile.eq(1), frame.upcoming.eq(Stage.CHECKS)]
         with m.Elif(state.plan):
             m.d.sync += [
                 frame.table_due.eq(self.has_hash_move),
                 frame.futile.eq(self.futile),
                 frame.shallow.eq(self.shallow),
+                frame.counts_moves.eq(self.counts_moves),
             ]
             with m.If(~self.in_check):
                 m.d.sync += frame.upcoming.eq(Mux(self.futile, Stage.CHECKS, following))

@@ -18,12 +18,15 @@ class EvaluatorSpec:
         What it adds to the pieces' worth. It ignores the weights of any others.
     default_weights
         The name of the set that was tuned for it.
+    lazy_margin
+        Centipawns. A quick score that is further than this from the window is not refined.
     """
 
     kind: str
     layout: int
     terms: tuple[str, ...]
     default_weights: str
+    lazy_margin: int = 280
 
     @property
     def refines(self) -> bool:
@@ -42,7 +45,9 @@ class EvaluatorSpec:
 CLASSIC = EvaluatorSpec("classic", layout=1, terms=TERMS, default_weights="default")
 FEWER_TERMS = replace(CLASSIC, terms=FIRST_TERMS)
 PIECES_ONLY = replace(CLASSIC, terms=(), default_weights="pieces")
-NETWORK = EvaluatorSpec("network", layout=2, terms=("network", "ending"), default_weights="network")
+NETWORK = EvaluatorSpec(
+    "network", layout=2, terms=("network", "ending"), default_weights="network", lazy_margin=170
+)
 
 EVALUATORS = CLASSIC, FEWER_TERMS, PIECES_ONLY, NETWORK
 """All that a host can drive."""

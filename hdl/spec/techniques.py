@@ -5,8 +5,6 @@ from enum import IntFlag, auto
 
 from amaranth.lib import data
 
-from bellrook.hdl.rules.encoding import Piece
-
 
 class Technique(IntFlag):
     """A preset may leave each out, and the host may switch each off. See docs/chip-search.md"""
@@ -24,6 +22,8 @@ class Technique(IntFlag):
     LOSING_CAPTURES = auto()
     CHECK_EXTENSION = auto()
     INSUFFICIENT_MATERIAL = auto()
+    HISTORY = auto()
+    LATE_MOVES = auto()
 
 
 Switches = data.StructLayout({str(technique.name).lower(): 1 for technique in Technique})
@@ -32,16 +32,21 @@ Switches = data.StructLayout({str(technique.name).lower(): 1 for technique in Te
 PLAIN = Technique(0)
 EVERY_TECHNIQUE = ~PLAIN
 
-EXACT = Technique.PVS | Technique.TABLE | Technique.KILLERS | Technique.QUIET_ORDER
+RETIRED = Technique.DELTA
+"""These gained nothing, and are not built. A bitstream of an earlier release may have them."""
+
+ORDERING = Technique.TABLE | Technique.KILLERS | Technique.QUIET_ORDER | Technique.HISTORY
+
+EXACT = Technique.PVS | ORDERING
 """These change the order of the search, and never its score."""
 
 STATIC_PRUNING = Technique.NULL_MOVE | Technique.FUTILITY | Technique.REVERSE_FUTILITY
 """These need the static score before the horizon too."""
 
-PLANNED = STATIC_PRUNING | Technique.TABLE | Technique.KILLERS | Technique.QUIET_ORDER
+PLANNED = STATIC_PRUNING | ORDERING
 """These need the chip's ``plan`` state."""
 
-SIFTED = EXACT & ~Technique.PVS | Technique.FUTILITY | Technique.DELTA | Technique.LOSING_CAPTURES
+SIFTED = ORDERING | Technique.FUTILITY | Technique.LOSING_CAPTURES
 """These need its ``Stages`` and ``StageFilter``."""
 
 TEAMWORK = Technique.PVS | Technique.TABLE | Technique.TABLE_CUTS
@@ -65,11 +70,26 @@ KEPT_PLIES = 2
 NULL_MOVE_DEPTH = 2
 """The least depth at which the null move is tried."""
 
+LONE_PIECE_DEPTH = 7
+"""The greatest, for a side with one piece beside its pawns. So a deep search sees a zugzwang."""
+
 SHALLOW_DEPTH = 2
 """Up to this depth, futility drops the risky moves that give no check."""
 
-DELTA_MARGINS = {Piece.PAWN: 220, Piece.BISHOP: 470, Piece.ROOK: 670, Piece.QUEEN: 1120}
-"""This far below alpha, taking such a piece or a cheaper one is not expected to catch up."""
+LATE_MOVES = {2: 7, 3: 12, 4: 15}
+"""At these depths, only checks are tried after so many moves.
+
+At depth 1 the moves are so cheap that looking for checks would slow a core by 4%.
+"""
+
+FAILURE_BITS = 5
+"""History counts the safe moves that fail. Each time the count wraps, a target loses its favour."""
+
+FIRST_MERIT, REWARD, MOST_MERIT = 8, 8, 63
+"""A quiet move's merit starts at the first. It gains the second by a cutoff, or else loses one."""
+
+POOR_MERIT, GOOD_MERIT = 4, 24
+"""A late move below the first is reduced by a ply more, and one from the second by a ply less."""
 
 MOST_COUNTED = 15
 """A reduction grows no more past this depth, or this many moves."""

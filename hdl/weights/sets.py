@@ -18,11 +18,11 @@ def _flat(*values: int) -> dict[Piece, Pair]:
     return {piece: (value, value) for piece, value in zip(PIECES[:-1], values, strict=True)}
 
 
-DEFAULT_WEIGHTS = _tuned("default")
+CLASSIC_WEIGHTS, DEFAULT_WEIGHTS = _tuned("default"), _tuned("network")
 
 NAMED_WEIGHTS = {
-    "default": DEFAULT_WEIGHTS,
-    "network": _tuned("network"),
+    "default": CLASSIC_WEIGHTS,
+    "network": DEFAULT_WEIGHTS,
     "pieces": _tuned("pieces"),
     "material": Weights(_flat(100, 300, 300, 500, 900)),
     # Claude Shannon, "Programming a Computer for Playing Chess", 1950.

@@ -38,7 +38,7 @@ WeightsOption = Annotated[
 ]
 EvaluatorOption = Annotated[
     str | None,
-    Option("--evaluator", help="network or classic. Default: the one that the weights are for."),
+    Option("--evaluator", help="network or classic. Default: as the weights, or else as fits."),
 ]
 JsonOption = Annotated[bool, Option("--json", help="Print one JSON object.")]
 DepthOption = Annotated[int | None, Option("--depth", min=1, help="Plies to search.")]

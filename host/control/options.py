@@ -5,11 +5,9 @@ from dataclasses import dataclass, replace
 
 from bellrook.hdl.errors import ChipError
 from bellrook.hdl.protocol.layouts import NEVER_LAZY, Setting
+from bellrook.hdl.spec.evaluators import EvaluatorSpec
 from bellrook.hdl.spec.techniques import EVERY_TECHNIQUE, EXACT, Technique
 from bellrook.host.formats.text import quoted
-
-LAZY_MARGIN = 280
-"""Centipawns. A fast score further than this from the window does without the slow part."""
 
 SHARED = {name.lower().replace("_", "-"): flag for name, flag in Technique.__members__.items()}
 NAMES = *SHARED, "aspiration", "singular-extension"
@@ -60,10 +58,10 @@ class SearchOptions:
     def sees_every_mate(self) -> bool:
         return not self.techniques & ~EXACT
 
-    def settings(self) -> list[tuple[int, int]]:
+    def settings(self, evaluator: EvaluatorSpec) -> list[tuple[int, int]]:
         """The registers that make a chip search in this way."""
         return [
-            (Setting.LAZY_MARGIN, LAZY_MARGIN if self.lazy else NEVER_LAZY),
+            (Setting.LAZY_MARGIN, evaluator.lazy_margin if self.lazy else NEVER_LAZY),
             (Setting.TECHNIQUES, self.techniques.value),
         ]
 

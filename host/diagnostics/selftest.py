@@ -148,7 +148,7 @@ def _shared_store(device: Device) -> Comparisons:
     """The entry of a first move outlives a search of the others only in the shared store."""
     if device.info.memory_failed:
         raise ChipError(f"the chip {MEMORY_FAULT}")
-    settings = [*FULL_STRENGTH.settings(), (Setting.FORGET, 0)]
+    settings = [*FULL_STRENGTH.settings(device.info.evaluator), (Setting.FORGET, 0)]
     device.run_all([*usual_weights(device.info).uploads(), *jobs.write(Page.SETTINGS, settings)])
     set_root(device, board := chess.Board(MORPHY))
     device.run(jobs.search([], 4))

@@ -36,6 +36,9 @@ BOARD_BUDGET, SIMULATED_BUDGET = 200_000, 10_000
 
 ROUNDS_OF_WEIGHTS = 16
 
+CHANGED = Technique.TABLE | Technique.NULL_MOVE
+"""These work a little differently in a released bitstream, which has no shared store."""
+
 
 @dataclass
 class Tally:
@@ -48,14 +51,14 @@ class Tally:
 
 
 def _preset_like(info: DeviceInfo) -> Preset:
-    """A chip goes without its table unless the twin has the same: by name, and by the store."""
+    """A chip goes without the ``CHANGED`` unless its name and its store show it to be as today."""
     known = {DEFAULT.name: DEFAULT} | {name: board.preset for name, board in all_boards().items()}
     alike = info.preset in known and info.shared_entries
     return replace(
         known.get(info.preset, DEFAULT),
         stack_plies=info.stack_plies,
         evaluator=info.evaluator,
-        techniques=info.techniques if alike else info.techniques & ~Technique.TABLE,
+        techniques=info.techniques if alike else info.techniques & ~CHANGED,
         shared_bits=info.shared_entries.bit_length() - 1 if alike else DEFAULT.shared_bits,
     )
 
@@ -131,7 +134,10 @@ class Soak:
         techniques = self._preset.techniques
         if self._rng.random() < 0.25:
             techniques &= Technique(self._rng.getrandbits(len(Technique)))
-        return [*replace(FULL_STRENGTH, techniques=techniques).settings(), (Setting.FORGET, 0)]
+        return [
+            *replace(FULL_STRENGTH, techniques=techniques).settings(self._preset.evaluator),
+            (Setting.FORGET, 0),
+        ]
 
     def _jobs(self, path: list[int]) -> list[Job]:
         rng, depth = self._rng, self._depths[Kind.SEARCH]

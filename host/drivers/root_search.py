@@ -1,5 +1,6 @@
 """Alpha-beta at the root, one depth at a time, for the drivers that are built on it."""
 
+from collections.abc import Callable
 from functools import partial
 
 from bellrook.hdl.rules.encoding import INFINITY, MAX_STATIC
@@ -39,25 +40,40 @@ class RootSearch:
             if self._search_on_chip():
                 return
         for rank in range(root.wanted):
-            self._follow(rank, self._aspire(rank))
+            self._follow(rank, self._aspire(rank, partial(self.search, rank)))
             root.settle(rank + 1)
 
     def _search_on_chip(self) -> bool:
-        """Returns whether there was a move. A chip gives none where it sees a draw by rule."""
+        """Returns whether there was a move. A chip gives none where it sees a draw by rule.
+
+        A narrow window is quicker, but yields nothing if it is cut short. On a clock that is rare.
+        """
         context = self._context
-        score, line = context.worker.search_whole(context.path, self._depth)
-        if score is None:
-            # With a table the last best move was tried first, so any other is better.
-            last_score = self._root.lines[0][0]
-            if line and Technique.TABLE in context.worker.techniques and abs(last_score) < DECISIVE:
-                self._root.adopt(0, (last_score, line))
-            raise LimitReachedError
+        if context.limits.clock:
+            score, line = self._aspire(0, self._search_whole)
+        else:
+            score, line = self._search_whole(-INFINITY, INFINITY)
         if line:
             self._chip_depth = self._depth
             context.tree.note_exact(score, self._depth)
             self._adopt(0, INFINITY, (score, line))
             self._follow(0, (score, line))
         return bool(line)
+
+    def _search_whole(self, alpha: int, beta: int) -> Result:
+        worker = self._context.worker
+        score, line = worker.search_whole(self._context.path, self._depth, alpha, beta)
+        if score is None:
+            # With a table the last best move was tried first. Any other is better, unless both may
+            # have failed low.
+            last_score = self._root.lines[0][0]
+            is_better = Technique.TABLE in worker.techniques and alpha == -INFINITY
+            if line and is_better and abs(last_score) < DECISIVE:
+                self._root.adopt(0, (last_score, line))
+            raise LimitReachedError
+        if line and score >= beta:
+            self._adopt(0, beta, (score, line))
+        return score, line
 
     def search(self, rank: int, alpha: int, beta: int) -> Result:
         """The best of the moves that no better line has."""
@@ -81,7 +97,7 @@ class RootSearch:
         on_best = partial(self._adopt, rank, beta)
         return context.tree.search_root(context.path, moves, depth, alpha, beta, on_best, on_move)
 
-    def _aspire(self, rank: int) -> Result:
+    def _aspire(self, rank: int, search: Callable[[int, int], Result]) -> Result:
         """Searches near the line's last score, and further out each time that proves wrong."""
         alpha, beta, width = -INFINITY, INFINITY, ASPIRATION_WIDTH
         if self._context.options.aspiration and self._depth >= ASPIRATION_DEPTH:
@@ -89,7 +105,7 @@ class RootSearch:
             if abs(score) < DECISIVE:
                 alpha, beta = score - width, score + width
         while True:
-            score, line = self.search(rank, alpha, beta)
+            score, line = search(alpha, beta)
             if alpha < score < beta:
                 return score, line
             width *= 3

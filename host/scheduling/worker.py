@@ -83,7 +83,7 @@ class Worker:
         while True:
             job = self._job(path.steps, depth, alpha, beta, self.scheduler.queue_length)
             outcome = await self.scheduler.run(job)
-            if outcome.status is not Status.STOPPED or not self._in_teams:
+            if outcome.status is not Status.STOPPED or self._device.info.cores == 1:
                 return _result(path, outcome, alpha)
 
     async def attempt(
@@ -111,13 +111,14 @@ class Worker:
         outcome = self.scheduler.run_alone(self._job(path.steps, depth, alpha, beta))
         return _result(path, outcome, alpha)
 
-    def search_whole(self, path: SearchPath, depth: int) -> tuple[int | None, Variation]:
-        """With a full window. One that a limit cuts short has no score, but may have a move."""
-        outcome = self.scheduler.run_alone(self._job(path.steps, depth, -INFINITY, INFINITY))
+    def search_whole(
+        self, path: SearchPath, depth: int, alpha: int, beta: int
+    ) -> tuple[int | None, Variation]:
+        """As one job. One that a limit cuts short has no score, but may have a move."""
+        outcome = self.scheduler.run_alone(self._job(path.steps, depth, alpha, beta))
         move = move_of(path.board, outcome)
-        return outcome.score if outcome.status is Status.DONE else None, (
-            packed(move),
-        ) if move else ()
+        score = outcome.score if outcome.status is Status.DONE else None
+        return score, (packed(move),) if move else ()
 
     async def look_up(self, path: SearchPath) -> PackedMove:
         """The move in the shared store, if there is one and it is legal."""

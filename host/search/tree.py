@@ -8,6 +8,7 @@ import chess
 from bellrook.hdl.rules.encoding import INFINITY, MATE
 from bellrook.hdl.spec.techniques import (
     FUTILE_DEPTH,
+    LONE_PIECE_DEPTH,
     REVERSE_FUTILE_DEPTH,
     TRUSTED_CLOCK,
     Technique,
@@ -189,9 +190,10 @@ class Tree:
         if depth <= self._reverse_futile_depth and static - reverse_futility_margin(depth) >= beta:
             return static - reverse_futility_margin(depth), ()
         board = path.board
-        # With only pawns, having to move is often the whole trouble.
-        has_pieces = board.occupied_co[board.turn] & ~(board.pawns | board.kings)
-        if not (self._tries_null and has_pieces) or path.after_null_move():
+        # With few pieces, having to move is often the whole trouble.
+        pieces = board.occupied_co[board.turn] & ~(board.pawns | board.kings)
+        may_pass = pieces.bit_count() > (depth > LONE_PIECE_DEPTH)
+        if not (self._tries_null and may_pass) or path.after_null_move():
             return None
         self._worker.count_move()
         path.push(NO_MOVE)

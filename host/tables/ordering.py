@@ -65,7 +65,8 @@ class Ordering:
         self._killers: defaultdict[int, tuple[PackedMove, ...]] = defaultdict(tuple)
         self._efforts: defaultdict[PackedMove, float] = defaultdict(float)
         self._keeps_killers = Technique.KILLERS in techniques
-        self._keeps_history = Technique.QUIET_ORDER in techniques
+        self._heeds_threats = Technique.QUIET_ORDER in techniques
+        self._keeps_history = Technique.HISTORY in techniques
         self._defers_losses = Technique.LOSING_CAPTURES in techniques
 
     def moves(
@@ -76,7 +77,7 @@ class Ordering:
             yield first, FIRST
         killers, history = self._killers[ply], self._history[board.turn]
         foes, passant = board.occupied_co[not board.turn], board.ep_square
-        ranks, threats = [], Threats(board) if self._keeps_history else None
+        ranks, threats = [], Threats(board) if self._heeds_threats else None
         for move in board.generate_legal_moves():
             code, target = packed(move), move.to_square
             if code == first:

@@ -91,6 +91,7 @@ _WORDS = (
         "A quiet move that gave a cutoff elsewhere at this ply, and so is tried early. Each ply "
         "has two slots for them.",
     ),
+    ("history", "history", "How often such a quiet move has lately given a cutoff, at any ply."),
     ("short cut", "short cut", "A way to skip a search: the table, the static score or a pass."),
     ("hint", "hint", "A remembered move, which may be no move in this position."),
     (

@@ -47,10 +47,15 @@ class _Narrator:
 
     def danger(self) -> str:
         squares = counted(self.then["danger"].bit_count(), "square")
-        return (
+        text = (
             f"{self.mover} is to move. First {self.foe}'s pieces transmit, to mark where "
             f"{self.mover} is in danger. They attack {squares}."
         )
+        if self.then["depth"] > self.now["depth"]:
+            text += f" {self.last_move} has a good history, so it gets a ply back."
+        if self.then["depth"] < self.now["depth"]:
+            text += f" {self.last_move} has a poor history, so it loses a ply."
+        return text
 
     def attack(self) -> str:
         found = self.then["pending"]
@@ -198,7 +203,9 @@ class _Narrator:
         return f"{source} is {name}. It is only a hint, so the next scan will check it."
 
     def aim(self) -> str:
-        if self.now["stage"] == Stage.SAFE:
+        if self.cycle.before == "find_aggressors":
+            reason = "Of the moves that are left"
+        elif self.now["stage"] == Stage.SAFE:
             reason = "Little depth is left, so of the risky moves"
         else:
             reason = f"{self.mover} is far short of {self.view.floor}, so of the other moves"
@@ -233,6 +240,8 @@ class _Narrator:
         if not self.here.past_captures:
             aim = "en passant" if self.then["target"] == self.board.ep_square else "a promotion"
             return f"The arbiter picks a target for {aim}, {place}."
+        if self.now["favoured"] >> self.then["target"] & 1:
+            return f"The arbiter picks a target, {place}. It has a good history, so it comes first."
         return f"The arbiter picks a target, {place}. The middle ranks come first."
 
     def pick_victim(self) -> str:
@@ -257,20 +266,13 @@ class _Narrator:
             text += ". Moves already tried are left out"
         return text
 
-    def _not_worth_taking(self) -> str:
-        victim = self.focus if self.now["captured"] else "a pawn en passant"
-        return (
-            f"Even taking {victim} is not expected to get {self.view.past_floor}, "
-            "so no more captures are tried here."
-        )
-
     def find_aggressors(self) -> str:
         if self.cycle.no_killer:
             return "There is no killer to try, but the chip spends this cycle on its scan anyway."
         if self.here.hint:
             return self._check_hint(self.here.hint)
-        if self.cycle.leaves:
-            return self._not_worth_taking()
+        if self.next == "aim":
+            return "So many moves have failed here that another quiet one is not expected to help."
         role = "victim" if self.now["captured"] else "target"
         text = f"The {role}, {self.focus}, transmits as every kind of piece, and finds "
         if self.next == "sift":
@@ -301,8 +303,6 @@ class _Narrator:
         now = self.now
         if self.next == "make":
             return self._pick_move()
-        if self.cycle.leaves and (now["pending"] & ~now["own"] or now["found"] > now["vetoed"]):
-            return self._not_worth_taking()
         if self.cycle.no_killer:
             text = "There is no killer to try, so the arbiter has nothing to pick."
         elif not now["found"]:

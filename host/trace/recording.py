@@ -118,7 +118,9 @@ def record(
     port = _TappedPort(CompiledChip(replace(preset, cores=1), progress, whole=True))
     device = LinkDevice(port)
     with engine_on(device, weights):
-        device.run_all(jobs.write(Page.SETTINGS, [*method.settings(), (Setting.FORGET, 0)]))
+        device.run_all(
+            jobs.write(Page.SETTINGS, [*method.settings(preset.evaluator), (Setting.FORGET, 0)])
+        )
         set_root(device, board)
         port.room = most_cycles + 1
         ticket, outcomes = device.submit(jobs.search([], depth)), dict[int, jobs.Outcome]()

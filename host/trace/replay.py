@@ -122,7 +122,8 @@ class Cycle:
         """The array transmits, as it always does in this state, but nothing heeds the result."""
         if self.state == "decide":
             return bool(self.now["in_check"]) and (self.leaves or self.next == "drawn")
-        return self.state in ("stand", "find_aggressors") and (self.leaves or self.no_killer)
+        unheeded = self.leaves or self.no_killer or self.next == "aim"
+        return self.state in ("stand", "find_aggressors") and unheeded
 
     @property
     def beats_alpha(self) -> bool:

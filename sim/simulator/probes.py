@@ -9,6 +9,7 @@ from bellrook.hdl.spec.stages import Stage
 from bellrook.hdl.spec.terms import TERMS
 
 CORE = "dut.core0."
+SLOW = "evaluator.slow."
 
 BITBOARD, FLAG, COUNT, SIGNED, SQUARE, STATE = (
     "bitboard",
@@ -64,6 +65,7 @@ PROBES = (
     *_group("move", "position.frame.last.", SQUARE, "last_origin=origin last_target=target"),
     *_group("move", "position.frame.last.", Piece, "last_placed=placed"),
     *_group("arbiter", "generator.arbiter.", FLAG, "found"),
+    *_group("arbiter", "generator.arbiter.", BITBOARD, "favoured"),
     *_group("arbiter", "generator.arbiter.", SQUARE, "choice=square"),
     *_group("arbiter", "generator.arbiter.", Piece, "chosen_piece=piece"),
     *_group("board", _CELLS, BITBOARD, f"{_numbered(_KINDS, 'pieces')} own pending danger"),
@@ -73,13 +75,13 @@ PROBES = (
     *_group("array", _CELLS, BITBOARD, _numbered([f"ray_{way}" for way in COMPASS], "rays")),
     *_group("array", _CELLS, BITBOARD, "knight_hit king_hit pawn_hit push_hit"),
     *_group("evaluator", "", SIGNED, "fast_score=window.quick slow_score=window.refinement"),
-    *_group("evaluator", "evaluator.slow.", SIGNED, " ".join(f"{at}_weight" for at in TERMS)),
+    *_group("evaluator", SLOW, SIGNED, " ".join(f"{at}_weight" for at in TERMS)),
     *_group(
         "evaluator",
-        "evaluator.slow.",
+        SLOW,
         SIGNED,
         " ".join(f"{at}_lead" for at in TERMS if at != "tempo"),
     ),
-    *_group("survey", "evaluator.slow.features.cells.", BITBOARD, " ".join(FEATURES)),
+    *_group("survey", f"{SLOW}features.cells.", BITBOARD, " ".join(FEATURES)),
 )
 """A part that a preset leaves out reads as zero."""

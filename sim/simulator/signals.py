@@ -6,8 +6,9 @@ from dataclasses import replace
 from bellrook.hdl.core.loader import Step
 from bellrook.hdl.presets import DEFAULT, Preset
 from bellrook.hdl.primitives.states import State
+from bellrook.hdl.spec.evaluators import CLASSIC
 
-from .probes import CORE, PROBES
+from .probes import CORE, PROBES, SLOW
 
 STATES: list[str] = [name for name, _ in State.as_shape()]
 STATE = f"{CORE}controller.state"
@@ -29,14 +30,22 @@ SEARCHING = {
     f"{CORE}loader.now": Step.RUN.value,
     "dut.link.deframer.length": 0,
     "dut.link.deframer.checksum.crc_reg": 0xFFFFFFFF,
-    **{CORE + wiping: 0 for wiping in ("repetition.busy", "private.busy", "killers.busy")},
+    **{
+        CORE + wiping: 0
+        for wiping in ("repetition.busy", "private.busy", "killers.busy", "merits.busy")
+    },
 }
 """The case of nearly all cycles: the only core is at work, and no byte comes or goes."""
 
 
 def require_signals(preset: Preset, names: Collection[str]) -> None:
-    """A smaller preset may lack some. In the default one, a lost name means a renamed signal."""
-    if replace(preset, name=DEFAULT.name, shared_bits=DEFAULT.shared_bits) == DEFAULT:
-        wanted = *SEARCHING, *(CORE + probe.signal for probe in PROBES)
+    """A smaller preset may lack some. In the default one, a lost name means a renamed signal.
+
+    Only the classic evaluator has signals of its own to show.
+    """
+    whole = replace(DEFAULT, name=preset.name, shared_bits=preset.shared_bits)
+    if preset == whole.with_evaluator(preset.evaluator.kind):
+        probes = (at for at in PROBES if preset.evaluator == CLASSIC or SLOW not in at.signal)
+        wanted = *SEARCHING, *(CORE + probe.signal for probe in probes)
         if lost := [name for name in wanted if name not in names]:
             raise LookupError(f"the gateware has no {', '.join(lost)}; mend sim/simulator/")

@@ -1,7 +1,11 @@
 """The twin's move generator, which finds the chip's legal moves in the chip's order."""
 
+import numpy as np
+
 from bellrook.hdl.rules.castling import CASTLINGS, LONG, SHORT
 from bellrook.hdl.rules.encoding import PROMOTIONS
+from bellrook.hdl.spec.sizes import MAX_PLIES
+from bellrook.hdl.spec.techniques import LATE_MOVES
 from bellrook.sim.jit import Record, jit, lowest_square
 
 from .attacks import (
@@ -14,6 +18,7 @@ from .attacks import (
     most_central,
     straight_reach,
 )
+from .learning import favour
 from .position import attackers
 from .state import (
     BISHOP,
@@ -38,6 +43,7 @@ from .state import (
 PROMOTED = tuple(piece.value for piece in PROMOTIONS)
 WINGS = tuple((bit, at.empty, at.safe, at.king_to) for bit, at in enumerate((SHORT, LONG)))
 CASTLING_TARGETS = sum(1 << at.king_to for at in CASTLINGS)
+MOST_TRIED = np.array([LATE_MOVES.get(depth, 1 << 30) for depth in range(MAX_PLIES)])
 
 
 @jit
@@ -156,6 +162,12 @@ def _sifted_aggressors(core: Record, node: Record) -> int:
     found = _aggressors(node, noisy, quiet)
     if not found:
         return 0
+    favour(core, node)
+    if node.counts_moves and node.stage == SAFE and node.tried >= MOST_TRIED[node.depth]:
+        node.victims = node.killer = node.second_killer = 0
+        node.futile, node.upcoming = 1, CHECKS
+        core.cycles += 1
+        return 0
     found &= ~_tried_as_hints(node)
     if node.captured != NONE and not node.in_check:
         if core.techniques & (QUIET_ORDER if node.depth else LOSING_CAPTURES):
@@ -199,7 +211,7 @@ def _stage_after(core: Record, node: Record) -> int:
 
 @jit
 def start_moves(core: Record, node: Record) -> None:
-    node.aggressors = node.promotion = 0
+    node.aggressors = node.promotion = node.favoured = 0
     if node.in_check:
         node.stage, node.victims = REST, _victims(node, True, True) & _evasion_targets(node)
         core.cycles += 2
@@ -212,6 +224,7 @@ def start_moves(core: Record, node: Record) -> None:
 def _next_stage(core: Record, node: Record) -> None:
     stage = node.stage = node.upcoming
     node.upcoming = _stage_after(core, node)
+    favour(core, node)
     if stage < SAFE:
         _try_hint(core, node, node.killer if stage == KILLER else node.second_killer, False)
         return
@@ -241,14 +254,12 @@ def next_move(core: Record, node: Record) -> bool:
             _next_stage(core, node)
             continue
         captured = _richest(node, node.victims)
-        if node.delta_victim and captured <= node.delta_victim:
-            core.cycles += 1
-            return False
         group = node.victims & node.pieces[captured] if captured != NONE else node.victims
-        node.captured, node.target = captured, most_central(group)
+        node.captured, node.target = captured, most_central(group & node.favoured or group)
         node.victims &= ~(1 << node.target)
         node.aggressors = _sifted_aggressors(core, node)
 
+    favour(core, node)
     piece = KING
     for kind in range(QUEEN, NONE, -1):
         piece = kind if node.aggressors & node.pieces[kind] else piece

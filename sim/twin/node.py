@@ -8,8 +8,8 @@ from bellrook.hdl.spec.network import BUCKET_SHIFT
 from bellrook.hdl.spec.sizes import HISTORY_PLIES
 from bellrook.hdl.spec.techniques import (
     CALM_BITS,
-    DELTA_MARGINS,
     FUTILE_DEPTH,
+    LONE_PIECE_DEPTH,
     NULL_MOVE_DEPTH,
     PLANNED,
     REVERSE_FUTILE_DEPTH,
@@ -22,17 +22,17 @@ from bellrook.hdl.spec.techniques import (
 from bellrook.sim.jit import Record, jit
 
 from . import table
-from .attacks import LAST_RANKS, beside, forward
+from .attacks import beside, forward
 from .evaluation import fast_score, phase_of, slow_score
 from .moves import start_moves
 from .nnue.endings import is_drawn, mating_bonus
 from .nnue.network import network_score
 from .state import (
-    DELTA,
     FUTILITY,
     INSUFFICIENT_MATERIAL,
     KILLERS,
     KING,
+    LATE_MOVES,
     NULL_MOVE,
     PAWN,
     QUIET_ORDER,
@@ -43,7 +43,6 @@ from .state import (
 
 RING = HISTORY_PLIES - 1
 CALM = 1 << CALM_BITS
-MARGINS = tuple((victim.value, gap) for victim, gap in DELTA_MARGINS.items())
 GAINS = np.array([futility_margin(depth) for depth in range(FUTILE_DEPTH + 1)])
 LOSSES = np.array([reverse_futility_margin(depth) for depth in range(REVERSE_FUTILE_DEPTH + 1)])
 PRUNING = STATIC_PRUNING.value
@@ -91,17 +90,6 @@ def _static(core: Record, node: Record) -> int:
 
 
 @jit
-def _delta_victim(core: Record, node: Record) -> int:
-    """The richest victim that cannot lift the static score to alpha."""
-    delta_victim = 0
-    if not forward(node.own & node.pieces[PAWN], node.black) & LAST_RANKS:
-        for victim, gap in MARGINS:
-            if node.alpha - node.best >= gap:
-                delta_victim = victim
-    return delta_victim
-
-
-@jit
 def _plan(core: Record, store: Store, parent: Record, node: Record, null_window: bool) -> bool:
     """For a position before the horizon. Returns whether its moves are to be searched."""
     techniques, depth = core.techniques, node.depth
@@ -117,12 +105,14 @@ def _plan(core: Record, store: Store, parent: Record, node: Record, null_window:
             if static >= node.beta + LOSSES[depth]:
                 node.best = static
                 return False
-        if node.own & ~(node.pieces[PAWN] | node.pieces[KING]):
-            if techniques & NULL_MOVE:
+        pieces = node.own & ~(node.pieces[PAWN] | node.pieces[KING])
+        if pieces:
+            if techniques & NULL_MOVE and (pieces & pieces - 1 or depth <= LONE_PIECE_DEPTH):
                 node.try_null = depth >= NULL_MOVE_DEPTH and static >= node.beta
             if techniques & FUTILITY:
                 node.futile = depth <= FUTILE_DEPTH and static + GAINS[depth] <= node.alpha
                 node.shallow = depth <= SHALLOW_DEPTH and techniques & QUIET_ORDER != 0
+                node.counts_moves = techniques & LATE_MOVES != 0
 
     if techniques & TABLE and (depth >= SHARED_DEPTH or not null_window) and not node.futile:
         finding, leave = table.consult(core, store, parent, node, finding, null_window)
@@ -147,7 +137,7 @@ def _plan(core: Record, store: Store, parent: Record, node: Record, null_window:
 def enter(core: Record, store: Store, parent: Record, node: Record) -> bool:
     """Gives a position its starting score. Returns whether its moves are to be searched."""
     node.weighed = node.tried = node.searched = node.raised = node.shared = node.unfinished = 0
-    node.try_null = node.futile = node.shallow = node.delta_victim = 0
+    node.try_null = node.futile = node.shallow = node.counts_moves = 0
     node.hash_move = node.table_due = node.killer = node.second_killer = 0
     if not core.perft:
         if not core.evaluate and _drawn(core, node):
@@ -158,8 +148,6 @@ def enter(core: Record, store: Store, parent: Record, node: Record) -> bool:
         node.best = _static(core, node) if may_stand_pat else core.ply - MATE
         if horizon or node.best >= node.beta:
             return False
-        if may_stand_pat and core.techniques & DELTA:
-            node.delta_victim = _delta_victim(core, node)
         null_window = node.beta - node.alpha == 1
         node.alpha = max(node.alpha, node.best)
         if node.depth and core.techniques & PLANNING:

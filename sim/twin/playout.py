@@ -1,5 +1,6 @@
 """Quick games, and lines of given moves, all in compiled code, for training a network."""
 
+import inspect
 from collections.abc import Iterable, Sequence
 from itertools import product
 from typing import Any
@@ -12,9 +13,9 @@ from bellrook.hdl.protocol import jobs
 from bellrook.hdl.rules.encoding import PROMOTIONS
 from bellrook.sim.jit import Record, Records, entry_point, jit, load
 
+from . import search
 from .moves import next_move, start_moves
 from .position import find_attacks, is_en_passant, is_legal, make
-from .search import advance, prepare
 from .state import KING, NODE, NONE, PAWN, Store
 from .twin import TwinChip
 
@@ -34,13 +35,16 @@ CODES = {
 }
 """Each move in UCI's words, as a number. Zero is no move."""
 
+advance, prepare = (jit(inspect.unwrap(at)) for at in (search.advance, search.prepare))
+"""Compiled afresh, as compiled code cannot call an entry point that came from the cache."""
+
 
 @jit
 def _make(core: Record, node: Record, child: Record, code: int) -> bool:
     """Returns whether the move is legal."""
     node.depth = 1
     node.table_due = node.hash_move = node.killer = node.second_killer = 0
-    node.futile = node.shallow = node.delta_victim = 0
+    node.futile = node.shallow = node.counts_moves = 0
     techniques, core.techniques = core.techniques, 0
     find_attacks(node)
     start_moves(core, node)

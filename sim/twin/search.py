@@ -10,10 +10,20 @@ from bellrook.hdl.spec.techniques import MOST_COUNTED, null_depth, reduction
 from bellrook.sim.jit import Record, Records, entry_point, jit
 
 from . import table
+from .learning import demerit, learn
 from .moves import next_move
 from .node import enter, remember
 from .position import find_attacks, is_en_passant, is_legal, make, make_null
-from .state import CHECK_EXTENSION, CHECKS, KILLERS, KING, NONE, PVS, REDUCTIONS, SAFE, Store
+from .state import (
+    CHECK_EXTENSION,
+    CHECKS,
+    KING,
+    NONE,
+    PVS,
+    REDUCTIONS,
+    SAFE,
+    Store,
+)
 
 ORIGIN, TARGET, PIECE, CAPTURED, PLACED = (
     fields(PathStep)[f"move__{name}"][0]
@@ -45,14 +55,9 @@ def _back_up(core: Record, node: Record, score: int) -> bool:
     if node.clock >= FIFTY_MOVES:  # In check, and this move shows that it is no mate.
         node.best = 0
         return False
-    if score < node.beta:
-        return True
-    quiet = node.captured == NONE and node.placed == node.piece
-    if core.techniques & KILLERS and quiet and node.depth and not node.in_check:
-        killers = core.killers[core.ply]
-        if killers[0] != node.best_move:
-            killers[0], killers[1] = node.best_move, killers[0]
-    return False
+    if node.captured == NONE and node.placed == node.piece and node.depth and not node.in_check:
+        learn(core, node, score >= node.beta)
+    return score < node.beta
 
 
 @jit
@@ -61,7 +66,7 @@ def _reduction(core: Record, node: Record) -> int:
     if not (late and core.techniques & REDUCTIONS):
         return 0
     plies = LATENESS[node.depth, min(node.tried, MOST_COUNTED)]
-    return max(plies - (node.beta - node.alpha > 1), 0)
+    return plies and max(plies + demerit(core, node) - (node.beta - node.alpha > 1), 0)
 
 
 @jit

@@ -27,6 +27,8 @@ NOISY, KILLER, SECOND_KILLER, SAFE, REST, CHECKS, DONE = (stage.value for stage 
     LOSING_CAPTURES,
     CHECK_EXTENSION,
     INSUFFICIENT_MATERIAL,
+    HISTORY,
+    LATE_MOVES,
 ) = (technique.value for technique in Technique)
 
 
@@ -47,8 +49,8 @@ NODE = np.dtype(
         *_numbers("depth in_check tried reduced scout"),  # As in NodeFrame.
         *_numbers("hash_move best_move searched raised"),  # As in TableFrame,
         *_numbers("shared unfinished second_pass"),  # and these too.
-        *_numbers("stage upcoming table_due futile shallow delta_victim"),  # As in StageFrame.
-        *_numbers("try_null killer second_killer"),
+        *_numbers("stage upcoming table_due futile shallow counts_moves"),  # As in StageFrame.
+        *_numbers("try_null killer second_killer favoured"),
         *_numbers("victims aggressors promotion"),  # The moves still to come.
         *_numbers("origin target piece captured placed"),  # The move being tried.
     ],
@@ -66,6 +68,9 @@ CORE = np.dtype(
         *_numbers("cycles"),  # What the chip would have spent.
         *_numbers("latency access"),  # As in MemoryTiming.
         ("killers", np.int64, (MAX_PLIES, 2)),
+        ("favoured", np.int64, 2),  # As in Favourites,
+        *_numbers("failures"),  # and this too.
+        ("merits", np.int8, (2, 8, 64)),
         ("table", np.int64, 1 << MOST_TABLE_BITS),
         ("key_words", np.int64, (2, 8 * 64)),
         ("history", np.int64, HISTORY_PLIES),

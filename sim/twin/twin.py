@@ -23,6 +23,7 @@ from bellrook.hdl.rules.zobrist import black_words, white_words
 from bellrook.hdl.spec.evaluators import NETWORK
 from bellrook.hdl.spec.pages import Page
 from bellrook.hdl.spec.sizes import MARK_BITS
+from bellrook.hdl.spec.techniques import FIRST_MERIT
 from bellrook.sim.jit import Records, load
 from bellrook.sim.memory import Memory, MemoryTiming
 
@@ -120,6 +121,7 @@ class Twin:
             "table_bits": preset.table_bits,
             "check_bits": preset.check_bits,
             "key_words": (white_words(preset.key_bits), black_words(preset.key_bits)),
+            "merits": FIRST_MERIT,
             "latency": self._timing.latency,
             "access": self._timing.access,
         }.items():
@@ -233,4 +235,6 @@ class Twin:
             wiping = round(self._timing.wipe * (1 << self._preset.shared_bits))
             self._words[CYCLES] += max(wiping, 1 << self._preset.table_bits)
             self._core["table"][:] = self._core["killers"][:] = self._core["age"] = 0
+            self._core["favoured"][:] = self._core["failures"] = 0
+            self._core["merits"][:] = FIRST_MERIT
             self._memory.wipe()

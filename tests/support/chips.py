@@ -5,13 +5,13 @@ from dataclasses import replace
 from bellrook.hdl.protocol import jobs
 from bellrook.hdl.protocol.layouts import NEVER_LAZY, Setting
 from bellrook.hdl.spec.pages import Page
-from bellrook.hdl.weights.sets import DEFAULT_WEIGHTS
+from bellrook.hdl.weights.sets import CLASSIC_WEIGHTS
 from bellrook.host.devices.connect import connect
 from bellrook.host.devices.translate import set_root, step_of
 from positions import fen_of
 
 
-def ready(name, preset=None, margin=NEVER_LAZY, weights=DEFAULT_WEIGHTS):
+def ready(name, preset=None, margin=NEVER_LAZY, weights=CLASSIC_WEIGHTS):
     device = connect(name, preset, evaluator=weights.kind)
     device.run_all(weights.uploads())
     device.run_all(jobs.write(Page.SETTINGS, [(Setting.LAZY_MARGIN, margin)]))

@@ -79,7 +79,7 @@ class Datapath(wiring.Component):
         pass_on(self, generator, "state in_check given take")
         pass_on(position, generator, "black pointer edit king")
         feed(generator, rules=position.frame.rules, main_search=1)
-        wires.tie_off(generator, "foe_king steering")
+        wires.tie_off(generator, "foe_king steering favoured")
         feed(material, state=self.state, last=position.frame.last, clear=self.clear)
         pass_on(self, evaluator, "state clear write terms")
         pass_on(position, evaluator, "black pointer king foe_king")

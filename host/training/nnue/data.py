@@ -22,7 +22,7 @@ from bellrook.hdl.protocol.layouts import Setting
 from bellrook.hdl.rules.castling import CASTLINGS
 from bellrook.hdl.spec.evaluators import CLASSIC
 from bellrook.hdl.spec.pages import Page
-from bellrook.hdl.weights.sets import DEFAULT_WEIGHTS
+from bellrook.hdl.weights.sets import CLASSIC_WEIGHTS
 from bellrook.host.control.options import FULL_STRENGTH
 from bellrook.host.devices.translate import root_jobs
 from bellrook.host.formats.text import quoted
@@ -76,7 +76,10 @@ def _round(playouts: Playouts, labeller: Labeller, random: Random) -> Samples:
 
 
 def rounds(labeller: Labeller, seed: int, progress: Progress, first: int) -> Iterator[Samples]:
-    settings = *DEFAULT_WEIGHTS.uploads(), *jobs.write(Page.SETTINGS, FULL_STRENGTH.settings())
+    settings = (
+        *CLASSIC_WEIGHTS.uploads(),
+        *jobs.write(Page.SETTINGS, FULL_STRENGTH.settings(CLASSIC)),
+    )
     playouts, fruitful = Playouts(PLAYER, settings, progress), first
     for number in count(first):
         samples = _round(playouts, labeller, Random(f"{seed} {number}"))

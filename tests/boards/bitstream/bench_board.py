@@ -13,7 +13,7 @@ from bellrook.hdl.protocol import jobs
 from bellrook.hdl.protocol.layouts import Kind, Setting
 from bellrook.hdl.protocol.wire import Frame
 from bellrook.hdl.spec.pages import Page
-from bellrook.hdl.weights.sets import DEFAULT_WEIGHTS
+from bellrook.hdl.weights.sets import CLASSIC_WEIGHTS
 from bellrook.host.control.options import FULL_STRENGTH
 from bellrook.host.devices.translate import root_jobs
 from bellrook.host.devices.twin_device import TwinDevice
@@ -129,8 +129,8 @@ async def searches_equal_the_twins(dut):
     host, _, _ = await power_up(dut, sdram=True)
     await host.hello()
     twin = TwinDevice(DESIGN.preset, silent)
-    settings = [*FULL_STRENGTH.settings(), (Setting.FORGET, 0)]
-    script = [*DEFAULT_WEIGHTS.uploads(), *jobs.write(Page.SETTINGS, settings)]
+    settings = [*FULL_STRENGTH.settings(DESIGN.preset.evaluator), (Setting.FORGET, 0)]
+    script = [*CLASSIC_WEIGHTS.uploads(), *jobs.write(Page.SETTINGS, settings)]
     for fen, moves, depth in (
         ("r3k2r/1P3ppp/2n5/3pP3/8/5N2/P4PPP/R3K2R w KQkq d6 0 1", "", 2),
         ("6nk/6pp/8/8/8/q7/6PP/6NK w - - 0 1", "Nf3 Nf6 Ng1 Ng8 Nf3 Nf6", 2),  # Uses the history.
@@ -156,7 +156,11 @@ async def searches_equal_the_twins(dut):
 async def with_no_sdram_on_its_pins_the_chip_says_so_and_searches(dut):
     host, _, _ = await power_up(dut)
     await host.hello()
-    await host.run(*jobs.write(Page.SETTINGS, [*FULL_STRENGTH.settings(), (Setting.FORGET, 0)]))
+    await host.run(
+        *jobs.write(
+            Page.SETTINGS, [*FULL_STRENGTH.settings(DESIGN.preset.evaluator), (Setting.FORGET, 0)]
+        )
+    )
     await host.set_root(chess.Board("k7/8/1K6/8/8/8/8/7R w - -"))
     assert (await host.run(jobs.search([], 3))).move == (chess.H1, chess.H8, chess.ROOK)
     info = await host.hello()

@@ -50,7 +50,7 @@ async def the_model_takes_the_gateware_s_cycles_within_five_percent(dut):
             await host.run(job)
             model.run(job)
 
-    settings = [*FULL_STRENGTH.settings(), (Setting.TEAMWORK, 1), (Setting.FORGET, 0)]
+    settings = [*FULL_STRENGTH.settings(TEAM.evaluator), (Setting.TEAMWORK, 1), (Setting.FORGET, 0)]
     await on_both(*DEFAULT_WEIGHTS.uploads(), *jobs.write(Page.SETTINGS, settings))
     real, modelled = [], []
     for board in map(chess.Board, POSITIONS[::2]):

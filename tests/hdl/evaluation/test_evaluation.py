@@ -1,4 +1,4 @@
-"""The static evaluation, and weights."""
+"""The classic evaluator, and weights."""
 
 import json
 from dataclasses import replace
@@ -12,7 +12,7 @@ from bellrook.hdl.protocol.layouts import Kind
 from bellrook.hdl.rules.encoding import Piece
 from bellrook.hdl.spec.pages import Page
 from bellrook.hdl.spec.terms import TERMS
-from bellrook.hdl.weights.sets import DEFAULT_WEIGHTS, NAMED_WEIGHTS
+from bellrook.hdl.weights.sets import CLASSIC_WEIGHTS, NAMED_WEIGHTS
 from bellrook.hdl.weights.weights import Weights
 from bellrook.host import ChipError, Engine, open_device
 from bellrook.host.devices.connect import connect
@@ -23,11 +23,17 @@ from bellrook.sim.reference.position import Position
 from positions import fen_of, random_weights, reference_of, rich_boards
 
 
+@pytest.fixture(scope="module", params=["sim", "twin"])
+def engine(request):
+    with open_device(request.param, evaluator="classic") as opened:
+        yield opened
+
+
 @pytest.mark.parametrize("device", ["sim", "twin"])
 @pytest.mark.parametrize("preset", [None, "ice40-hx8k"])
 def test_each_term_is_the_references(device, preset):
     weights = random_weights(2)
-    with Engine(connect(device, preset), weights) as engine:
+    with Engine(connect(device, preset, evaluator="classic"), weights) as engine:
         for board in rich_boards(150, seed=3):
             expected = evaluate(reference_of(board), weights, slow=preset is None)
             found = engine.evaluate(board)
@@ -50,7 +56,7 @@ def test_the_extremes_of_each_count_do_not_wrap(engine):
         "k7/8/nnnnnnnn/8/8/8/RRRRRRRR/K7 w - - 0 1",
         "k7/8/nnnnnnnn/8/8/8/RRRRRRRR/K7 b - - 0 1",
     ):
-        expected = evaluate(Position.from_fen(fen), DEFAULT_WEIGHTS)
+        expected = evaluate(Position.from_fen(fen), CLASSIC_WEIGHTS)
         assert engine.evaluate(fen).terms == expected, fen
 
 
@@ -78,7 +84,7 @@ def test_the_reference_counts_the_later_terms_as_the_manual_says(fen, term, lead
 def test_every_pair_of_armies_is_as_drawish_as_in_the_reference(device):
     weights = Weights({}, terms={"drawish": (1, 1)})
     armies = list(product(*(("1", man) for man in "NBBR"), ("1", "P")))
-    with Engine(connect(device, None), weights) as engine:
+    with Engine(connect(device, None, evaluator="classic"), weights) as engine:
         for ours, theirs in product(armies, repeat=2):
             board = chess.Board("7k/8/8/8/8/8/8/7K w - - 0 1")
             for rank, army in ((1, ours), (6, "".join(theirs).lower())):
@@ -93,7 +99,7 @@ def test_every_pair_of_armies_is_as_drawish_as_in_the_reference(device):
 @pytest.fixture
 def first_release(monkeypatch):
     """A chip without ``more_terms`` has no registers for them, so nothing written there stays."""
-    device = connect("twin", None)
+    device = connect("twin", None, evaluator="classic")
     device.info, submit = replace(device.info, more_terms=False), device.submit
 
     def without_the_registers(job):
@@ -110,7 +116,7 @@ def test_a_chip_without_the_later_terms_evaluates_searches_and_passes(first_rele
     assert [check for check in run_checks(first_release) if not check.ok] == []
     with open_device() as engine:
         for board in rich_boards(10, seed=5):
-            expected = list(evaluate(reference_of(board), DEFAULT_WEIGHTS).items())[:13]
+            expected = list(evaluate(reference_of(board), CLASSIC_WEIGHTS).items())[:13]
             assert list(engine.evaluate(board).terms.items()) == expected, fen_of(board)
     assert caplog.messages == []
 
@@ -189,5 +195,5 @@ def test_whole_numbers_may_have_a_point(tmp_path):
 def test_the_largest_weights_allowed_do_not_wrap():
     weights = Weights({Piece.QUEEN: (1999, 0)})
     fen = "8/8/8/8/1QQQQQQ1/1QQQQQQQ/QQ6/K5k1 b - - 0 1"
-    with Engine(connect("sim", None), weights) as engine:
+    with Engine(connect("sim", None, evaluator="classic"), weights) as engine:
         assert engine.evaluate(fen).score == -15 * 1999 * 15 // 16

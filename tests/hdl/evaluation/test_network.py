@@ -7,10 +7,11 @@ from dataclasses import replace
 import chess
 import pytest
 
+from bellrook.boards.catalog import all_boards
+from bellrook.hdl.spec.evaluators import NETWORK
 from bellrook.hdl.spec.techniques import EVERY_TECHNIQUE
 from bellrook.hdl.weights.sets import NAMED_WEIGHTS
 from bellrook.host import ChipError, Engine, open_device
-from bellrook.host.control.options import LAZY_MARGIN
 from bellrook.host.devices.connect import connect
 from bellrook.host.diagnostics.selftest import run_checks
 from bellrook.host.formats.weight_files import find_weights, weights_text
@@ -52,7 +53,7 @@ def test_sim_and_twin_search_alike(name, thorough):
     sim, twin = (ready(at, weights=NETWORKS[name]) for at in ("sim", "twin"))
     boards = rich_boards(500 if thorough else 40, seed=5) + ending_boards(20, seed=6)
     for device in (sim, twin):
-        using(device, EVERY_TECHNIQUE, LAZY_MARGIN)
+        using(device, EVERY_TECHNIQUE, NETWORK.lazy_margin)
     assert_alike(sim, twin, boards, random.Random(1), budget=1500)
 
 
@@ -160,3 +161,18 @@ def test_a_bad_network_is_refused_by_name(tmp_path, path, value, fault):
     (tmp_path / "bad.json").write_text(json.dumps(document))
     with pytest.raises(ChipError, match=fault):
         find_weights(tmp_path / "bad.json")
+
+
+def test_it_is_the_default(twin):
+    assert twin.info.evaluator == all_boards()["ulx3s-85f"].preset.evaluator == NETWORK
+
+
+def test_an_added_board_whose_store_needs_the_block_ram_stays_classic():
+    added = replace(all_boards()["ulx3s-85f"], sdram=False)
+    assert (added.preset.evaluator.kind, added.preset.shared_bits) == ("classic", 13)
+
+
+def test_a_deep_search_sees_a_zugzwang(twin):
+    found = twin.analyse("8/p7/1p6/p7/kq1Q4/8/K7/8 w - -", nodes=3_000_000)
+    assert found.best_move.uci() == "d4d3"
+    assert found.score.mate or found.score.cp > 300

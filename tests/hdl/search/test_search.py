@@ -9,9 +9,9 @@ import pytest
 from bellrook.hdl.protocol import jobs
 from bellrook.hdl.protocol.layouts import Status
 from bellrook.hdl.rules.encoding import INFINITY, MATE, Piece
-from bellrook.hdl.weights.sets import DEFAULT_WEIGHTS
+from bellrook.hdl.spec.evaluators import CLASSIC
+from bellrook.hdl.weights.sets import CLASSIC_WEIGHTS
 from bellrook.hdl.weights.weights import Weights
-from bellrook.host.control.options import LAZY_MARGIN
 from bellrook.host.formats.notation import read_position
 from bellrook.sim.reference.search import Negamax
 from chips import ready, search
@@ -31,7 +31,7 @@ def test_the_chips_score_is_negamaxs(thorough):
     sim, twin = ready("sim"), ready("twin")
     for number, board in enumerate(light_boards(200 if thorough else 60, seed=5)):
         depth = number % 4
-        expected = Negamax(DEFAULT_WEIGHTS).value(reference_game(board), depth)
+        expected = Negamax(CLASSIC_WEIGHTS).value(reference_game(board), depth)
         assert search(sim, board, depth).score == expected, (fen_of(board), depth)
         assert search(twin, board, depth).score == expected, (fen_of(board), depth)
 
@@ -49,7 +49,7 @@ def test_a_score_outside_the_window_is_a_bound(device):
 
 
 def test_sim_and_twin_agree_on_single_jobs():
-    sim, twin = (ready(name, margin=LAZY_MARGIN) for name in ("sim", "twin"))
+    sim, twin = (ready(name, margin=CLASSIC.lazy_margin) for name in ("sim", "twin"))
     rng = random.Random(3)
     for board in rich_boards(200, seed=11):
         alpha = rng.randint(-400, 400)
@@ -62,7 +62,7 @@ def test_sim_and_twin_agree_on_single_jobs():
 @pytest.mark.parametrize("name", ["sim", "twin"])
 def test_the_end_of_the_stack_gives_the_static_score(name):
     device, rng = ready(name, "ice40-hx8k"), random.Random(4)
-    deep = Negamax(DEFAULT_WEIGHTS, slow=False, stack_plies=34)
+    deep = Negamax(CLASSIC_WEIGHTS, slow=False, stack_plies=34)
     differences = 0
     for ply in (29, 30, 31) * 4:
         board = chess.Board(KIWIPETE)
@@ -115,7 +115,7 @@ def test_repetition(device, fen, moves, ply, drawn):
     board = read_position(fen, moves)
     score = search(device, board, 0, ply).score
     assert (score == 0) == drawn
-    assert score == Negamax(DEFAULT_WEIGHTS).value(reference_game(board), 0, ply)
+    assert score == Negamax(CLASSIC_WEIGHTS).value(reference_game(board), 0, ply)
 
 
 @pytest.mark.parametrize("name", ["sim", "twin"])

@@ -10,10 +10,10 @@ from bellrook.hdl.presets import DEFAULT, SMALL
 from bellrook.hdl.progress import silent
 from bellrook.hdl.protocol import jobs
 from bellrook.hdl.rules.encoding import MATE, Piece
+from bellrook.hdl.spec.evaluators import CLASSIC
 from bellrook.hdl.spec.techniques import EVERY_TECHNIQUE, EXACT, PLAIN, Technique
-from bellrook.hdl.weights.sets import DEFAULT_WEIGHTS, NAMED_WEIGHTS
+from bellrook.hdl.weights.sets import CLASSIC_WEIGHTS, NAMED_WEIGHTS
 from bellrook.hdl.weights.weights import Weights
-from bellrook.host.control.options import LAZY_MARGIN
 from bellrook.host.devices.link_device import LinkDevice
 from bellrook.host.devices.translate import move_of
 from bellrook.host.devices.twin_device import TwinDevice
@@ -24,6 +24,7 @@ from bellrook.sim.simulator.compiled import CompiledChip
 from chips import assert_alike, ready, search, using
 from positions import KIWIPETE, fen_of, light_boards, reference_game, rich_boards
 
+OUT_OF_REACH = "6k1/pp4pp/8/8/8/6Q1/P4PPP/R5K1 w - -"
 CUTS = Technique.TABLE | Technique.TABLE_CUTS
 ITALIAN = read_position(moves="e4 e5 Nf3 Nc6 Bc4 Bc5 c3 Nf6 d3 d6")
 
@@ -38,7 +39,9 @@ def counter(request):
     "preset", [None, "ice40-hx8k", pytest.param("ulx3s-12f", marks=pytest.mark.long)]
 )
 def test_sim_and_twin_agree_with_every_technique(preset, thorough):
-    sim, twin = (using(ready(at, preset), EVERY_TECHNIQUE, LAZY_MARGIN) for at in ("sim", "twin"))
+    sim, twin = (
+        using(ready(at, preset), EVERY_TECHNIQUE, CLASSIC.lazy_margin) for at in ("sim", "twin")
+    )
     boards = rich_boards(1000 if thorough else 100, seed=21) + light_boards(30, seed=22)
     assert_alike(sim, twin, boards, random.Random(1), budget=1500)
 
@@ -49,12 +52,12 @@ def test_sim_and_twin_agree_whatever_is_switched_off(thorough):
     boards = rich_boards(300, seed=23)
     for techniques in [*Technique, *(~each for each in Technique), *mixes]:
         for device in (sim, twin):
-            using(device, techniques, LAZY_MARGIN)
+            using(device, techniques, CLASSIC.lazy_margin)
         assert_alike(sim, twin, rng.sample(boards, 3), rng, budget=800)
 
 
 @pytest.mark.parametrize(
-    "technique", [at for at in Technique if at.name != "INSUFFICIENT_MATERIAL"]
+    "technique", [at for at in DEFAULT.techniques if at.name != "INSUFFICIENT_MATERIAL"]
 )
 def test_each_switch_changes_the_tree(technique):
     twin = ready("twin")
@@ -73,9 +76,9 @@ def test_all_the_techniques_together_save_nine_tenths():
 
 
 def test_a_new_host_finds_every_technique_off():
-    chip = SimPort(CompiledChip(DEFAULT))
+    chip = SimPort(CompiledChip(DEFAULT.with_evaluator("classic")))
     first = LinkDevice(chip)
-    first.run_all(DEFAULT_WEIGHTS.uploads())
+    first.run_all(CLASSIC_WEIGHTS.uploads())
     plain = search(using(first, PLAIN), ITALIAN, 3).positions
     assert search(using(first, EVERY_TECHNIQUE), ITALIAN, 3).positions != plain
     assert search(LinkDevice(chip), ITALIAN, 3).positions == plain
@@ -101,7 +104,7 @@ def test_collisions_make_no_illegal_move_and_lose_no_legal_one():
     plain = ready("twin", "ice40-hx8k")
     for device in (sim, twin):
         assert device.info.techniques == EXACT
-        device.run_all(DEFAULT_WEIGHTS.uploads())
+        device.run_all(CLASSIC_WEIGHTS.uploads())
         using(device, EVERY_TECHNIQUE)
     for board in rich_boards(60, seed=25)[::2] + light_boards(100, seed=26):
         outcome = search(sim, board, 3)
@@ -234,15 +237,27 @@ def test_a_losing_capture_is_skipped_past_the_horizon(counter, fen, tried):
     assert bool(outcome.positions) == tried
 
 
-@pytest.mark.parametrize(
-    ("fen", "alpha", "tried"),
-    [
-        ("7k/8/8/3p4/8/8/8/K2R4 w - -", 450, True),
-        ("7k/8/8/3p4/8/8/8/K2R4 w - -", 700, False),
-        ("7k/8/8/3n4/8/8/8/K2R4 w - -", 500, True),
-        ("8/1P5k/8/3p4/8/8/8/K2R4 w - -", 1200, True),  # A promotion may catch up.
-    ],
-)
-def test_a_hopeless_capture_is_skipped_past_the_horizon(counter, fen, alpha, tried):
-    outcome = search(using(counter, Technique.DELTA), chess.Board(fen), 0, alpha=alpha, beta=2000)
-    assert bool(outcome.positions) == tried
+def test_a_retired_switch_is_accepted_and_changes_nothing(counter):
+    assert Technique.DELTA not in counter.info.techniques
+    found = (search(using(counter, at), ITALIAN, 4) for at in (EVERY_TECHNIQUE, ~Technique.DELTA))
+    assert len({outcome.positions for outcome in found}) == 1
+
+
+def test_after_enough_failures_only_checks_are_tried(counter):
+    """The static score is just short of the window, so no move is futile at first."""
+    window, pruning = {"alpha": 1450, "beta": 1451}, Technique.FUTILITY | Technique.QUIET_ORDER
+    for fen, score in ("6k1/5ppp/8/8/8/2Q5/5PPP/R5K1 w - -", MATE - 1), (OUT_OF_REACH, 1450):
+        every, few = (
+            search(using(counter, pruning | at), chess.Board(fen), 2, **window)
+            for at in (PLAIN, Technique.LATE_MOVES)
+        )
+        assert every.score == few.score == score
+        assert few.positions < every.positions
+
+
+def test_history_tries_first_the_square_that_refuted_before(counter):
+    board, window = chess.Board("6k1/5ppp/8/8/8/8/5PPP/R5K1 w - -"), {"alpha": 900, "beta": 901}
+    using(counter, Technique.QUIET_ORDER | Technique.HISTORY)
+    first, second = (search(counter, board, 1, **window) for _ in range(2))
+    assert first.score == second.score == MATE - 1
+    assert (first.positions > 10, second.positions) == (True, 1)

@@ -15,7 +15,7 @@ from bellrook.hdl.protocol.layouts import Setting, Status
 from bellrook.hdl.protocol.packing import fields, unpack
 from bellrook.hdl.spec.pages import Page
 from bellrook.hdl.spec.table_entry import SharedEntry
-from bellrook.hdl.spec.techniques import KEPT_PLIES, SHARED_DEPTH
+from bellrook.hdl.spec.techniques import KEPT_PLIES, SHARED_DEPTH, Technique
 from bellrook.hdl.table.port import ENTRY_BITS
 from bellrook.hdl.weights.sets import DEFAULT_WEIGHTS
 from bellrook.host.control.options import FULL_STRENGTH
@@ -45,7 +45,12 @@ def core_on(name, memory, board=BOARD, teamwork=False):
     else:
         device = TwinDevice(DEFAULT, silent, memory)
     device.run_all(DEFAULT_WEIGHTS.uploads())
-    write(device, *FULL_STRENGTH.settings(), (Setting.TEAMWORK, teamwork), (Setting.FORGET, 0))
+    write(
+        device,
+        *FULL_STRENGTH.settings(DEFAULT.evaluator),
+        (Setting.TEAMWORK, teamwork),
+        (Setting.FORGET, 0),
+    )
     set_root(device, board)
     words(memory)[:] = held
     return device
@@ -179,5 +184,7 @@ def test_a_deferred_move_is_searched_in_the_end(name):
     core = core_on(name, memory, board)
     core.run(jobs.search([], 8, alpha=3000, beta=3001))
     words(memory)[:] = [busy_word(word) if word else 0 for word in memory.words]
-    outcome = core_on(name, memory, board, teamwork=True).run(jobs.search([], 8))
+    helper = core_on(name, memory, board, teamwork=True)
+    write(helper, (Setting.TECHNIQUES, ~Technique.NULL_MOVE))  # The mate is by zugzwang.
+    outcome = helper.run(jobs.search([], 8))
     assert move_of(board, outcome).uci() == "a1a6"

@@ -351,10 +351,11 @@ def test_a_board_that_loads_only_from_flash_says_so():
 
 
 @pytest.mark.parametrize(
-    ("page", "index"), [(Page.PIECE_ENDGAME, 77), (Page.PIECE_SLOPE, 200), (Page.TERMS, 5)]
+    ("page", "index"),
+    [(Page.PIECE_ENDGAME, 77), (Page.PIECE_SLOPE, 200), (Page.TERMS, 5), (Page.NETWORK, 0)],
 )
 def test_the_self_test_notices_one_word_of_memory_that_reads_zero(page, index):
-    device = connect("twin", None)
+    device = connect("twin", None, evaluator="classic" if page == Page.TERMS else "network")
     real = device.submit
 
     def submit(job):

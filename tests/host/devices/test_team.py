@@ -30,8 +30,10 @@ from ports import VirtualPort
 from positions import KIWIPETE
 
 
-def modelled(cores, clock_hz=1_000_000):
-    board = ModelledBoard(replace(DEFAULT, cores=cores, shared_bits=18), clock_hz, 3_000_000)
+def modelled(cores, clock_hz=1_000_000, shared_bits=18):
+    board = ModelledBoard(
+        replace(DEFAULT, cores=cores, shared_bits=shared_bits), clock_hz, 3_000_000
+    )
     return teamed(LinkDevice(ModelPort(board, itertools.count(step=50e-6).__next__)))
 
 
@@ -58,7 +60,7 @@ def test_a_team_reaches_a_depth_in_under_half_the_cycles_of_one_core():
 
 @pytest.mark.parametrize("cores", [1, 5])
 def test_the_whole_line_is_read_from_the_store(cores):
-    device = modelled(cores, 45_000_000)
+    device = modelled(cores, 45_000_000, shared_bits=22)  # A ULX3S's, where few entries collide.
     engine, sent = engine_on(device), recording(device)
     for fen in POSITIONS[:4]:
         analysis = engine.analyse(fen, depth=10)

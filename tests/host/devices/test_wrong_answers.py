@@ -179,13 +179,13 @@ def soak(device, seconds):
 @pytest.mark.parametrize("preset", [DEFAULT, replace(DEFAULT, name="unheard-of", table_bits=6)])
 def test_a_sound_chip_passes_the_soak_on_every_core(preset):
     board = ModelledBoard(replace(preset, cores=3), 50_000_000, 3_000_000)
-    tally = soak(LinkDevice(ModelPort(board, cpu_time_s=lambda: 0.0)), 1.1)
+    tally = soak(LinkDevice(ModelPort(board, cpu_time_s=lambda: 0.0)), 1.8)
     assert tally.jobs >= 9 * 17  # So it has come to random weights.
-    assert tally.seconds >= 1.1
+    assert tally.seconds >= 1.8
 
 
 def test_the_gateware_passes_the_soak():
-    assert soak(LinkDevice(VirtualPort()), 0.3).positions > 10_000
+    assert soak(LinkDevice(VirtualPort()), 0.7).positions > 10_000
 
 
 @pytest.mark.parametrize(

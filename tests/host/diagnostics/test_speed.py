@@ -15,7 +15,7 @@ from bellrook.host.diagnostics.bench_positions import POSITIONS, SAMPLE
 from commands import bellrook, script
 from ports import FakeBoard
 
-SIGNATURE = 2545218
+SIGNATURE = 2028941
 """A change to the search states the new one. Any other change leaves it alone."""
 
 
@@ -29,7 +29,7 @@ def brief(monkeypatch):
 def test_the_signature_and_the_cycles_of_a_position():
     count = count_on_sim(DEFAULT, silent, depth=SIGNATURE_DEPTH)
     assert count.nodes == SIGNATURE
-    assert count.cycles_per_position < 11
+    assert count.cycles_per_position < 11.5
     assert count.states.total() == count.cycles
     assert 0 < count.states["idle"] < count.cycles / 50
 

@@ -134,7 +134,7 @@ def test_a_win_at_the_edge_that_cannot_be_shown_is_tried_but_not_claimed(tables,
 def test_the_tree_sees_what_a_capture_leads_to(player, tables):
     two_knights = "7k/8/8/8/8/8/r7/KNN5 w - - 0 1"
     bishop_and_knight = two_knights.replace("KNN", "KBN")
-    assert player.analyse(two_knights, depth=3).score.cp > 300
+    assert player.analyse(bishop_and_knight, depth=3).score.cp < WIN - 1000
     player.set_tablebases(tables)
     assert player.analyse(two_knights, depth=3).score == Score(cp=0)
     assert player.analyse(bishop_and_knight, depth=3).score.cp > WIN - 10

@@ -7,7 +7,6 @@ import chess
 import pytest
 
 from bellrook.boards.catalog import find_preset
-from bellrook.hdl.presets import DEFAULT
 from bellrook.hdl.progress import silent
 from bellrook.host.control.options import FULL_STRENGTH, SearchOptions
 from bellrook.host.formats.notation import read_position
@@ -16,7 +15,7 @@ from bellrook.host.trace.scenes import stage
 
 SHUFFLE = "Nf3 Kd8 Ng1 Ke8"
 HX8K = find_preset("ice40-hx8k")
-NETWORK = find_preset(None, "network")
+NETWORK, CLASSIC = (find_preset(None, kind) for kind in ("network", "classic"))
 EXACT = FULL_STRENGTH.full_width()
 
 
@@ -25,7 +24,7 @@ class Search(NamedTuple):
     depth: int = 2
     moves: str = ""
     method: SearchOptions = FULL_STRENGTH
-    preset: object = DEFAULT
+    preset: object = CLASSIC
     most_cycles: int = 5_000
 
 

@@ -18,13 +18,15 @@ from positions import KIWIPETE
 
 HANGING_QUEEN = "4k3/p7/8/3q4/4P3/8/8/3RK3 w - - 0 1"
 
+CLASSIC = DEFAULT.with_evaluator("classic")
+
 
 def recorded(board, depth, most_cycles=20_000):
-    return record(board, depth, most_cycles, DEFAULT, None, FULL_STRENGTH, silent)
+    return record(board, depth, most_cycles, CLASSIC, None, FULL_STRENGTH, silent)
 
 
 def test_each_probe_is_a_signal_of_the_gateware():
-    names = Netlist(build_library(DEFAULT).with_name("chip.json").read_text()).names
+    names = Netlist(build_library(CLASSIC).with_name("chip.json").read_text()).names
     assert [probe.signal for probe in PROBES if CORE + probe.signal not in names] == []
     assert len({probe.name for probe in PROBES}) == len(PROBES)
 

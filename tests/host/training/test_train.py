@@ -15,6 +15,7 @@ from bellrook.host.training.nnue.trainer import HELD_OUT_EVERY, Trainer
 from bellrook.host.training.position_file import open_positions
 from bellrook.sim.reference.evaluation import evaluate
 from bellrook.sim.reference.network import is_drawn, mating_bonus
+from bellrook.sim.twin import playout, search
 from commands import bellrook
 from positions import reference_of
 
@@ -168,3 +169,9 @@ def test_self_play_gives_lines_with_scores():
     labeller.close()
     assert [moves[0] == "e4d5" for _, moves in lines] == [True, False, False]
     assert lines[0][0] > 0 > lines[1][0]
+
+
+def test_playouts_do_not_call_the_twins_entry_points():
+    """Those may have come from the cache, and then cannot be compiled into other code."""
+    called = {id(value) for value in vars(playout).values()}
+    assert not called & {id(search.advance), id(search.prepare)}

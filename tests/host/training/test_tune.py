@@ -85,7 +85,7 @@ def test_features_times_weights_are_the_twins_score():
     rows, phases = features(bitboards, np.array([not board.turn for board in boards]))
     array = fitting.as_array(weights).astype(int)
     squares, terms = np.hsplit(array, [SQUARE_FEATURES])
-    with Engine(connect("twin", None), weights) as engine:
+    with Engine(connect("twin", None, evaluator="classic"), weights) as engine:
         for board, row, phase in zip(boards, rows.astype(int), phases.tolist(), strict=True):
             fast = taper(*squares @ row[:SQUARE_FEATURES], phase)
             slow = taper(*terms, phase) @ row[SQUARE_FEATURES:]

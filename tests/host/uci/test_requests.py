@@ -122,7 +122,7 @@ def test_a_device_that_was_lost_between_moves_is_opened_before_the_search(caplog
     assert caplog.messages == [f"opening the device again ({FAULT})"]
 
 
-@pytest.mark.parametrize("life", [0, 5])
+@pytest.mark.parametrize("life", [0, 4])
 @pytest.mark.parametrize("command", ["go perft 2", "eval", "bench 2"])
 def test_a_fault_in_a_report_gives_no_total_and_the_session_goes_on(command, life):
     rig = Rig(life)

@@ -3,7 +3,7 @@
 import chess
 import pytest
 
-from bellrook.hdl.weights.sets import DEFAULT_WEIGHTS
+from bellrook.hdl.weights.sets import CLASSIC_WEIGHTS
 from bellrook.sim.reference.evaluation import counts
 from bellrook.sim.reference.position import Position, perft
 from bellrook.sim.reference.search import Negamax
@@ -47,8 +47,8 @@ def test_perft():
 def test_alpha_beta_leaves_the_value_of_negamax_alone():
     for board in light_boards(25, seed=9):
         game = [reference_of(board)]
-        whole = Negamax(DEFAULT_WEIGHTS, stack_plies=5, cut=False).value(game, 1)
-        assert Negamax(DEFAULT_WEIGHTS, stack_plies=5).value(game, 1) == whole, fen_of(board)
+        whole = Negamax(CLASSIC_WEIGHTS, stack_plies=5, cut=False).value(game, 1)
+        assert Negamax(CLASSIC_WEIGHTS, stack_plies=5).value(game, 1) == whole, fen_of(board)
 
 
 @pytest.mark.parametrize(
