@@ -130,6 +130,7 @@ class Wiring:
         feed(facts, at_root=ply == 0, at_stack_end=ply == parts.preset.stack_plies - 1)
         feed(facts, recalled=parts.repetition.done, refined=parts.evaluator.ready)
         feed(facts, planning=(self._switches.as_value() & PLANNED.value).any())
+        feed(facts, counts_captures=self._switches.late_moves)
         feed(facts, pruned=window.cut | pruner.reverse_futile)
         feed(facts, reverse_futile=pruner.reverse_futile & ~window.cut)
 

@@ -8,6 +8,7 @@ from bellrook.hdl.movegen.generator import Progress
 from bellrook.hdl.movegen.position import PositionFrame
 from bellrook.hdl.primitives.states import State
 from bellrook.hdl.spec.stages import Stage
+from bellrook.hdl.spec.techniques import MOST_CAPTURES
 
 from .node import NodeFrame
 from .stages import StageFrame
@@ -53,6 +54,7 @@ class Facts(data.Struct):
     cutoff: 1
     planning: 1  # A technique that needs ``plan`` is on.
     sifting: 1  # A scan may find no aggressor, since ``StageFilter`` bars some.
+    counts_captures: 1  # Quiescence tries ``MOST_CAPTURES`` at most.
     contested: 1  # StageFilter
     vetoed: 1
     late: 1  # Stages
@@ -326,12 +328,15 @@ class Controller(wiring.Component):
     def _come_back(self, m: Module) -> None:
         """From a child's score to the parent's next move, or to leaving the parent too."""
         facts, below = self.facts, self.below
+        capturing = facts.counts_captures & ~below.node.main_search & ~below.node.in_check
         with m.If(self.unwinding):
             self._go(m, "finish")
         with m.Elif(self.legal & ~facts.perft & below.position.expired):
             self._go(m, "drawn")
         with m.Elif(facts.cutoff & ~facts.perft):
             self._leave(m, below, final=1)
+        with m.Elif(capturing & self.legal & (below.node.tried == MOST_CAPTURES - 1)):
+            self._leave(m, below)
         with m.Elif(below.stages.table_due):
             self._go(m, "hint")
         with m.Elif(below.progress.aggressor):

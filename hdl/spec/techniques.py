@@ -82,6 +82,9 @@ LATE_MOVES = {2: 7, 3: 12, 4: 15}
 At depth 1 the moves are so cheap that looking for checks would slow a core by 4%.
 """
 
+MOST_CAPTURES = 2
+"""Out of check, quiescence tries no more, so that a board full of queens cannot swamp it."""
+
 FAILURE_BITS = 5
 """History counts the safe moves that fail. Each time the count wraps, a target loses its favour."""
 

@@ -6,7 +6,7 @@ from bellrook.hdl.protocol.layouts import PathStep
 from bellrook.hdl.protocol.packing import fields
 from bellrook.hdl.rules.encoding import FIFTY_MOVES
 from bellrook.hdl.spec.sizes import MAX_PLIES
-from bellrook.hdl.spec.techniques import MOST_COUNTED, null_depth, reduction
+from bellrook.hdl.spec.techniques import MOST_CAPTURES, MOST_COUNTED, null_depth, reduction
 from bellrook.sim.jit import Record, Records, entry_point, jit
 
 from . import table
@@ -18,6 +18,7 @@ from .state import (
     CHECK_EXTENSION,
     CHECKS,
     KING,
+    LATE_MOVES,
     NONE,
     PVS,
     REDUCTIONS,
@@ -57,7 +58,8 @@ def _back_up(core: Record, node: Record, score: int) -> bool:
         return False
     if node.captured == NONE and node.placed == node.piece and node.depth and not node.in_check:
         learn(core, node, score >= node.beta)
-    return score < node.beta
+    capturing = core.techniques & LATE_MOVES and not node.depth and not node.in_check
+    return score < node.beta and not (capturing and node.tried == MOST_CAPTURES)
 
 
 @jit

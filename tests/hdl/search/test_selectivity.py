@@ -9,6 +9,7 @@ import pytest
 from bellrook.hdl.presets import DEFAULT, SMALL
 from bellrook.hdl.progress import silent
 from bellrook.hdl.protocol import jobs
+from bellrook.hdl.protocol.layouts import Status
 from bellrook.hdl.rules.encoding import MATE, Piece
 from bellrook.hdl.spec.evaluators import CLASSIC
 from bellrook.hdl.spec.techniques import EVERY_TECHNIQUE, EXACT, PLAIN, Technique
@@ -24,7 +25,7 @@ from bellrook.sim.simulator.compiled import CompiledChip
 from chips import assert_alike, ready, search, using
 from positions import KIWIPETE, fen_of, light_boards, reference_game, rich_boards
 
-OUT_OF_REACH = "6k1/pp4pp/8/8/8/6Q1/P4PPP/R5K1 w - -"
+OUT_OF_REACH = "8/8/4k3/8/8/8/8/QR5K w - -"
 CUTS = Technique.TABLE | Technique.TABLE_CUTS
 ITALIAN = read_position(moves="e4 e5 Nf3 Nc6 Bc4 Bc5 c3 Nf6 d3 d6")
 
@@ -253,6 +254,14 @@ def test_after_enough_failures_only_checks_are_tried(counter):
         )
         assert every.score == few.score == score
         assert few.positions < every.positions
+
+
+def test_fourteen_queens_do_not_swamp_quiescence(counter):
+    board = chess.Board("7k/6pp/Qq1Q3Q/2q1q2Q/Q3Q1qQ/2qq2q1/PP6/K7 b - -")
+    every, few = (
+        search(using(counter, at), board, 1, budget=50_000) for at in (PLAIN, Technique.LATE_MOVES)
+    )
+    assert (every.status, few.status) == (Status.STOPPED, Status.DONE)
 
 
 def test_history_tries_first_the_square_that_refuted_before(counter):
