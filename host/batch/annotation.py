@@ -22,10 +22,13 @@ MARKS = (
 SUSPECT_LOSS = 0.025
 """A move that seems to lose so much is searched again, more deeply, before it is judged."""
 
-EXTRA_PLIES, EXTRA_EFFORT = 3, 4
-"""What that search has beyond the first: plies, or a multiple of its time or positions."""
+CLEAR_LOSS = 0.09
+"""If it then loses between those two, it is in doubt, and is searched more deeply still."""
 
-CENTIPAWNS_FOR_ODDS = 270
+EXTRA_PLIES, EXTRA_EFFORT = 3, 4
+"""What such a search has beyond the last: plies, or a multiple of its time or positions."""
+
+CENTIPAWNS_FOR_ODDS = 245
 """A lead of so much makes a win e times as likely as a loss."""
 
 LONGEST_BETTER_LINE = 8
@@ -85,11 +88,24 @@ def _compare(
     return best, engine.search(board, replace(limits, depth=best.depth or 1), root_moves=[move])
 
 
+def _loss(best: Analysis, played: Analysis) -> float:
+    return _expectation(best.score) - _expectation(played.score)
+
+
+def _confirm(
+    engine: Engine, board: chess.Board, move: chess.Move, limits: Limits
+) -> tuple[Analysis, Analysis]:
+    deeper = _deeper(limits, engine)
+    verdict = _compare(engine, board, move, deeper)
+    if SUSPECT_LOSS < _loss(*verdict) < CLEAR_LOSS:
+        return _compare(engine, board, move, _deeper(deeper, engine))
+    return verdict
+
+
 def _mark(ply: Ply, mover: chess.Color, best: Analysis, played: Analysis) -> str | None:
     """Marks the move if it is a mistake, and returns of which kind."""
-    loss = _expectation(best.score) - _expectation(played.score)
     for least, nag, kind in MARKS:
-        if loss < least:
+        if _loss(best, played) < least:
             continue
         if not any(1 <= known <= chess.pgn.NAG_DUBIOUS_MOVE for known in ply.nags):
             ply.nags.insert(0, nag)
@@ -119,7 +135,7 @@ def annotate_game(engine: Engine, game: Game, limits: Limits) -> Findings:
         if _is_suspect(ply.move, before, after):
             position = board.copy()
             position.pop()
-            best, played = _compare(engine, position, ply.move, _deeper(limits, engine))
+            best, played = _confirm(engine, position, ply.move, limits)
             if kind := _mark(ply, mover, best, played):
                 findings.marks.append(kind)
             if played.score.mate is None and score.mate is None:  # A mate counts from its own root.

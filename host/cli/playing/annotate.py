@@ -24,7 +24,7 @@ from bellrook.host.formats.files import growing, same_file
 from bellrook.host.formats.pgn import Game, read_games, write_game
 from bellrook.host.formats.text import printable
 
-DEFAULT_DEPTH = 8
+DEFAULT_DEPTH = 9
 MOST_PLOTTED = 12
 
 
@@ -132,7 +132,7 @@ def command(
     preset: options.PresetOption = None,
     as_json: options.JsonOption = False,
 ) -> None:
-    """Score every move of a PGN file and mark the mistakes, at depth 8 unless limited."""
+    """Score every move of a PGN file and mark the mistakes, at depth 9 unless limited."""
     limits = Limits(depth, time_s, nodes)
     limits = Limits(DEFAULT_DEPTH) if limits == Limits() else limits
     _check_paths(file, output, plot)

@@ -5,6 +5,7 @@ import json
 import os
 import signal
 import tracemalloc
+from types import SimpleNamespace
 
 import chess
 import chess.engine
@@ -14,7 +15,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from bellrook.hdl.errors import ChipError
+from bellrook.host.batch.annotation import annotate_game
 from bellrook.host.cli.playing import annotate as annotate_command
+from bellrook.host.control.limits import Limits
+from bellrook.host.control.results import Score
 from bellrook.host.formats.epd import Skipped
 from bellrook.host.formats.pgn import DEEPEST_NESTING, Game, read_games, write_game
 from bellrook.host.formats.pgn_tokens import LONGEST_GAME, LONGEST_LINE
@@ -67,6 +71,32 @@ def test_a_sacrifice_that_a_deeper_search_bears_out_gets_no_mark(file, twin):
     assert twin.analyse("r4rQk/6pp/7N/8/8/8/q5PP/7K b - - 1 1", depth=1).score.cp > 500
     [game] = games_in(annotate(file(text), depth=1).out)
     assert not game.next().nags
+
+
+@pytest.mark.parametrize(
+    ("lost_cp", "marks"),
+    [
+        ({1: 10}, []),
+        ({1: 60, 4: 10}, []),
+        ({1: 60, 4: 120}, ["mistakes"]),
+        ({1: 60, 4: 60, 7: 10}, []),
+        ({1: 60, 4: 30, 7: 60}, ["inaccuracies"]),
+    ],
+)
+def test_only_a_move_in_doubt_is_searched_a_third_time(file, twin, lost_cp, marks):
+    """``lost_cp`` is what 1. a3 loses at each depth that may be asked for."""
+    best = chess.Move.from_uci("e2e4")
+
+    def search(board, limits, root_moves=None):
+        sign = 1 if board.move_stack else -bool(root_moves)
+        score = Score(cp=sign * lost_cp[limits.depth])
+        return SimpleNamespace(
+            score=score, best_move=best, pv=[best], depth=limits.depth, outcome=None
+        )
+
+    engine = SimpleNamespace(search=search, info=twin.info, new_game=twin.new_game)
+    [game] = read_games(file("1. a3"))
+    assert annotate_game(engine, game, Limits(1)).marks == marks
 
 
 def test_a_lead_is_signed_for_white_whoever_has_moved(file):
