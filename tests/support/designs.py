@@ -15,9 +15,8 @@ from bellrook.boards.memory.sdram import Pins, SdramController
 from bellrook.boards.memory.store import SdramStore
 from bellrook.boards.memory.timing import Timing
 from bellrook.hdl.chip import Chip
-from bellrook.hdl.evaluation.classic import ClassicEvaluator
+from bellrook.hdl.core.parts import EVALUATOR_KINDS
 from bellrook.hdl.evaluation.material import Material
-from bellrook.hdl.evaluation.nnue.evaluator import NetworkEvaluator
 from bellrook.hdl.movegen.array import Array, Board
 from bellrook.hdl.movegen.cell import Cell
 from bellrook.hdl.movegen.generator import MoveGenerator, Progress
@@ -60,16 +59,17 @@ class Datapath(wiring.Component):
     slow: Out(Score)
     ready: Out(1)
 
-    def __init__(self, evaluator=ClassicEvaluator):
+    def __init__(self, kind):
         super().__init__()
-        self._evaluator = evaluator
+        self._kind = kind
 
     def elaborate(self, platform):
         wires = Wires(self)
         position = wires.add("position", Position(64))
         generator = wires.add("generator", MoveGenerator(64, tiled=True))
         material = wires.add("material", Material())
-        evaluator = wires.add("evaluator", self._evaluator(DEFAULT, tiled=True))
+        preset = DEFAULT.with_evaluator(self._kind)
+        evaluator = wires.add("evaluator", EVALUATOR_KINDS[self._kind](preset, tiled=True))
         feed, pass_on = wires.feed, wires.pass_on
         wires.join(generator.board, evaluator.board, wiring.flipped(self.board))
 
@@ -119,8 +119,8 @@ class ChipWithSdram(wiring.Component):
 COMPONENTS = {
     "cell": lambda: Cell(1),
     "array": lambda: Array(tiled=True),
-    "datapath": Datapath,
-    "network": lambda: Datapath(NetworkEvaluator),
+    "datapath": lambda: Datapath("classic"),
+    "network": lambda: Datapath("network"),
     "chip": lambda: Chip(DEFAULT.self_contained()),
     "sdram": lambda: SdramController(Timing.at(SDRAM_HZ)),
     "team": ChipWithSdram,
