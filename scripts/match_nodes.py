@@ -24,19 +24,19 @@ PATIENCE_S = 600.0
 RULES = Rules(TimeControl(PATIENCE_S), resign_cp=400, draw_cp=15, max_moves=130)
 
 
-def play(ours: BlockingPlayer, theirs: BlockingPlayer, pairing: Pairing, nodes: int) -> float:
-    """Our points."""
+def play(ours: BlockingPlayer, theirs: BlockingPlayer, pairing: Pairing, nodes: list[int]) -> float:
+    """Our points. ``nodes`` are ours a move, and then theirs."""
     board, replies = pairing.start.copy(), list[Reply]()
     ours.new_game()
     theirs.new_game()
     while not (ending := ending_by_rule(board) or RULES.adjudicate(board, replies)):
-        mover = ours if board.turn == pairing.color else theirs
-        replies.append(mover.move(board, f"nodes {nodes}", PATIENCE_S))
+        mover, limit = (ours, nodes[0]) if board.turn == pairing.color else (theirs, nodes[1])
+        replies.append(mover.move(board, f"nodes {limit}", PATIENCE_S))
         board.push(replies[-1].move)
     return 0.5 if ending.result == DRAW else float(ending.result == win_for(pairing.color))
 
 
-def play_all(opponent: str, pairings: Iterator[Pairing], nodes: int, log: Path) -> None:
+def play_all(opponent: str, pairings: Iterator[Pairing], nodes: list[int], log: Path) -> None:
     with (
         closing(BlockingPlayer(own_program("twin"))) as ours,
         closing(BlockingPlayer(Program(shlex.split(opponent), {}, PATIENCE_S))) as theirs,
@@ -57,6 +57,7 @@ def main() -> None:
     parser.add_argument("opponent", help="its command, with any arguments")
     parser.add_argument("log", type=Path)
     parser.add_argument("--nodes", type=int, default=1_000_000)
+    parser.add_argument("--opponent-nodes", type=int, help="by default the same")
     parser.add_argument("--games", type=int, default=400)
     parser.add_argument("--seed", type=int, default=0, help="decides the openings")
     parser.add_argument("--concurrency", type=int, default=2)
@@ -67,7 +68,8 @@ def main() -> None:
     pairings = paired(shuffled(read_openings(options.openings), options.seed), options.games)
     todo = iter([pairing for pairing in pairings if pairing.number not in done])
     with ThreadPoolExecutor(options.concurrency) as pool:
-        arguments = options.opponent, todo, options.nodes, options.log
+        nodes = [options.nodes, options.opponent_nodes or options.nodes]
+        arguments = options.opponent, todo, nodes, options.log
         for table in [pool.submit(play_all, *arguments) for _ in range(options.concurrency)]:
             table.result()
 
