@@ -105,7 +105,7 @@ class Released:
     """The ``Contestant`` of a release's own copy of this script, in that release's Python."""
 
     def __init__(self, checkout: Path, cycles: int) -> None:
-        command = checkout.resolve() / ".venv/bin/python", "-c", RELEASED, str(cycles)
+        command = checkout.resolve() / ".venv/bin/python", "-E", "-c", RELEASED, str(cycles)
         process = Popen(command, cwd=checkout / "scripts", stdin=PIPE, stdout=PIPE, text=True)
         assert process.stdin and process.stdout
         self._tell, self._answers = partial(print, file=process.stdin, flush=True), process.stdout
