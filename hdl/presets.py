@@ -45,6 +45,7 @@ class Preset:
     check_bits: int = 32
     shared_bits: int = 21
     external_memory: bool = True
+    chess960: bool = True
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "techniques", self.techniques & ~RETIRED)
@@ -109,6 +110,7 @@ SMALL = Preset(
     evaluator=PIECES_ONLY,
     slots=4,
     techniques=Technique.REDUCTIONS | Technique.CHECK_EXTENSION,
+    chess960=False,
 )
 """For a part with little logic and few block RAMs.
 

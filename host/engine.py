@@ -47,6 +47,7 @@ class Engine:
     """Made by ``open_device``; close it when done. Calls from several threads take turns.
 
     Each ``position`` is ``"startpos"``, a FEN or a ``chess.Board``, and ``moves`` play on from it.
+    With ``chess960``, or a board that has it, castling is the king's move to its rook's square.
     """
 
     def __init__(self, device: Device, weights: Weights) -> None:
@@ -85,19 +86,19 @@ class Engine:
             yield
 
     @contextmanager
-    def _turn_at(self, position: Position, moves: Moves) -> Iterator[chess.Board]:
+    def _turn_at(self, position: Position, moves: Moves, chess960: bool) -> Iterator[chess.Board]:
         """A turn, with this position as the device's root."""
         with self._turn():
-            board = read_position(position, moves)
+            board = read_position(position, moves, chess960)
             self._device.abandon()
             set_root(self._device, board)
             yield board
 
     def legal_moves(
-        self, position: Position = "startpos", *, moves: Moves = ()
+        self, position: Position = "startpos", *, moves: Moves = (), chess960: bool = False
     ) -> list[chess.Move]:
         """In the order in which the chip finds them."""
-        with self._turn_at(position, moves) as board:
+        with self._turn_at(position, moves, chess960) as board:
             return list_moves(self._device, board)
 
     def perft(
@@ -108,18 +109,21 @@ class Engine:
         moves: Moves = (),
         divide: bool = False,
         on_count: Callable[[int], None] | None = None,
+        chess960: bool = False,
     ) -> Perft:
         """Counts the leaves ``depth`` plies down. ``on_count`` hears of the total as it grows."""
         depth, on_count = whole("depth", depth), listener("on_count", on_count)
-        with self._turn_at(position, moves) as board:
+        with self._turn_at(position, moves, chess960) as board:
             counter = LeafCounter(self._device, board, on_count, self._turns.closing)
             return counter.run(depth, divide)
 
-    def evaluate(self, position: Position = "startpos", *, moves: Moves = ()) -> Evaluation:
+    def evaluate(
+        self, position: Position = "startpos", *, moves: Moves = (), chess960: bool = False
+    ) -> Evaluation:
         """The chip's static score, term by term."""
         terms = self.info.terms
         masks = [(1 << len(terms)) - 1, 0, *(1 << bit for bit in range(len(terms)))]
-        with self._turn_at(position, moves) as board:
+        with self._turn_at(position, moves, chess960) as board:
             outcomes = self._device.run_all(jobs.evaluate([], mask) for mask in masks)
         total, fast, *scores = (outcome.score for outcome in outcomes)
         shares = {term: score - fast for term, score in zip(terms, scores, strict=True)}
@@ -141,6 +145,7 @@ class Engine:
         without: str | Iterable[str] = (),
         on_depth: Callable[[Analysis], None] | None = None,
         stop: Event | None = None,
+        chess960: bool = False,
     ) -> Analysis:
         """Searches until a limit is reached or ``stop`` is set; with no limit, for five seconds.
 
@@ -154,7 +159,7 @@ class Engine:
             raise ChipError(f"the number of lines must be 1 or more, not {multipv}")
         options = SearchOptions.without(texts("without", without))
         return self.search(
-            read_position(position, moves),
+            read_position(position, moves, chess960),
             limits,
             control=Control(stop),
             multipv=multipv,
@@ -181,6 +186,8 @@ class Engine:
         ``board`` must be playable, as ``read_position`` makes it. Whatever the limits, the answer
         has a legal move if there is one, and so has the analysis in a ``DeviceLostError``.
         """
+        if board.chess960:
+            self.info.require_chess960()
         control, on_depth = control or Control(), listener("on_depth", on_depth)
         control.closing = self._turns.closing
         options = options if limits.mate is None else options.proving()

@@ -5,7 +5,7 @@ from amaranth.lib import wiring
 from amaranth.lib.wiring import In, Out
 
 from bellrook.hdl.protocol.layouts import COUNTER_BITS, BestMove
-from bellrook.hdl.rules.encoding import FromTo, Move
+from bellrook.hdl.rules.encoding import FromTo, Piece
 
 
 class Counters(wiring.Component):
@@ -19,7 +19,8 @@ class Counters(wiring.Component):
     running: In(1)
     counted: In(1)
     budget: In(32)
-    last: In(Move)
+    last: In(FromTo)
+    placed: In(Piece)
     chosen: In(1)
     found: In(FromTo)
     looked_up: In(1)
@@ -38,9 +39,8 @@ class Counters(wiring.Component):
         with m.If(self.counted):
             m.d.sync += self.positions.eq(self.positions + 1)
         with m.If(self.chosen):
-            m.d.sync += [
-                self.move[name].eq(self.last[name]) for name in ("origin", "target", "placed")
-            ]
+            m.d.sync += [self.move[name].eq(self.last[name]) for name in ("origin", "target")]
+            m.d.sync += self.move.placed.eq(self.placed)
         with m.If(self.looked_up):
             m.d.sync += [self.move[name].eq(self.found[name]) for name in ("origin", "target")]
             m.d.sync += self.move.placed.eq(self.found.as_value().any())

@@ -21,6 +21,7 @@ class Wiring:
         self._state, self._switches = parts.controller.state, parts.switchboard.switches
         self._pointer, self._black = parts.position.pointer, parts.position.black
         self._last, self._node = parts.position.frame.last, parts.node.frame
+        self._last_squares = parts.position.last_squares
         self._was_null = self._last.is_null() & self._switches.null_move
         self._forget = parts.loader.write.sets(Setting.FORGET)
 
@@ -49,25 +50,34 @@ class Wiring:
         wanted = Mux(loader.perft, controller.legal, parts.window.improves)
         feed(counters, begin=loader.begin, running=loader.running, counted=controller.counted)
         feed(counters, budget=loader.header.arguments.subtree.budget)
-        feed(counters, last=self._last, chosen=back_at_top & wanted)
+        feed(
+            counters, last=self._last_squares, placed=self._last.placed, chosen=back_at_top & wanted
+        )
 
     def _board(self) -> None:
         feed, parts, state, node = self._wires.feed, self._parts, self._state, self._node
         loader, position, generator = parts.loader, parts.position, parts.generator
-        feed(position, state=state, move=generator.move, legal=parts.controller.legal)
-        feed(position, clear=loader.clear, rebase=loader.rebase)
-        feed(position, load=loader.load, rules=loader.header.arguments.rules)
+        pass_on, setup = self._wires.pass_on, loader.header.arguments.setup
+        pass_on(generator, position, "move castles")
+        pass_on(loader, position, "clear rebase load")
+        feed(position, state=state, legal=parts.controller.legal, rules=setup.rules)
         feed(position, mark_unique=loader.play & loader.step.passant_was_legal)
+        if parts.preset.chess960:
+            feed(position, given_variant=setup.variant)
+            feed(generator, given_castles=loader.step.castles)
+        else:
+            self._wires.tie_off(position, "given_variant")
+            self._wires.tie_off(generator, "given_castles")
 
-        feed(generator, state=state, pointer=self._pointer, black=self._black)
-        feed(generator, edit=position.edit, king=position.king, foe_king=position.foe_king)
-        feed(generator, rules=position.frame.rules, given=loader.step.move, take=loader.play)
+        pass_on(position, generator, "pointer black edit king foe_king variant")
+        feed(generator, state=state, rules=position.frame.rules)
+        feed(generator, given=loader.step.move, take=loader.play)
         feed(generator, in_check=node.in_check, main_search=node.main_search | node.in_check)
 
         repetition = parts.repetition
         feed(repetition, state=state, black=self._black, ply=self._pointer.ply)
         feed(repetition, move=generator.move, last=self._last, reach=position.frame.reach)
-        feed(repetition, clear=loader.clear, forget=loader.load)
+        feed(repetition, clear=loader.clear, forget=loader.load, rook_file=position.rook_file)
 
     def _evaluation(self) -> None:
         feed, parts = self._wires.feed, self._parts
@@ -76,7 +86,7 @@ class Wiring:
             feed(part, state=self._state, last=self._last, clear=loader.clear)
         self._wires.join(parts.generator.board, evaluator.board)
         feed(evaluator, pointer=self._pointer, black=self._black, move=parts.generator.move)
-        self._wires.pass_on(parts.position, evaluator, "king foe_king")
+        self._wires.pass_on(parts.position, evaluator, "king foe_king extra rook_file")
         feed(evaluator, phase=parts.material.phase, write=loader.write, wanted=~loader.perft)
         feed(evaluator, terms=Mux(loader.evaluate, loader.header.arguments.terms, -1))
 
@@ -183,14 +193,14 @@ class Wiring:
         feed(table, pieces_key=parts.repetition.key, look_up=loader.look_up)
         feed(table, arriving_pieces_key=parts.repetition.arriving_key)
         feed(table, pointer=self._pointer, black=self._black, rules=parts.position.frame.rules)
-        feed(table, last=self._last, depth=self._node.depth, pruned=controller.facts.pruned)
+        feed(table, last=self._last_squares, depth=self._node.depth)
         feed(table, passant_open=parts.generator.passant_open, unwinding=controller.unwinding)
         feed(
             table,
             is_young=~self._node.top & (self._node.scout | (parts.node.parent.tried >= ELDERS)),
         )
 
-        feed(table, futile=parts.pruner.futile)
+        feed(table, futile=parts.pruner.futile, pruned=controller.facts.pruned)
 
         wires.pass_on(table, private, "arriving_key key store")
         feed(private, probe=state.attack, forget=self._forget)
@@ -218,8 +228,8 @@ class Wiring:
         quiet = (last.captured == Piece.NONE) & (last.placed == last.piece) & ~last.is_null()
         judged = quiet & parent.main_search & ~parent.in_check & ~controller.unwinding
         if killers:
-            feed(killers, state=self._state, ply=self._pointer.ply, last=last, forget=self._forget)
-            feed(killers, refutes=self._switches.killers & judged & cutoff)
+            feed(killers, state=self._state, ply=self._pointer.ply, forget=self._forget)
+            feed(killers, last=self._last_squares, refutes=self._switches.killers & judged & cutoff)
             feed(parts.stage_filter, killers=killers.moves)
         elif parts.stage_filter:
             wires.tie_off(parts.stage_filter, "killers")

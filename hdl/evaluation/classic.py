@@ -24,7 +24,8 @@ class ClassicEvaluator(Evaluator):
         shared = {name: getattr(self, name) for name in ("state", "black", "phase", "write")}
 
         fast = wires.add("fast", FastEvaluator(self._preset.stack_plies))
-        feed(fast, **shared, move=self.move, last=self.last, pointer=self.pointer, clear=self.clear)
+        feed(fast, **shared)
+        wires.pass_on(self, fast, "move last rook_file pointer clear")
         feed(self, quick=fast.score, ready=1)
 
         if spec.refines:

@@ -4,7 +4,7 @@ from amaranth import Cat, Const, Module, Mux, Signal, Value
 from amaranth.lib import data, wiring
 from amaranth.lib.wiring import In, Out
 
-from bellrook.hdl.movegen.position import rook_files
+from bellrook.hdl.movegen.position import rook_post
 from bellrook.hdl.primitives.ram import block_ram
 from bellrook.hdl.primitives.stack import Pointer, Stack
 from bellrook.hdl.primitives.states import State
@@ -33,6 +33,7 @@ class FastEvaluator(wiring.Component):
     state: In(State)
     move: In(Move)
     last: In(Move)
+    rook_file: In(3)
     black: In(1)
     pointer: In(Pointer)
     clear: In(1)
@@ -73,9 +74,8 @@ class FastEvaluator(wiring.Component):
             m.d.comb += gain.addr.eq(seen_by(self.black, move.piece, move.origin))
             m.d.comb += loss.addr.eq(seen_by(self.black, move.placed, move.target))
         with m.Elif(state.make_extra & (last.piece == Piece.KING)):
-            corner, post = rook_files(last)
-            m.d.comb += gain.addr.eq(entry(Piece.ROOK, corner, 0))
-            m.d.comb += loss.addr.eq(entry(Piece.ROOK, post, 0))
+            m.d.comb += gain.addr.eq(entry(Piece.ROOK, self.rook_file, 0))
+            m.d.comb += loss.addr.eq(entry(Piece.ROOK, rook_post(last), 0))
         with m.Elif(state.make_extra):
             m.d.comb += loss.addr.eq(entry(Piece.PAWN, last.target.file, 3))
         with m.Elif(~state.null):

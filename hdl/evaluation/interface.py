@@ -19,7 +19,7 @@ class Evaluator(wiring.Component):
        ``ready``.
     3. In the next cycle, ``refinement`` is what must be added to ``quick``.
 
-    move, last, black, king, foe_king, pointer, board
+    move, extra, last, rook_file, black, king, foe_king, pointer, board
         From the generator and ``Position``. A move's victim is there a cycle before ``make``,
         unless the state is then ``null``.
     phase
@@ -36,7 +36,9 @@ class Evaluator(wiring.Component):
 
     state: In(State)
     move: In(Move)
+    extra: In(1)
     last: In(Move)
+    rook_file: In(3)
     black: In(1)
     king: In(Square)
     foe_king: In(Square)

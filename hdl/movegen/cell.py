@@ -33,6 +33,7 @@ class Scan(data.Struct):
         The mover's pieces transmit. ``pending`` becomes the squares that they can move to:
         captures and promotions if ``noisy``, and the rest if ``quiet``, both of which are clear
         in any other scan. With ``evading``, only the king may leave the squares that were pending.
+        With ``foe_king``, the opposing king becomes pending too.
     aggressors
         The focus transmits as every kind of piece, and stops being pending. The mover's pieces
         that it reaches become pending, if the ``*_may`` field for their kind allows. Pawns
@@ -59,6 +60,7 @@ class Scan(data.Struct):
     noisy: 1
     quiet: 1
     evading: 1
+    foe_king: 1
     pieces_may: 1
     king_may: 1
     pawn_may: 1
@@ -183,6 +185,7 @@ class Cell(LaneCell):
         restored = when(scan.restore, self.saved_pending)
         found = (victim | aggressor | self.castling) & ~self.barred
         found |= when(scan.evasions, between) | when(scan.sight, self.attacked)
+        found |= when(scan.foe_king, king & ~self.own)
         finding = scan.victims | scan.aggressors | scan.evasions | scan.sight
         with m.If(finding | scan.restore | scan.retire):
             m.d.sync += self.pending.eq(found | kept | restored)

@@ -1,18 +1,18 @@
 """Move sequencing: steers the array and the arbiter through a position's moves."""
 
 from amaranth import Array as Table
-from amaranth import Cat, Const, Module, Mux, Signal, Value
+from amaranth import Cat, Module, Mux, Signal, Value
 from amaranth.lib import data, wiring
 from amaranth.lib.wiring import In, Out
 
 from bellrook.hdl.primitives.stack import Pointer, Stack
 from bellrook.hdl.primitives.states import State
-from bellrook.hdl.rules.bitboards import select, union, when
-from bellrook.hdl.rules.castling import CASTLINGS
-from bellrook.hdl.rules.encoding import PROMOTIONS, Move, Piece, Rules, Square
+from bellrook.hdl.rules.bitboards import select
+from bellrook.hdl.rules.encoding import PROMOTIONS, Move, Piece, Rules, Square, Variant
 
 from .arbiter import KINDS, Arbiter
 from .array import Array, Board, Edit
+from .castler import Castler
 
 NULL_MOVE = Move.const({"origin": {"rank": 3}, "target": {"rank": 3}})
 """On a square that no castling right depends on."""
@@ -56,10 +56,12 @@ class Steering(wiring.Signature):
         In ``find_victims``: the stage includes the losing captures.
     barred
         The squares that this cycle's scan must not make pending.
+    castling_barred
+        In ``find_victims``: the stage has no place for a Chess960 castling.
     """
 
     def __init__(self) -> None:
-        flags = dict.fromkeys(("killer_due", "hinting", "losing_due"), Out(1))
+        flags = dict.fromkeys(("killer_due", "hinting", "losing_due", "castling_barred"), Out(1))
         super().__init__({"hinted": Out(Move), **flags, "barred": Out(64)})
 
 
@@ -70,14 +72,16 @@ class MoveGenerator(wiring.Component):
     leading; quiet moves follow. In check the two groups are one. A move may still leave the
     king in check, by a pin for instance. ``exposed`` tells of that once it is made.
 
-    edit, black, king, foe_king, rules, pointer
+    edit, black, king, foe_king, rules, variant, pointer
         From ``Position``.
     in_check
         Valid from ``decide`` on.
     main_search
         Underpromotions are wanted.
-    given, take
-        Loads ``move`` with one that was not generated.
+    castles
+        ``move`` is the king's part in a Chess960 castling.
+    given, given_castles, take
+        Loads those two with a move that was not generated.
     steering
         From ``StageFilter``.
     favoured
@@ -103,15 +107,18 @@ class MoveGenerator(wiring.Component):
     king: In(Square)
     foe_king: In(Square)
     rules: In(Rules)
+    variant: In(Variant)
     pointer: In(Pointer)
     in_check: In(1)
     main_search: In(1)
     given: In(Move)
+    given_castles: In(1)
     take: In(1)
     steering: In(Steering())
     favoured: In(64)
     board: Out(Board())
     move: Out(Move)
+    castles: Out(1)
     checked: Out(1)
     exposed: Out(1)
     found: Out(1)
@@ -125,13 +132,14 @@ class MoveGenerator(wiring.Component):
         super().__init__()
         self._array = Array(tiled=tiled)
         self._arbiter = Arbiter(tiled=tiled)
-        self._stack = Stack(GeneratorFrame, plies, late=True)
+        self._castler = Castler()
+        self.stack = Stack(GeneratorFrame, plies, late=True)
 
     def elaborate(self, platform: object) -> Module:
         m = Module()
         m.submodules.array = array = self._array
         m.submodules.arbiter = arbiter = self._arbiter
-        m.submodules.stack = stack = self._stack
+        m.submodules.stack = stack = self.stack
         wiring.connect(m, array.board, wiring.flipped(self.board))
         state, board, move = self.state, array.board, self.move
         kings = board.pieces[-1]
@@ -198,7 +206,9 @@ class MoveGenerator(wiring.Component):
         may_block = ~self.in_check | defended
         en_passant = self.rules.passant & (target == passant)
         pawn_captures = state.decide | capture | noisy & en_passant
-        pawn_pushes = may_block & Mux(self._on_last_rank(), noisy, quiet)
+        pawn_pushes = (
+            may_block & ~self._castler.at_foe_king & Mux(self._on_last_rank(), noisy, quiet)
+        )
         m.d.comb += [
             scan.pieces_may.eq(state.decide | capture | quiet & may_block),
             scan.king_may.eq((capture | quiet) & ~defended),
@@ -212,20 +222,25 @@ class MoveGenerator(wiring.Component):
         return (self.move.target.rank == 0) | (self.move.target.rank == 7)
 
     def _castle(self, m: Module) -> None:
-        state, board = self.state, self._array.board
-        marks, quiet = [], self.progress.quiet | self.steering.hinting
-        for right, castling in zip(self.rules.rights.as_value(), CASTLINGS, strict=True):
-            blocked = (board.occupied & castling.empty).any()
-            attacked = (board.danger & castling.safe).any()
-            allowed = right & (self.black == castling.black) & ~blocked & ~attacked
-            chosen = state.find_aggressors & (self.move.target.as_value() == castling.king_to)
-            marks.append(when(allowed & state.find_victims, Const(1 << castling.king_to, 64)))
-            marks.append(when(allowed & chosen & quiet, Const(1 << castling.king, 64)))
-        m.d.comb += self._array.castling.eq(union(marks))
+        m.submodules.castler = castler = self._castler
+        array, steering = self._array, self.steering
+        wiring.connect(m, array.board, castler.board)
+        m.d.comb += [
+            castler.state.eq(self.state),
+            castler.black.eq(self.black),
+            castler.king.eq(self.king),
+            castler.rights.eq(self.rules.rights),
+            castler.variant.eq(self.variant),
+            castler.target.eq(self.move.target),
+            castler.at_foe_king.eq(self.move.target == self.foe_king),
+            castler.quiet.eq(self.progress.quiet | steering.hinting),
+            array.castling.eq(castler.marks),
+            array.scan.foe_king.eq(castler.marks_foe_king & ~steering.castling_barred),
+        ]
 
     def _choose(self, m: Module) -> None:
         state, move, progress = self.state, self.move, self.progress
-        arbiter, parent = self._arbiter, self._stack.parent
+        arbiter, parent = self._arbiter, self.stack.parent
 
         # A pawn with promotions to come stays pending, and so is picked again.
         again = Signal()
@@ -240,7 +255,11 @@ class MoveGenerator(wiring.Component):
                 move.piece.eq(arbiter.piece),
                 move.placed.eq(Mux(promotes, promoted, arbiter.piece)),
                 again.eq(promotes & self.main_search & (progress.promotion != len(PROMOTIONS) - 1)),
+                self.castles.eq(self._castler.chosen),
             ]
+            with m.If(self._castler.chosen):
+                m.d.sync += [move.origin.eq(self.king), move.target.eq(self._castler.king_to)]
+                m.d.sync += [move.piece.eq(Piece.KING), move.placed.eq(Piece.KING)]
         picking = state.decide | state.resolve | state.plan | state.pick_victim
         with m.If(picking | state.make & ~more):
             m.d.sync += [move.target.eq(arbiter.square), move.captured.eq(arbiter.piece)]
@@ -248,14 +267,14 @@ class MoveGenerator(wiring.Component):
             m.d.sync += [move.target.eq(parent.target), move.captured.eq(parent.captured)]
         with m.Elif(state.attack):
             m.d.sync += move.target.eq(self.king)  # The focus, should evasions be needed.
-        with m.Elif(state.aim):
+        with m.Elif(state.aim | state.make & self.castles):
             m.d.sync += move.target.eq(self.foe_king)
         with m.Elif(state.hint):
             m.d.sync += move.eq(self.steering.hinted)
         with m.Elif(state.null):
-            m.d.sync += [move.eq(NULL_MOVE), again.eq(0)]
+            m.d.sync += [move.eq(NULL_MOVE), again.eq(0), self.castles.eq(0)]
         with m.If(self.take):
-            m.d.sync += move.eq(self.given)
+            m.d.sync += [move.eq(self.given), self.castles.eq(self.given_castles)]
 
         with m.If(state.make):
             m.d.sync += [

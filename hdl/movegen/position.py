@@ -7,7 +7,16 @@ from amaranth.lib.wiring import In, Out
 from bellrook.hdl.primitives.stack import Pointer, Stack
 from bellrook.hdl.primitives.states import State
 from bellrook.hdl.rules.castling import CASTLINGS, LONG, SHORT, Castling
-from bellrook.hdl.rules.encoding import FIFTY_MOVES, Move, Piece, Rules, Square
+from bellrook.hdl.rules.encoding import (
+    FIFTY_MOVES,
+    STANDARD,
+    FromTo,
+    Move,
+    Piece,
+    Rules,
+    Square,
+    Variant,
+)
 
 from .array import Edit
 
@@ -32,10 +41,13 @@ class PositionFrame(data.Struct):
     expired: 1
 
 
-def rook_files(move: Move) -> tuple[Value, Value]:
-    """Where the rook starts and ends in the castling ``move``."""
-    short = move.target.file[2]
-    return Mux(short, SHORT.rook, LONG.rook), Mux(short, SHORT.rook_to, LONG.rook_to)
+def is_short(castling: Move) -> Value:
+    return castling.target.file[2]
+
+
+def rook_post(castling: Move) -> Value:
+    """The file on which the rook ends."""
+    return Mux(is_short(castling), SHORT.rook_to, LONG.rook_to)
 
 
 class Position(wiring.Component):
@@ -43,12 +55,13 @@ class Position(wiring.Component):
 
     A move takes one cycle each way, or two if it changes a third square.
 
-    move
-        Made in the ``make`` state. ``extra`` says at once whether it needs ``make_extra``.
+    move, castles
+        From the generator, and made in ``make``. ``extra`` says at once whether it needs
+        ``make_extra``.
     clear
         Empties the board, and gives White the move.
-    load, rules
-        Sets the rules' state, and forgets all earlier positions.
+    load, rules, given_variant
+        Sets the rules' state and the ``variant``, and forgets all earlier positions.
     rebase
         Makes this position the root, ply 0.
     mark_unique
@@ -57,13 +70,19 @@ class Position(wiring.Component):
         While unmaking: the move was legal.
     black, king, foe_king
         Black is to move; where the mover's king stands, and the opponent's.
+    rook_file
+        Where the rook started, if the last move was castling.
+    last_squares
+        The last move, as a hint would give it.
     """
 
     state: In(State)
     move: In(Move)
+    castles: In(1)
     clear: In(1)
     load: In(1)
     rules: In(Rules)
+    given_variant: In(Variant)
     rebase: In(1)
     mark_unique: In(1)
     legal: In(1)
@@ -72,6 +91,9 @@ class Position(wiring.Component):
     black: Out(1)
     king: Out(Square)
     foe_king: Out(Square)
+    variant: Out(Variant, init=STANDARD)
+    rook_file: Out(3)
+    last_squares: Out(FromTo)
     pointer: Out(Pointer)
     frame: Out(PositionFrame)
     parent: Out(PositionFrame)
@@ -79,10 +101,11 @@ class Position(wiring.Component):
     def __init__(self, plies: int) -> None:
         super().__init__()
         self._plies = plies
+        self.stack = Stack(PositionFrame, plies)
 
     def elaborate(self, platform: object) -> Module:
         m = Module()
-        m.submodules.stack = stack = Stack(PositionFrame, self._plies)
+        m.submodules.stack = stack = self.stack
         state, frame, move = self.state, self.frame, self.move
         ply = Signal(range(self._plies))
         m.d.comb += [
@@ -92,15 +115,17 @@ class Position(wiring.Component):
             stack.push.eq(state.make),
             stack.frame.eq(frame),
             self.parent.eq(stack.parent),
-            self.extra.eq(move.is_castling() | move.is_en_passant()),
+            self.extra.eq(move.is_castling() | move.is_en_passant() | self.castles),
         ]
         self._edit(m)
+        self._edit_chess960_castling(m)
 
-        def leaves(castling: Castling) -> Value:
-            origin, target = move.origin.as_value(), move.target.as_value()
-            return (origin == castling.king) | (origin == castling.rook) | (target == castling.rook)
+        def leaves(castling: Castling, file: Value) -> Value:
+            rook = Square(Cat(file, Const(castling.rook // 8, 3)))
+            king_moves = (move.piece == Piece.KING) & (self.black == castling.black)
+            return king_moves | (move.origin == rook) | (move.target == rook)
 
-        lost = frame.rules.rights.as_value() & Cat(map(leaves, CASTLINGS))
+        lost = frame.rules.rights.as_value() & Cat(map(leaves, CASTLINGS, self.variant.rook_files))
         zeroing = (move.piece == Piece.PAWN) | (move.captured != Piece.NONE)
         ticks = ~frame.expired
         fresh = zeroing | lost.any() | frame.unique | move.is_null()
@@ -142,6 +167,10 @@ class Position(wiring.Component):
             returned = Mux(last.piece == Piece.KING, last.origin, self.foe_king)
             m.d.sync += [self.foe_king.eq(self.king), self.king.eq(returned)]
 
+        with m.If(self.load):
+            m.d.sync += self.variant.eq(
+                Mux(self.given_variant.chess960, self.given_variant, STANDARD)
+            )
         with m.If(self.clear):
             m.d.sync += self.black.eq(0)
         with m.If(self.rebase):
@@ -156,10 +185,9 @@ class Position(wiring.Component):
             edit.clear.eq(self.clear),
             edit.enable.eq(moving | extra),
             write.turn.eq(state.make | state.unmake),
+            self.rook_file.eq(self.variant.rook_file(~self.black, is_short(last))),
+            self.last_squares.eq(Cat(last.origin, last.target)),
         ]
-
-        def on_its_rank(file: Value) -> Square:
-            return Square(Cat((file | Const(0, 3))[:3], last.origin.rank))
 
         with m.If(state.make):
             m.d.comb += [
@@ -176,14 +204,30 @@ class Position(wiring.Component):
                 write.target.piece.eq(last.captured),
             ]
         with m.Elif(last.piece == Piece.KING):
-            corner, post = rook_files(last)
-            m.d.comb += [edit.origin.eq(on_its_rank(corner)), edit.target.eq(on_its_rank(post))]
+            m.d.comb += [edit.origin.file.eq(self.rook_file), edit.target.file.eq(rook_post(last))]
+            m.d.comb += [square.rank.eq(last.origin.rank) for square in (edit.origin, edit.target)]
             with m.If(state.make_extra):
                 m.d.comb += write.target.piece.eq(Piece.ROOK)
             with m.If(state.unmake_extra):
                 m.d.comb += write.origin.piece.eq(Piece.ROOK)
         with m.Else():
-            taken = on_its_rank(last.target.file)
+            taken = Cat(last.target.file, last.origin.rank)
             m.d.comb += [edit.origin.eq(taken), edit.target.eq(taken)]
             with m.If(state.unmake_extra):
                 m.d.comb += [write.target.piece.eq(Piece.PAWN), write.target.own.eq(1)]
+
+    def _edit_chess960_castling(self, m: Module) -> None:
+        """Either man may end where the other began, so both are lifted before they are dropped."""
+        state, edit, write, last = self.state, self.edit, self.edit.write, self.frame.last
+        castled = self.variant.chess960 & self.frame.extra & (last.piece == Piece.KING)
+        with m.If(castled):
+            m.d.comb += self.last_squares.eq(Cat(self.rook_file, last.origin.rank, self.king))
+        with m.If(state.make & self.castles):
+            m.d.comb += edit.target.file.eq(self.variant.rook_file(self.black, is_short(self.move)))
+            m.d.comb += write.target.piece.eq(Piece.NONE)
+        with m.If(castled & (state.make_extra | state.unmake_extra)):
+            m.d.comb += edit.origin.file.eq(last.target.file)
+            m.d.comb += write.origin.piece.eq(Mux(state.make_extra, Piece.KING, Piece.NONE))
+        with m.If(castled & state.unmake):
+            m.d.comb += edit.target.file.eq(self.rook_file)
+            m.d.comb += [write.target.piece.eq(Piece.ROOK), write.target.own.eq(1)]

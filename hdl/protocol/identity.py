@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from bellrook.hdl.errors import ChipError
 from bellrook.hdl.presets import Preset
 from bellrook.hdl.spec.evaluators import EVALUATORS, NETWORK, EvaluatorSpec
 from bellrook.hdl.spec.sizes import NAME_BYTES
@@ -27,6 +28,7 @@ def identity_of(preset: Preset, clock_hz: int = 0, build: int = 0, shared_bits: 
                 "slow_evaluation": preset.evaluator.refines,
                 "more_terms": preset.evaluator.terms == TERMS,
                 "techniques": first,
+                "chess960": preset.chess960,
             },
             "clock_hz": clock_hz,
             "build": build,
@@ -60,6 +62,7 @@ class DeviceInfo:
     more_terms: bool = False
     shared_entries: int = 0
     memory_failed: bool = False
+    chess960: bool = False
 
     @property
     def terms(self) -> tuple[str, ...]:
@@ -73,6 +76,14 @@ class DeviceInfo:
         """Internal. The handshake has made sure that the layout is known."""
         described = self.evaluator_layout, self.terms
         return next(known for known in EVALUATORS if (known.layout, known.terms) == described)
+
+    def require_chess960(self) -> None:
+        """Internal."""
+        if not self.chess960:
+            raise ChipError(
+                f"the chip {self.preset} was built without Chess960; use sim or twin with their "
+                "own preset, or an ECP5 board after `bellrook flash`"
+            )
 
 
 def _supplement(body: bytes, name: str) -> int:
@@ -97,5 +108,6 @@ def read_identity(body: bytes) -> DeviceInfo:
         techniques=EVERY_TECHNIQUE & (later | unpack(Identity, bits, "features__techniques")),
         shared_entries=1 << shared_bits if shared_bits and not failed else 0,
         memory_failed=bool(failed),
+        chess960=bool(unpack(Identity, bits, "features__chess960")),
         **{field: unpack(Identity, bits, field) for field in plain},
     )

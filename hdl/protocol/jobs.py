@@ -4,10 +4,20 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import zip_longest
 
-from bellrook.hdl.rules.encoding import FIFTY_MOVES, INFINITY, Piece, Rules
+from bellrook.hdl.rules.encoding import FIFTY_MOVES, INFINITY, Piece
 from bellrook.hdl.spec.pages import Page
 
-from .layouts import MAX_RECORDS, SHARED_BIT, Arguments, Kind, PathStep, Register, Status, Subtree
+from .layouts import (
+    MAX_RECORDS,
+    SHARED_BIT,
+    Arguments,
+    Kind,
+    PathStep,
+    Register,
+    Setup,
+    Status,
+    Subtree,
+)
 from .packing import fields, pack
 
 MAX_BUDGET = (1 << 32) - 1
@@ -44,7 +54,13 @@ class Outcome:
 
 
 def path_step(
-    origin: int, target: int, piece: int, captured: int, placed: int, passant_was_legal: bool
+    origin: int,
+    target: int,
+    piece: int,
+    captured: int,
+    placed: int,
+    passant_was_legal: bool,
+    castles: bool = False,
 ) -> int:
     return pack(
         PathStep,
@@ -54,6 +70,7 @@ def path_step(
         move__captured=captured,
         move__placed=placed,
         passant_was_legal=passant_was_legal,
+        castles=castles,
     )
 
 
@@ -104,21 +121,27 @@ def set_up(
     rights: int,
     passant_file: int | None,
     clock: int,
+    rook_files: Sequence[int] = (),
 ) -> Job:
-    """``white`` and ``black`` map squares to pieces. The sides take turns to drop one each."""
+    """``white`` and ``black`` map squares to pieces. The sides take turns to drop one each.
+
+    ``rook_files`` are those of a ``Variant``, and make the game one of Chess960.
+    """
     vacant = next(square for square in range(64) if square not in white and square not in black)
     nothing = vacant, Piece.NONE.value
     turns = zip_longest(sorted(white.items()), sorted(black.items()), fillvalue=nothing)
     drops = [drop for turn in turns for drop in turn] + [nothing] * black_to_move
-    rules = pack(
-        Rules,
-        rights=rights,
-        passant=passant_file is not None,
-        passant_file=passant_file or 0,
-        clock=min(clock, FIFTY_MOVES),
+    setup = pack(
+        Setup,
+        rules__rights=rights,
+        rules__passant=passant_file is not None,
+        rules__passant_file=passant_file or 0,
+        rules__clock=min(clock, FIFTY_MOVES),
+        variant__chess960=bool(rook_files),
+        variant__rook_files=sum(file << 3 * at for at, file in enumerate(rook_files)),
     )
     records = (path_step(square, square, 0, 0, piece, False) for square, piece in drops)
-    return Job(Kind.SETUP, rules, tuple(records))
+    return Job(Kind.SETUP, setup, tuple(records))
 
 
 def _in_parts(kind: Kind, arguments: int, records: Sequence[int]) -> Iterator[Job]:

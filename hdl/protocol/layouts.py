@@ -3,7 +3,7 @@
 from amaranth import Value
 from amaranth.lib import data
 
-from bellrook.hdl.rules.encoding import Move, Piece, Rules, Score, Square
+from bellrook.hdl.rules.encoding import Move, Piece, Rules, Score, Square, Variant
 from bellrook.hdl.rules.enums import Enum, IntEnum
 from bellrook.hdl.spec.pages import Page
 from bellrook.hdl.spec.sizes import NAME_BYTES
@@ -68,10 +68,16 @@ class Subtree(data.Struct):
     budget: 32
 
 
+class Setup(data.Struct):
+    rules: Rules
+    reserved: 1
+    variant: Variant
+
+
 class Arguments(data.Union):
     subtree: Subtree
     terms: 16
-    rules: Rules
+    setup: Setup
     page: Page
 
 
@@ -84,10 +90,14 @@ class Header(data.Struct):
 
 
 class PathStep(data.Struct):
-    """``passant_was_legal`` describes the position before the move."""
+    """``passant_was_legal`` describes the position before the move.
+
+    ``castles`` marks the king's part in a Chess960 castling.
+    """
 
     move: Move
     passant_was_legal: 1
+    castles: 1
 
 
 class Register(data.Struct):
@@ -140,7 +150,7 @@ class Features(data.Struct):
     slow_evaluation: 1
     more_terms: 1
     techniques: FIRST_TECHNIQUES
-    reserved: 1
+    chess960: 1
 
 
 class Identity(data.Struct):

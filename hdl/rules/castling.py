@@ -3,19 +3,17 @@
 from dataclasses import dataclass
 
 
-def _span(one: int, other: int) -> set[int]:
-    return set(range(min(one, other), max(one, other) + 1))
-
-
-def _bitboard(squares: set[int]) -> int:
-    return sum(1 << square for square in squares)
+def span(one: int, other: int) -> int:
+    """The bitboard of two squares of a rank, and of those between them."""
+    return (2 << max(one, other)) - (1 << min(one, other))
 
 
 @dataclass(frozen=True)
 class Castling:
     """The ``king`` goes from its square to ``king_to``, and the ``rook`` to ``rook_to``.
 
-    ``letter`` stands for the right in a FEN.
+    ``letter`` stands for the right in a FEN. In Chess960 the two start elsewhere on their rank, and
+    end on the same squares.
     """
 
     letter: str
@@ -27,17 +25,6 @@ class Castling:
     @property
     def black(self) -> bool:
         return self.letter.islower()
-
-    @property
-    def empty(self) -> int:
-        """The bitboard of the squares that must be empty."""
-        crossed = _span(self.king, self.king_to) | _span(self.rook, self.rook_to)
-        return _bitboard(crossed - {self.king, self.rook})
-
-    @property
-    def safe(self) -> int:
-        """The bitboard of those that must not be attacked."""
-        return _bitboard(_span(self.king, self.king_to))
 
     def mirrored(self) -> "Castling":
         squares = self.king, self.king_to, self.rook, self.rook_to

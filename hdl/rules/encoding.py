@@ -3,7 +3,7 @@
 from amaranth import Cat, Value, signed
 from amaranth.lib import data
 
-from .castling import LONG, SHORT
+from .castling import CASTLINGS, LONG, SHORT
 from .enums import Enum
 
 Score = signed(16)
@@ -66,6 +66,7 @@ class Move(data.Struct):
     placed: Piece
 
     def is_castling(self) -> Value:
+        """In standard chess. In Chess960 the squares cannot tell, so a flag goes with the move."""
         two_files = (self.target.file == LONG.king_to) | (self.target.file == SHORT.king_to)
         return (self.piece == Piece.KING) & (self.origin.file == SHORT.king) & two_files
 
@@ -76,15 +77,15 @@ class Move(data.Struct):
     def is_null(self) -> Value:
         return self.placed == Piece.NONE
 
-    def from_to(self) -> Value:
-        return Cat(self.origin, self.target)
-
     def is_double_push(self) -> Value:
         return (self.piece == Piece.PAWN) & (self.origin.rank[0] == self.target.rank[0])
 
 
 class FromTo(data.Struct):
-    """A move's two squares: all that is kept of a hash move or a killer. None is all zero."""
+    """A move's two squares: all that is kept of a hash move or a killer. None is all zero.
+
+    A Chess960 castling has its rook's square, and that of the opposing king.
+    """
 
     origin: Square
     target: Square
@@ -106,3 +107,20 @@ class Rules(data.Struct):
     passant_file: 3
     passant: 1
     clock: 7
+
+
+class Variant(data.Struct):
+    """What stays the same throughout a game.
+
+    In ``chess960``, ``rook_files`` has the file of the rook of each of the ``Rights``. For a right
+    that is lost, it is the corner's.
+    """
+
+    chess960: 1
+    rook_files: data.ArrayLayout(3, len(CASTLINGS))  # type: ignore[valid-type]
+
+    def rook_file(self, black: Value, short: Value) -> Value:
+        return self.rook_files[Cat(~short, black)]
+
+
+STANDARD = Variant.const({"rook_files": [castling.rook % 8 for castling in CASTLINGS]})

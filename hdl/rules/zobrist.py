@@ -15,7 +15,8 @@ SHORT_KEY_BITS = 31
 """Enough for repetitions alone. With its mark, such a key fills a 32-bit word."""
 
 EXTRA = 7
-"""In place of a piece: what castling or en passant to that square does to a third and a fourth."""
+"""In place of a piece: what en passant to that square does to the pawn taken, or what long castling
+does to a rook on that square. Short castling has the square in front of the rook's."""
 
 
 def _rotated(word: int, places: int, bits: int) -> int:
@@ -29,9 +30,9 @@ def _word(piece: int, square: int, bits: int) -> int:
     if piece != EXTRA:
         return int.from_bytes(blake2s(bytes([piece, square])).digest(), "little") % (1 << bits)
     rank, file = divmod(square, 8)
-    if rank in (0, 7):
-        wing = SHORT if file == SHORT.king_to else LONG
-        corner, post = 8 * rank + wing.rook, 8 * rank + wing.rook_to
+    if rank in (0, 1, 6, 7):
+        home, wing = 56 * (rank > 3), SHORT if rank in (1, 6) else LONG
+        corner, post = home + file, home + wing.rook_to
         return _word(Piece.ROOK.value, corner, bits) ^ _word(Piece.ROOK.value, post, bits)
     # The word is coloured as the mover's, so that of the pawn taken is turned to make up for it.
     ahead = 1 if rank > 3 else -1

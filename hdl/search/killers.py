@@ -6,7 +6,7 @@ from amaranth.lib.memory import Memory
 from amaranth.lib.wiring import In, Out
 
 from bellrook.hdl.primitives.states import State
-from bellrook.hdl.rules.encoding import FromTo, Move
+from bellrook.hdl.rules.encoding import FromTo
 from bellrook.hdl.spec.sizes import MAX_PLIES
 
 
@@ -21,7 +21,7 @@ class Killers(wiring.Component):
 
     state: In(State)
     ply: In(range(MAX_PLIES))
-    last: In(Move)
+    last: In(FromTo)
     refutes: In(1)
     forget: In(1)
     busy: Out(1)
@@ -44,7 +44,7 @@ class Killers(wiring.Component):
         wiped = Signal(range(self._plies))
         m.d.sync += [
             both.eq(read.data),
-            newest.eq(last.from_to()),
+            newest.eq(last),
             noting.eq(state.unmake & self.refutes),
         ]
         m.d.comb += [

@@ -4,9 +4,10 @@ from amaranth import Cat, Const, Module, Mux, Signal
 from amaranth.lib import data, wiring
 from amaranth.lib.wiring import In, Out
 
+from bellrook.hdl.movegen.position import is_short
 from bellrook.hdl.primitives.ram import block_ram
 from bellrook.hdl.primitives.states import State
-from bellrook.hdl.rules.encoding import Move
+from bellrook.hdl.rules.encoding import Move, Piece
 from bellrook.hdl.rules.zobrist import EXTRA, KEY_BITS, white_words
 from bellrook.hdl.spec.sizes import HISTORY_PLIES, MARK_BITS, MAX_PLIES
 
@@ -22,7 +23,7 @@ class Repetition(wiring.Component):
     bit marked is ``suspect``, in ``decide``. The ``recall`` state then compares one key a cycle
     until ``done``, when ``repeated`` is the answer.
 
-    move, last, black, reach, ply
+    move, last, rook_file, black, reach, ply
         From the generator and ``Position``.
     clear
         The board has been emptied.
@@ -35,6 +36,7 @@ class Repetition(wiring.Component):
     state: In(State)
     move: In(Move)
     last: In(Move)
+    rook_file: In(3)
     black: In(1)
     reach: In(7)
     ply: In(range(MAX_PLIES))
@@ -68,6 +70,9 @@ class Repetition(wiring.Component):
         m.d.sync += arriving.eq(state.make | made | made_extra)
         with m.If(state.make):
             m.d.comb += word.addr.eq(Cat(move.origin, move.piece))
+        with m.Elif(made_extra & (last.piece == Piece.KING)):
+            rank = last.target.rank ^ is_short(last)
+            m.d.comb += word.addr.eq(Cat(self.rook_file, rank, Const(EXTRA)))
         with m.Elif(made | made_extra):
             m.d.comb += word.addr.eq(Cat(last.target, Mux(made, last.placed, Const(EXTRA))))
         with m.Elif(~state.null):

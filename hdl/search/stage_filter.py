@@ -80,6 +80,8 @@ class StageFilter(wiring.Component):
         ordered = self.switches.quiet_order & ~self.in_check
         safe = frame.upcoming == Stage.SAFE
         m.d.comb += steering.losing_due.eq(ordered & ~safe)
+        unsafe_only = ordered & ~frame.futile & ~safe
+        m.d.comb += steering.castling_barred.eq(unsafe_only | (frame.upcoming == Stage.CHECKS))
         with m.If(state.find_victims):
             by_danger = when(ordered & ~frame.futile, Mux(safe, board.danger, ~board.danger))
             m.d.comb += steering.barred.eq(
@@ -102,7 +104,7 @@ class StageFilter(wiring.Component):
             return bitboard.bit_select(hint.target.as_value(), 1)
 
         def code_bit(bit: int) -> Value:
-            kinds = zip(PIECES, board.pieces, strict=True)
+            kinds = zip(KINDS, board.pieces, strict=False)
             return on_target(union(bitboard for piece, bitboard in kinds if piece.value >> bit & 1))
 
         hinted, captured = self.steering.hinted, self.steering.hinted.captured
@@ -112,7 +114,7 @@ class StageFilter(wiring.Component):
         with m.If(self.state.hint):
             m.d.comb += captured.eq(Cat(map(code_bit, range(3))))
             stale = (captured != Piece.NONE) | (hint == self.hash_move)
-            m.d.sync += blocked.eq(Mux(frame.table_due, on_target(board.own), stale))
+            m.d.sync += blocked.eq(on_target(board.own) | ~frame.table_due & stale)
         m.d.sync += self.steering.hinting.eq(self.state.hint)
         return blocked
 

@@ -7,7 +7,7 @@ from amaranth.lib.wiring import In, Out
 from bellrook.hdl.primitives.bounds import Bounds
 from bellrook.hdl.primitives.stack import Pointer, Stack
 from bellrook.hdl.primitives.states import State
-from bellrook.hdl.rules.encoding import MATE, FromTo, Move, Rules, Score
+from bellrook.hdl.rules.encoding import MATE, FromTo, Rules, Score
 from bellrook.hdl.rules.zobrist import KEY_BITS
 from bellrook.hdl.spec.sizes import MAX_PLIES
 from bellrook.hdl.spec.table_entry import Finding
@@ -97,7 +97,7 @@ class TableClient(wiring.Component):
                 "pointer": In(Pointer),
                 **dict.fromkeys(("pieces_key", "arriving_pieces_key"), In(KEY_BITS)),
                 "rules": In(Rules),
-                "last": In(Move),
+                "last": In(FromTo),
                 "depth": In(range(MAX_PLIES)),
                 "best": In(Score),
                 "bounds": In(Bounds()),
@@ -189,7 +189,7 @@ class TableClient(wiring.Component):
         with m.Elif(state.unmake):
             m.d.sync += [frame.eq(parent), frame.unfinished.eq(self.parent_unfinished)]
             with m.If(self.raises):
-                m.d.sync += [frame.best.eq(self.last.from_to()), frame.raised.eq(1)]
+                m.d.sync += [frame.best.eq(self.last), frame.raised.eq(1)]
 
     def _store(self, m: Module) -> None:
         """A busy entry is stored just after ``plan``. ``best`` is then a mate, and so no bound."""

@@ -17,13 +17,13 @@ log = logging.getLogger("bellrook")
 MOST_NOTICES = 10
 
 
-def read_openings(path: Path) -> list[chess.Board]:
+def read_openings(path: Path, chess960: bool = False) -> list[chess.Board]:
     """The different positions of an EPD file. A line that cannot be played from gets a notice."""
     boards: dict[str, chess.Board] = {}
     faults = []
     for number, line in position_lines(path):
         try:
-            board, _ = split_line(line)
+            board, _ = split_line(line, chess960)
             if ending := ending_by_rule(board):
                 raise ChipError(f"the game is over already ({ending.reason})")
             boards.setdefault(board.epd(), board)
@@ -37,6 +37,10 @@ def read_openings(path: Path) -> list[chess.Board]:
     if len(faults) > MOST_NOTICES:
         log.warning(f"{path}: skipped {len(faults) - MOST_NOTICES} more lines")
     return list(boards.values())
+
+
+def chess960_starts() -> list[chess.Board]:
+    return [chess.Board.from_chess960_pos(number) for number in range(960)]
 
 
 def shuffled(openings: Sequence[chess.Board], seed: int) -> Iterator[chess.Board]:

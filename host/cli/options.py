@@ -20,6 +20,9 @@ PositionWords = Annotated[
 MovesOption = Annotated[
     str, Option("--moves", help='Moves to play first, in UCI or SAN: "e2e4 e7e5".')
 ]
+Chess960Option = Annotated[
+    bool, Option("--chess960", help="Play Chess960, from an X-FEN or a Shredder-FEN.")
+]
 DeviceOption = Annotated[
     list[str] | None,
     Option(
@@ -58,9 +61,9 @@ ClockOption = Annotated[
 ]
 
 
-def board_from(words: list[str] | None, moves: str) -> chess.Board:
+def board_from(words: list[str] | None, moves: str, chess960: bool) -> chess.Board:
     """A FEN that was not quoted arrives as several words."""
-    return read_position("startpos" if not words else " ".join(words), moves)
+    return read_position("startpos" if not words else " ".join(words), moves, chess960)
 
 
 def engine_from(

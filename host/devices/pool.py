@@ -27,7 +27,7 @@ def _joined(devices: Sequence[Device]) -> DeviceInfo:
     infos = [device.info for device in devices]
     clocks = {info.clock_hz for info in infos}
     return replace(
-        infos[0],
+        min(infos, key=lambda info: info.chess960),  # A refusal names one that lacks it.
         cores=sum(info.cores for info in infos),
         slots=sum(info.slots for info in infos),
         records=min(info.records for info in infos),

@@ -6,7 +6,7 @@ from functools import cache
 import chess
 
 from bellrook.hdl.protocol import jobs
-from bellrook.hdl.rules.castling import CASTLINGS
+from bellrook.hdl.rules.castling import CASTLINGS, LONG, SHORT
 from bellrook.hdl.rules.encoding import FIFTY_MOVES
 
 from .checks import miscomputed
@@ -17,21 +17,25 @@ _path_step = cache(jobs.path_step)
 
 def step_of(board: chess.Board, move: chess.Move) -> int:
     """The ``PathStep`` of a move that is about to be made on ``board``."""
-    piece = board.piece_type_at(move.from_square) or 0
-    captured = board.piece_type_at(move.to_square) or 0
-    return _path_step(
-        move.from_square,
-        move.to_square,
-        piece,
-        captured,
-        move.promotion or piece,
-        board.ep_square is not None and board.has_legal_en_passant(),
-    )
+    origin, target = move.from_square, move.to_square
+    piece, captured = board.piece_type_at(origin) or 0, board.piece_type_at(target) or 0
+    if castles := board.chess960 and board.is_castling(move):
+        target, captured = origin & 56 | (SHORT if target > origin else LONG).king_to, 0
+    passant_was_legal = board.ep_square is not None and board.has_legal_en_passant()
+    placed = move.promotion or piece
+    return _path_step(origin, target, piece, captured, placed, passant_was_legal, castles)
 
 
 def is_legal(board: chess.Board, move: chess.Move) -> bool:
-    """python-chess alone takes a king that captures its own rook for castling."""
-    return board.is_legal(move) and board.color_at(move.to_square) != board.turn
+    """python-chess takes a king that captures its own rook for castling, even in standard chess."""
+    return board.is_legal(move) and (board.chess960 or board.color_at(move.to_square) != board.turn)
+
+
+def move_between(board: chess.Board, origin: int, target: int) -> chess.Move:
+    """The move that the chip means by a ``FromTo``, but for any promotion."""
+    if board.chess960 and target == board.king(not board.turn):
+        return chess.Move(chess.lsb(board.kings & board.occupied_co[board.turn]), origin)
+    return chess.Move(origin, target)
 
 
 def move_of(board: chess.Board, outcome: jobs.Outcome) -> chess.Move | None:
@@ -39,10 +43,23 @@ def move_of(board: chess.Board, outcome: jobs.Outcome) -> chess.Move | None:
     if outcome.move is None:
         return None
     origin, target, placed = outcome.move
-    move = chess.Move(origin, target, None if board.piece_type_at(origin) == placed else placed)
+    move = move_between(board, origin, target)
+    if board.piece_type_at(move.from_square) != placed:
+        move.promotion = placed
     if not is_legal(board, move):
         raise miscomputed(f"gave an illegal move in {board.fen()!r}")
     return move
+
+
+def castling_rooks(board: chess.Board) -> list[int | None]:
+    """For each of the ``CASTLINGS``, its rook's square if there is still that right."""
+    rooks = []
+    for castling in CASTLINGS:
+        color, short = not castling.black, castling.rook > castling.king
+        king = board.king(color) or 0
+        ours = chess.SquareSet(board.castling_rights & board.occupied_co[color])
+        rooks.append(next((rook for rook in ours if (rook > king) == short), None))
+    return rooks
 
 
 def root_jobs(board: chess.Board) -> Iterator[jobs.Job]:
@@ -54,14 +71,18 @@ def root_jobs(board: chess.Board) -> Iterator[jobs.Job]:
         placed = start.piece_map(mask=start.occupied_co[color])
         return {square: piece.piece_type for square, piece in placed.items()}
 
-    rights = (start.castling_rights >> castling.rook & 1 for castling in CASTLINGS)
+    rooks = castling_rooks(start)
+    files = [
+        (at.rook if rook is None else rook) % 8 for rook, at in zip(rooks, CASTLINGS, strict=True)
+    ]
     yield jobs.set_up(
         men(chess.WHITE),
         men(chess.BLACK),
         black_to_move=start.turn == chess.BLACK,
-        rights=sum(has << bit for bit, has in enumerate(rights)),
+        rights=sum((rook is not None) << bit for bit, rook in enumerate(rooks)),
         passant_file=None if start.ep_square is None else chess.square_file(start.ep_square),
         clock=start.halfmove_clock,
+        rook_files=files if board.chess960 else (),
     )
     steps = []
     for move in history:
@@ -72,5 +93,7 @@ def root_jobs(board: chess.Board) -> Iterator[jobs.Job]:
 
 def set_root(device: Device, board: chess.Board) -> None:
     """Each job waits for the one before, since a device may run queued jobs in any order."""
+    if board.chess960:
+        device.info.require_chess960()
     for job in root_jobs(board):
         device.run(job)

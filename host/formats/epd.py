@@ -112,14 +112,14 @@ def _apply(case: Case, operation: str) -> None:
         case.unknown.append(operation)
 
 
-def split_line(line: str) -> tuple[chess.Board, list[str]]:
+def split_line(line: str, chess960: bool = False) -> tuple[chess.Board, list[str]]:
     """The position, and its operations."""
     if len(line) > LONGEST_LINE:
         raise ChipError(f"it is longer than {LONGEST_LINE} characters")
     quote = line[: line.startswith(("'", '"'))]
     line = quote + spaced_fen(line.removeprefix(quote))
     fen = FEN.match(line)
-    board = read_fen(fen[1] if fen else line)
+    board = read_fen(fen[1] if fen else line, chess960)
     operations = [found.strip() for found in OPERATION.findall(line[fen.end() :] if fen else "")]
     for operation in operations:
         if POSITION.search(re.sub(STRING, "", operation)) and not re.match(r"c\d ", operation):
@@ -127,8 +127,8 @@ def split_line(line: str) -> tuple[chess.Board, list[str]]:
     return board, operations
 
 
-def read_case(number: int, line: str) -> Case:
-    board, operations = split_line(line)
+def read_case(number: int, line: str, chess960: bool = False) -> Case:
+    board, operations = split_line(line, chess960)
     case = Case(number, board)
     for operation in operations:
         _apply(case, operation)
@@ -160,10 +160,10 @@ def position_lines(path: Path) -> Iterator[tuple[int, str]]:
             yield from ((number, part) for part in _unjoined(line))
 
 
-def read_suite(path: Path) -> Iterator[Case | Skipped]:
+def read_suite(path: Path, chess960: bool = False) -> Iterator[Case | Skipped]:
     for number, line in position_lines(path):
         try:
-            case = read_case(number, line)
+            case = read_case(number, line, chess960)
         except ChipError as error:
             yield Skipped(number, str(error))
         else:

@@ -65,7 +65,9 @@ def ending_by_rule(board: chess.Board, *, by_material: bool = True) -> Ending | 
 def to_pgn(board: chess.Board, ending: Ending, comments: Collection[str] = (), **tags: str) -> str:
     """The board's moves, of which the last ones have the ``comments``."""
     start = board.root()
-    if start.fen() != chess.STARTING_FEN:
+    if start.chess960:
+        tags["Variant"] = "Chess960"
+    if start.chess960 or start.fen() != chess.STARTING_FEN:
         tags |= {"FEN": start.fen(), "SetUp": "1"}
     tags |= {
         "Date": datetime.date.today().strftime("%Y.%m.%d"),

@@ -20,10 +20,13 @@ Moves = str | Iterable[str | chess.Move]
 
 COUNTER_DIGITS = 9
 EXAMPLE = "4k3/8/8/8/8/8/8/R3K3 w Q - 0 1"
+AS_CHESS960 = "(see --chess960, or UCI_Chess960)"
 SIDES = {chess.WHITE: "White", chess.BLACK: "Black"}
 
 _UCI = re.compile(r"([a-h][1-8]){2}[qrbnQRBN]?")
-_FIELDS = re.compile(r"^(\S+\s+[wb])\s+(-|[KQkq]++)(?:\s*(-|[a-h][36])|(?=\s+[0-9]+\b))")
+_FIELDS = re.compile(
+    r"^(\S+\s+[wb])\s+(-|(?:[KQkqA-H]|[a-h](?![36]))++)(?:\s*(-|[a-h][36])|(?=\s+[0-9]+\b))"
+)
 
 
 def _placement_fault(placement: str) -> str | None:
@@ -41,7 +44,22 @@ def _placement_fault(placement: str) -> str | None:
     return None
 
 
-def _syntax_fault(fields: list[str]) -> str | None:
+def _by_side(rights: str) -> str:
+    return "".join(sorted(rights, key=str.islower))
+
+
+def _rights_fault(rights: str, chess960: bool) -> str | None:
+    if not chess.FEN_CASTLING_REGEX.match(_by_side(rights)) or len(set(rights)) < len(rights):
+        letters = "KQkq, or the rooks' files" if chess960 else "KQkq"
+        return f"the castling rights must be - or letters from {letters}, not {quoted(rights)}"
+    if rights.strip("-KQkq") and not chess960:
+        return (
+            f"the castling rights {quoted(rights)} name files, as only Chess960 does {AS_CHESS960}"
+        )
+    return None
+
+
+def _syntax_fault(fields: list[str], chess960: bool) -> str | None:
     if not 4 <= len(fields) <= 6:
         return f"it needs 4 to 6 fields, not {len(fields)}"
     placement, side, rights, passant, *counters = fields
@@ -49,8 +67,8 @@ def _syntax_fault(fields: list[str]) -> str | None:
         return fault
     if side not in ("w", "b"):
         return f"the side to move must be w or b, not {quoted(side)}"
-    if not re.fullmatch(r"-|[KQkq]+", rights) or len(set(rights)) < len(rights):
-        return f"the castling rights must be - or letters from KQkq, not {quoted(rights)}"
+    if fault := _rights_fault(rights, chess960):
+        return fault
     rank = "6" if side == "w" else "3"
     if not re.fullmatch(f"-|[a-h]{rank}", passant):
         return f"the en passant square must be - or on rank {rank}, not {quoted(passant)}"
@@ -84,9 +102,8 @@ def _make_playable(board: chess.Board) -> None:
         raise ChipError(f"cannot play from {quoted(board.fen())}: {fault}")
     if board.castling_rights != board.clean_castling_rights():
         board.castling_rights = board.clean_castling_rights()
-        log.warning(
-            f"castling rights cut to {board.castling_xfen()}, as a king or rook is not at home"
-        )
+        fault = f"castling rights cut to {board.castling_xfen()}, as a king or rook is not at home"
+        log.warning(fault if board.chess960 else f"{fault} {AS_CHESS960}")
     if board.status() & chess.STATUS_INVALID_EP_SQUARE:
         board.ep_square = None
         log.warning("en passant square dropped, as no pawn can just have passed it")
@@ -101,15 +118,18 @@ def spaced_fen(text: str) -> str:
     return f"{found[1]} {found[2]} {found[3] or '-'}{' ' * rest[:1].isalnum()}{rest}"
 
 
-def read_fen(text: str) -> chess.Board:
+def read_fen(text: str, chess960: bool = False) -> chess.Board:
+    """In Chess960, it may be an X-FEN or a Shredder-FEN."""
     fields = spaced_fen(plain(text).replace("_", " ").strip().strip("\"'`")).split()
     if [field.lower() for field in fields] == ["startpos"]:
-        return chess.Board()
-    if fault := _syntax_fault(fields):
+        return chess.Board(chess960=chess960)
+    if fault := _syntax_fault(fields, chess960):
         raise ChipError(f"bad FEN {quoted(text)}: {fault}; give startpos or a FEN like {EXAMPLE!r}")
-    board = chess.Board(" ".join(fields[:2]))
-    # Set by corner: python-chess would give a right to any rook on that wing, as in Chess960.
-    board.castling_rights = sum(1 << at.rook for at in CASTLINGS if at.letter in fields[2])
+    board = chess.Board(" ".join(fields[:2]), chess960=chess960)
+    if chess960:
+        board.set_castling_fen(_by_side(fields[2]))
+    else:  # python-chess would give a right to any rook on that wing.
+        board.castling_rights = sum(1 << at.rook for at in CASTLINGS if at.letter in fields[2])
     board.ep_square = None if fields[3] == "-" else chess.parse_square(fields[3])
     board.halfmove_clock = int(fields[4]) if len(fields) > 4 else 0
     board.fullmove_number = max(1, int(fields[5])) if len(fields) > 5 else 1
@@ -154,20 +174,27 @@ def _copied(board: chess.Board) -> chess.Board:
         history.append(move)
     if start.ep_square and chess.square_rank(start.ep_square) != (5 if start.turn else 2):
         start.ep_square = None  # It stays behind when the turn is handed back.
-    copy = read_fen(start.fen(en_passant="fen"))
+    copy = read_fen(start.fen(en_passant="fen"), board.chess960)
     for move in reversed(history):
         copy.push(move)
     return copy
 
 
-def read_position(position: Position = "startpos", moves: Moves = ()) -> chess.Board:
-    """A new board, with ``moves`` played and kept as its history."""
+def read_position(
+    position: Position = "startpos", moves: Moves = (), chess960: bool = False
+) -> chess.Board:
+    """A new board, with ``moves`` played and kept as its history.
+
+    ``chess960`` is for a FEN; a board knows which game it is of.
+    """
     if isinstance(position, str):
-        board = read_fen(position)
+        board = read_fen(position, chess960)
     elif not isinstance(position, chess.Board):
         raise ChipError(f"a position must be a FEN or a chess.Board, not {type(position).__name__}")
-    elif position.chess960 or position.uci_variant != "chess":
-        raise ChipError("the chip plays standard chess only; give a plain chess.Board")
+    elif position.uci_variant != "chess":
+        raise ChipError("the chip plays standard chess and Chess960 only; give a plain chess.Board")
+    elif chess960 and not position.chess960:
+        raise ChipError("the board is one of standard chess; make it with chess960=True")
     else:
         board = _copied(position)
     if not isinstance(moves, Iterable):

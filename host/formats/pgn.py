@@ -26,6 +26,7 @@ DEEPEST_NESTING = 100
 LINE_WIDTH = 79
 
 STANDARD = "", "standard", "chess", "normal", "classical", "from position"
+CHESS960 = re.compile(r"(chess)?[ -]?960|fischer[ -]?r?andom([ -]?chess)?|frc|freestyle( chess)?")
 
 _CONTROLS = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069]")
 _UNBROKEN = re.compile(r"""(?:(?:\{ )?\[%\w{1,9} (?=\S{1,60} ))?\S+(?: (?:%|\[Event(?= "))\S*)*""")
@@ -53,12 +54,13 @@ class Sequence:
 
 @dataclass
 class Game:
-    """The values of the ``tags`` are as they stood between their quotes."""
+    """The values of the ``tags`` are as they stood between their quotes, from ``line`` on."""
 
     tags: dict[str, str]
     start: chess.Board
     moves: Sequence
     result: str
+    line: int = 0
 
 
 class _Parser:
@@ -144,18 +146,20 @@ def _skipped(raw: RawGame, line: int, reason: str) -> Skipped:
     return Skipped(line, reason + extent * (raw.last_line > raw.line))
 
 
-def _parse(raw: RawGame) -> Game | Skipped:
+def _parse(raw: RawGame, chess960: bool) -> Game | Skipped:
     tags = {name.lower(): value.strip() for name, value in raw.tags.items()}
-    if (variant := tags.get("variant", "")).lower() not in STANDARD:
-        name = " (Chess960)" * ("fischer" in variant.lower())
-        return _skipped(
-            raw, raw.line, f"it is a game of {quoted(variant)}{name}, not standard chess"
-        )
+    variant = tags.get("variant", "")
+    if chess960 and not variant:
+        variant = "Chess960"
+    chess960 = bool(CHESS960.fullmatch(variant.lower()))
+    if not chess960 and variant.lower() not in STANDARD:
+        fault = f"it is a game of {quoted(variant)}, not standard chess or Chess960"
+        return _skipped(raw, raw.line, fault)
     if raw.fault:
         return _skipped(raw, *raw.fault)
     parser = _Parser(raw)
     try:
-        board = read_fen(tags.get("fen") or "startpos")
+        board = read_fen(tags.get("fen") or "startpos", chess960)
         moves = parser.sequence(board, 0)
     except ChipError as error:
         return _skipped(raw, *(_foreign_move(raw) or (parser.line, str(error))))
@@ -166,12 +170,17 @@ def _parse(raw: RawGame) -> Game | Skipped:
     if tags.get("fen"):  # Other programs read a FEN less loosely.
         fen = board.fen(en_passant="fen")
         raw.tags |= {name: fen for name in raw.tags if name.lower() == "fen"}
+    if chess960 and not tags.get("variant"):
+        raw.tags["Variant"] = variant
     stated = tags.get("result", "*")
-    return Game(raw.tags, board, moves, raw.result or (stated if stated in RESULTS else "*"))
+    return Game(
+        raw.tags, board, moves, raw.result or (stated if stated in RESULTS else "*"), raw.line
+    )
 
 
-def read_games(path: Path) -> Iterator[Game | Skipped]:
-    return map(_parse, split_games(path))
+def read_games(path: Path, chess960: bool = False) -> Iterator[Game | Skipped]:
+    """``chess960`` is for the games that have no ``Variant`` tag."""
+    return (_parse(raw, chess960) for raw in split_games(path))
 
 
 def _inert(text: str) -> str:

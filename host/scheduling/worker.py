@@ -3,8 +3,6 @@
 import math
 from dataclasses import replace
 
-import chess
-
 from bellrook.hdl.protocol import jobs
 from bellrook.hdl.protocol.layouts import Status
 from bellrook.hdl.rules.encoding import INFINITY, MATE
@@ -12,7 +10,7 @@ from bellrook.hdl.spec.techniques import TEAMWORK, Technique
 from bellrook.host.control.options import SearchOptions
 from bellrook.host.control.timer import Timer
 from bellrook.host.devices.device import Device
-from bellrook.host.devices.translate import is_legal, move_of, set_root
+from bellrook.host.devices.translate import is_legal, move_between, move_of, set_root
 from bellrook.host.tables.packed_move import NO_MOVE, PackedMove, Variation, packed
 from bellrook.host.tables.table import shifted
 
@@ -171,5 +169,5 @@ def _result(path: SearchPath, outcome: jobs.Outcome, alpha: int) -> Result:
 
 def _stored_move(path: SearchPath, outcome: jobs.Outcome) -> PackedMove:
     """The store keeps no piece for a promotion, so it has none that is legal."""
-    move = chess.Move(*outcome.move[:2]) if outcome.move else None
+    move = move_between(path.board, *outcome.move[:2]) if outcome.move else None
     return packed(move) if move and is_legal(path.board, move) else NO_MOVE

@@ -110,7 +110,17 @@ _WORDS = (
         r"mate in \d+",
         "Checkmate within N of the winner's moves, counted from the start.",
     ),
-    ("castling", "castles?|castling", "A move of both the king, by two squares, and a rook."),
+    (
+        "castling",
+        "castles?|castling",
+        "A move of both the king and a rook, to the files g and f, or c and d.",
+    ),
+    (
+        "Chess960",
+        "Chess960",
+        "Chess with the pieces shuffled at the start. Its king may castle without moving, so the "
+        "chip finds that move by marking the other king, which no real move takes.",
+    ),
     (
         "en passant",
         "en passant",

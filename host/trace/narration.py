@@ -24,6 +24,8 @@ from .wording import (
     what_it_does,
 )
 
+STAND_IN = "as the stand-in for castling in Chess960"
+
 
 class _Narrator:
     """Has a method for each of the controller's states, in the order that a position meets them."""
@@ -228,13 +230,21 @@ class _Narrator:
             moves = "the risky moves, which were left till last"
         else:
             moves = "quiet moves"
-        victims, targets = found & self.board.occupied, found & ~self.board.occupied
+        victims, targets = (
+            found & self.board.occupied & ~self.board.kings,
+            found & ~self.board.occupied,
+        )
         reached = f"{counted(victims.bit_count(), 'victim')} and " if victims else ""
         reached += counted(targets.bit_count(), "target")
-        return f"{self.mover}'s pieces transmit, to find {moves}. They reach {reached}."
+        text = f"{self.mover}'s pieces transmit, to find {moves}. They reach {reached}."
+        return text + f" {self.foe}'s king is marked too, {STAND_IN}." * bool(
+            found & self.board.kings
+        )
 
     def _pick(self) -> str:
         place = piece_on(self.board, self.then["target"])
+        if self.board.kings >> self.then["target"] & 1:
+            return f"The arbiter picks {place}, {STAND_IN}."
         if self.then["captured"]:
             return f"The arbiter picks the richest victim, {place}."
         if not self.here.past_captures:
@@ -273,6 +283,9 @@ class _Narrator:
             return self._check_hint(self.here.hint)
         if self.next == "aim":
             return "So many moves have failed here that another quiet one is not expected to help."
+        if self.board.kings >> self.now["target"] & 1:
+            rooks = listed(self.board, self.then["pending"] & self.then["own"], "rook")
+            return f"{capital(self.focus)} transmits. Only a castling rook may answer: {rooks}."
         role = "victim" if self.now["captured"] else "target"
         text = f"The {role}, {self.focus}, transmits as every kind of piece, and finds "
         if self.next == "sift":
@@ -282,10 +295,10 @@ class _Narrator:
         return f"{text}{self._aggressors()}."
 
     def _check_hint(self, hint: chess.Move) -> str:
-        origin = chess.square_name(hint.from_square)
+        origin = chess.square_name(self.now["origin"])
         text = f"{capital(self.focus)} transmits, and only {origin} may answer."
         if self.then["pending"] & self.then["own"]:
-            return f"{text} {capital(piece_on(self.board, hint.from_square))} does."
+            return f"{text} {capital(piece_on(self.board, self.now['origin']))} does."
         if any(move.uci()[:4] == hint.uci() for move in self.here.tried):
             return f"{text} It is barred, as that move has been tried already."
         kind = "move" if hint == self.here.hash_move else "quiet move"
@@ -318,7 +331,10 @@ class _Narrator:
         return f"{text} {what_is_left(self.cycle, self.here)}"
 
     def _pick_move(self) -> str:
-        move, piece = move_in(self.then), piece_on(self.board, self.now["choice"])
+        move, piece = move_in(self.then, self.board), piece_on(self.board, self.now["choice"])
+        if self.then["castles"]:
+            rook = piece_on(self.board, move.to_square)
+            return f"The king is to castle with {rook}. That gives {move_name(self.board, move)}."
         if move.promotion and move.promotion != chess.QUEEN:
             choice = f"{piece} again, for its promotion to a {chess.piece_name(move.promotion)}"
         else:
@@ -344,7 +360,8 @@ class _Narrator:
 
     def make_extra(self) -> str:
         if self.now["last_placed"] == chess.KING:
-            return f"Castling takes a second cycle: the rook moves, to complete {self.last_move}."
+            deed = "king and rook are set down" if self.board.chess960 else "the rook moves"
+            return f"Castling takes a second cycle: {deed}, to complete {self.last_move}."
         return f"En passant takes a second cycle: the pawn that {self.last_move} took is lifted."
 
     def drawn(self) -> str:
@@ -364,6 +381,8 @@ class _Narrator:
         )
 
     def unmake_extra(self) -> str:
+        if self.board.chess960 and self.now["last_placed"] == chess.KING:
+            return f"To take back {self.last_move}, first king and rook are lifted."
         piece = "castled rook" if self.now["last_placed"] == chess.KING else "pawn taken en passant"
         return f"To take back {self.last_move}, first the {piece} is put back."
 

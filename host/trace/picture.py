@@ -96,6 +96,8 @@ def _heeded(cycle: Cycle, kind: str, sender: int) -> int:
     now, board, found = cycle.now, cycle.here.board, cycle.then["pending"]
     if cycle.scan_is_idle:
         return 0
+    if cycle.state == "find_aggressors" and board.kings >> now["target"] & 1:
+        return 0  # No signal finds the rooks that may castle.
     if cycle.state in ("danger", "sight"):
         return 0 if kind == "push" else chess.BB_ALL
     if cycle.state in ("decide", *FROM_THE_VICTIM):
@@ -135,7 +137,8 @@ def _signals(cycle: Cycle) -> tuple[str, str]:
 
 def _choice(cycle: Cycle) -> int:
     picks = cycle.state in PICKING and cycle.next in ("find_aggressors", "make")
-    return 1 << cycle.now["choice"] if picks else 0
+    castles = cycle.next == "make" and cycle.then["castles"]  # The arbiter has no say in which way.
+    return 1 << cycle.now["choice"] if picks and not castles else 0
 
 
 def _pending(cycle: Cycle) -> int:
@@ -159,9 +162,9 @@ def _arrows(cycle: Cycle) -> tuple[str, str]:
     if cycle.state == "unmake" and len(cycle.plies) == 2 and cycle.beats_alpha and best:
         return "", best
     if cycle.state == "unmake" and now["last_placed"]:
-        return _line(now["last_target"], now["last_origin"]), ""
+        return _line(cycle.parent.tried[-1].to_square, cycle.parent.tried[-1].from_square), ""
     if cycle.state == "make" and now["placed"]:
-        return _line(now["origin"], now["target"]), ""
+        return cycle.here.tried[-1].uci()[:4], ""
     return cycle.here.hint.uci() if cycle.state == "hint" and cycle.here.hint else "", ""
 
 

@@ -8,8 +8,10 @@ from itertools import pairwise
 
 import chess
 
+from bellrook.hdl.rules.castling import LONG
 from bellrook.hdl.rules.encoding import FIFTY_MOVES
 from bellrook.hdl.spec.techniques import CALM_BITS, STATIC_PRUNING
+from bellrook.host.devices.translate import castling_rooks, move_between
 
 from .recording import Recording, Signals, state_of
 from .wording import View, move_label
@@ -131,12 +133,23 @@ class Cycle:
         return bool(self.now["legal"]) and self.now["best"] < self.now["beta"]
 
 
-def move_in(signals: Signals) -> chess.Move:
+def move_in(signals: Signals, board: chess.Board) -> chess.Move:
     """The generator's move."""
     if not signals["placed"]:
         return chess.Move.null()
+    if signals["castles"]:
+        long = chess.square_file(signals["target"]) == LONG.king_to
+        return chess.Move(
+            signals["origin"], castling_rooks(board)[2 * signals["black"] + long] or 0
+        )
     promotion = None if signals["placed"] == signals["piece"] else signals["placed"]
     return chess.Move(signals["origin"], signals["target"], promotion)
+
+
+def _hint_in(signals: Signals, board: chess.Board) -> chess.Move:
+    squares = signals["origin"], signals["target"]
+    castles = board.castling_rights & board.occupied_co[board.turn] & 1 << signals["origin"]
+    return move_between(board, *squares) if castles else chess.Move(*squares)
 
 
 def _ending(cycle: Cycle, ply: Ply) -> Ending | None:
@@ -169,10 +182,10 @@ def _stay(cycle: Cycle) -> Ply:
         case "find_victims":
             return replace(ply, past_captures=True)
         case "hint":
-            hint, from_table = chess.Move(then["origin"], then["target"]), is_table_hint(cycle)
+            hint, from_table = _hint_in(then, ply.board), is_table_hint(cycle)
             return replace(ply, hint=hint, hash_move=hint if from_table else ply.hash_move)
         case "make":
-            move = move_in(now)
+            move = move_in(now, ply.board)
             label = move_label(ply.board, move)
             return replace(ply, signals=now, tried=(*ply.tried, move), label=label)
     return replace(ply, ending=_ending(cycle, ply))

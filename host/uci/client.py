@@ -69,6 +69,8 @@ class Program:
         The clock by which its moves are timed.
     self_timed
         It runs in virtual time, so a move takes as long as it says.
+    chess960
+        It must play Chess960, and is told so.
     """
 
     command: Sequence[str]
@@ -79,6 +81,7 @@ class Program:
     name: str | None = None
     now_s: Callable[[], float] = time.monotonic
     self_timed: bool = False
+    chess960: bool = False
 
 
 @dataclass(frozen=True)
@@ -257,6 +260,10 @@ class Player:
         await client.configure(settings)
         if client.config.get("Ponder"):  # It would spend its clock as if it had more time.
             client.send_line("setoption name Ponder value false")
+        if self.program.chess960:
+            if "UCI_Chess960" not in client.options:
+                raise chess.engine.EngineError("it has no option UCI_Chess960; choose one that has")
+            client.send_line("setoption name UCI_Chess960 value true")
 
     def _hear(self, text: str) -> None:
         if text.startswith(ERROR):

@@ -62,10 +62,10 @@ class PositionReader:
     """A GUI sends the whole game before each move, so only the part that is new is played."""
 
     def __init__(self) -> None:
-        self._start, self._board = "startpos", chess.Board()
+        self._start, self._board = ("startpos", False), chess.Board()
         self._played: list[str] = []
 
-    def read(self, text: str) -> chess.Board:
+    def read(self, text: str, chess960: bool) -> chess.Board:
         words = text.split()
         keys = [word.lower() for word in words]
         end = keys.index("moves") if "moves" in keys else len(words)
@@ -77,8 +77,9 @@ class PositionReader:
                 raise ChipError(f"the move {quoted(stray[0])} needs the word `moves` before it")
         else:
             raise ChipError(f"bad position {quoted(text)}; give `startpos`, or `fen` and a FEN")
-        if start != self._start:
-            self._start, self._board, self._played = start, read_fen(start), []
+        if (start, chess960) != self._start:
+            self._board = read_fen(start, chess960)
+            self._start, self._played = (start, chess960), []
         moves = words[end + 1 :]
         while self._played != moves[: len(self._played)]:
             self._played.pop()

@@ -44,6 +44,8 @@ class Connection:
         if error := self._opening.exception():
             self._opening = None
             raise error
+        if options.chess960:
+            self._opening.result().info.require_chess960()
         self._apply(self._opening.result(), options)
         return self._opening.result()
 

@@ -41,6 +41,7 @@ class Options:
     own_book: bool = _option("OwnBook", False)
     book_file: str = _option("BookFile", "")
     syzygy_path: str = _option("SyzygyPath", "")
+    chess960: bool = _option("UCI_Chess960", False)
     show_wdl: bool = _option("UCI_ShowWDL", False)
     limit_strength: bool = _option("UCI_LimitStrength", False)
     elo: int = _option("UCI_Elo", DEFAULT_ELO, (LOWEST_ELO, HIGHEST_ELO))

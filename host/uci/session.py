@@ -93,7 +93,7 @@ class Session:
                 self._tasks.put(self._connection.new_game)
             case "position":
                 self._board = None  # If this one is refused, the last must not be played from.
-                self._board = self._positions.read(rest)
+                self._board = self._positions.read(rest, self._options.chess960)
             case "go":
                 self._go(read_go(rest))
             case "stop":

@@ -14,15 +14,34 @@ STEPS = {
     "Q": STRAIGHT + DIAGONAL,
     "K": STRAIGHT + DIAGONAL,
 }
-CASTLINGS = {"K": (4, 6, 7), "Q": (4, 2, 0), "k": (60, 62, 63), "q": (60, 58, 56)}
-"""For each right: the king's origin and target, and the rook's corner."""
 
 
 def square_name(square: int) -> str:
     return "abcdefgh"[square % 8] + str(square // 8 + 1)
 
 
+def _between(one: int, other: int) -> set[int]:
+    """With both ends."""
+    return set(range(min(one, other), max(one, other) + 1))
+
+
+def _castled(king: int, rook: int) -> tuple[int, int]:
+    """Where the two end: on the files g and f, or c and d."""
+    home = king - king % 8
+    return (home + 6, home + 5) if rook > king else (home + 2, home + 3)
+
+
+def _rook_of(letter: str, squares: str) -> int:
+    """A FEN names the rook of a right by its file, or by its wing if it is the outermost there."""
+    home, rook = (0, "R") if letter.isupper() else (56, "r")
+    rank = squares[home : home + 8]
+    wings = {"k": rank.rfind(rook), "q": rank.find(rook)}
+    return home + wings.get(letter.lower(), "abcdefgh".find(letter.lower()))
+
+
 class Move(NamedTuple):
+    """Castling goes to the king's target, or in Chess960 to the rook's square."""
+
     origin: int
     target: int
     promotion: str = ""
@@ -33,24 +52,30 @@ class Move(NamedTuple):
 
 @dataclass(frozen=True)
 class Position:
-    """``squares`` has a FEN letter or ``EMPTY`` for each of a1, b1 and so on to h8."""
+    """``squares`` has a FEN letter or ``EMPTY`` for each of a1, b1 and so on to h8.
+
+    ``rights`` are the squares of the rooks that may still castle.
+    """
 
     squares: str
     white: bool
-    rights: str
+    rights: frozenset[int]
     passant: int | None
     clock: int
+    chess960: bool = False
 
     @classmethod
-    def from_fen(cls, fen: str) -> "Position":
+    def from_fen(cls, fen: str, chess960: bool = False) -> "Position":
         placement, side, rights, passant, *counters = fen.split()
         ranks = "".join(reversed(placement.split("/")))
+        squares = "".join(EMPTY * int(letter) if letter.isdigit() else letter for letter in ranks)
         return cls(
-            "".join(EMPTY * int(letter) if letter.isdigit() else letter for letter in ranks),
+            squares,
             side == "w",
-            rights.strip("-"),
+            frozenset(_rook_of(letter, squares) for letter in rights.strip("-")),
             None if passant == "-" else "abcdefgh".index(passant[0]) + 8 * (int(passant[1]) - 1),
             int(counters[0]) if counters else 0,
+            chess960,
         )
 
     def men(self, white: bool) -> list[int]:
@@ -73,8 +98,11 @@ class Position:
     def attacked_by(self, white: bool) -> set[int]:
         return {target for square in self.men(white) for target in self.attacks_from(square)}
 
+    def king(self, white: bool) -> int:
+        return self.squares.index("K" if white else "k")
+
     def in_check(self, white: bool) -> bool:
-        return self.squares.index("K" if white else "k") in self.attacked_by(not white)
+        return self.king(white) in self.attacked_by(not white)
 
     def _pawn_targets(self, origin: int) -> Iterator[int]:
         foes = self.men(not self.white)
@@ -97,12 +125,13 @@ class Position:
             for target in self._pawn_targets(origin):
                 for promotion in "QRBN" if target // 8 in (0, 7) else [""]:
                     yield Move(origin, target, promotion)
-        for right in self.rights:
-            king, target, rook = CASTLINGS[right]
-            between = self.squares[min(king, rook) + 1 : max(king, rook)]
-            if right.isupper() == self.white and set(between) == {EMPTY}:
-                if not {king, (king + target) // 2} & self.attacked_by(not self.white):
-                    yield Move(king, target)
+        king = self.king(self.white)
+        for rook in sorted(self.rights.intersection(friends)):
+            king_to, rook_to = _castled(king, rook)
+            crossed = (_between(king, king_to) | _between(rook, rook_to)) - {king, rook}
+            if all(self.squares[at] == EMPTY for at in crossed):
+                if not _between(king, king_to) & self.attacked_by(not self.white):
+                    yield Move(king, rook if self.chess960 else king_to)
 
     def legal_moves(self) -> list[Move]:
         return [
@@ -112,28 +141,35 @@ class Position:
     def is_en_passant(self, move: Move) -> bool:
         return self.squares[move.origin].upper() == "P" and move.target == self.passant
 
+    def castling_rook(self, move: Move) -> int | None:
+        """Its square, if the move is castling."""
+        king = self.king(self.white)
+        for rook in self.rights.intersection(self.men(self.white)):
+            if move == Move(king, rook if self.chess960 else _castled(king, rook)[0]):
+                return rook
+        return None
+
     def after(self, move: Move) -> "Position":
         origin, target, promotion = move
-        squares = list(self.squares)
+        squares, rook = list(self.squares), self.castling_rook(move)
         man, kind = squares[origin], squares[origin].upper()
-        zeroing = kind == "P" or squares[target] != EMPTY
+        zeroing = kind == "P" or target in self.men(not self.white)
         if promotion:
             man = promotion if self.white else promotion.lower()
-        squares[origin], squares[target] = EMPTY, man
+        if rook is None:
+            squares[origin], squares[target] = EMPTY, man
+        else:
+            king_to, rook_to = _castled(origin, rook)
+            squares[origin] = squares[rook] = EMPTY
+            squares[king_to], squares[rook_to] = man, self.squares[rook]
         if self.is_en_passant(move):
             squares[origin // 8 * 8 + target % 8] = EMPTY
-        rights = ""
-        for right in self.rights:
-            king, castled, rook = CASTLINGS[right]
-            if (origin, target) == (king, castled):
-                squares[(king + castled) // 2], squares[rook] = squares[rook], EMPTY
-            if not {origin, target} & {king, rook}:
-                rights += right
+        rights = self.rights - {origin, target, *(self.men(self.white) if kind == "K" else ())}
         passant = (origin + target) // 2 if kind == "P" and abs(target - origin) == 16 else None
         clock = 0 if zeroing else self.clock + 1
-        return Position("".join(squares), not self.white, rights, passant, clock)
+        return Position("".join(squares), not self.white, rights, passant, clock, self.chess960)
 
-    def identity(self) -> tuple[str, bool, str, int | None]:
+    def identity(self) -> tuple[str, bool, frozenset[int], int | None]:
         """Equal for positions that are the same under the repetition rule."""
         usable = self.passant is not None and any(map(self.is_en_passant, self.legal_moves()))
         return self.squares, self.white, self.rights, self.passant if usable else None

@@ -7,11 +7,11 @@ from bellrook.hdl.rules.encoding import INFINITY, MATE
 from bellrook.hdl.weights.weights import Weights
 
 from .evaluation import evaluate
-from .position import EMPTY, Move, Position
+from .position import Move, Position
 
 
 def is_noisy(position: Position, move: Move) -> bool:
-    takes = position.squares[move.target] != EMPTY or position.is_en_passant(move)
+    takes = move.target in position.men(not position.white) or position.is_en_passant(move)
     return takes or bool(move.promotion)
 
 
@@ -23,6 +23,14 @@ def ordered_moves(position: Position) -> list[Move]:
         return "45362718".index(str(square // 8 + 1)), "decfbgah".index("abcdefgh"[square % 8])
 
     def key(move: Move) -> tuple[object, ...]:
+        if move.target in position.men(position.white):  # Chess960 castling
+            return (
+                True,
+                5,
+                centrality(position.king(not position.white)),
+                0,
+                move.target < move.origin,
+            )
         return (
             not (evading or is_noisy(position, move)),
             "QRBNP.".index(position.squares[move.target].upper()),

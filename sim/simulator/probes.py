@@ -62,6 +62,7 @@ PROBES = (
     *_group("window", "window.", SIGNED, "alpha=bounds__alpha beta=bounds__beta best static"),
     *_group("move", "generator.move.", SQUARE, "origin target"),
     *_group("move", "generator.move.", Piece, "piece captured placed"),
+    *_group("move", "generator.", FLAG, "castles"),
     *_group("move", "position.frame.last.", SQUARE, "last_origin=origin last_target=target"),
     *_group("move", "position.frame.last.", Piece, "last_placed=placed"),
     *_group("arbiter", "generator.arbiter.", FLAG, "found"),

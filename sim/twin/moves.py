@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from bellrook.hdl.rules.castling import CASTLINGS, LONG, SHORT
+from bellrook.hdl.rules.castling import LONG, SHORT, span
 from bellrook.hdl.rules.encoding import PROMOTIONS
 from bellrook.hdl.spec.sizes import MAX_PLIES
 from bellrook.hdl.spec.techniques import LATE_MOVES
@@ -19,7 +19,7 @@ from .attacks import (
     straight_reach,
 )
 from .learning import favour
-from .position import attackers
+from .position import attackers, rook_square
 from .state import (
     BISHOP,
     CHECKS,
@@ -41,8 +41,9 @@ from .state import (
 )
 
 PROMOTED = tuple(piece.value for piece in PROMOTIONS)
-WINGS = tuple((bit, at.empty, at.safe, at.king_to) for bit, at in enumerate((SHORT, LONG)))
-CASTLING_TARGETS = sum(1 << at.king_to for at in CASTLINGS)
+SHORT_TARGET, LONG_TARGET = SHORT.king_to, LONG.king_to
+WALKS = np.array([[span(file, wing.king_to) for file in range(8)] for wing in (SHORT, LONG)])
+ROOK_PATHS = np.array([[span(file, wing.rook_to) for file in range(8)] for wing in (SHORT, LONG)])
 MOST_TRIED = np.array([LATE_MOVES.get(depth, 1 << 30) for depth in range(MAX_PLIES)])
 
 
@@ -52,13 +53,26 @@ def _skipped_rank(black: int) -> int:
 
 
 @jit
-def _castling_targets(node: Record) -> int:
-    targets, home = 0, 56 * node.black
-    for wing, path, safe, target in WINGS:
-        if node.rights >> 2 * node.black + wing & 1 and not (node.own | node.foe) & path << home:
-            if not node.danger >> home & safe & ~(1 << target):  # Making the move tests that.
-                targets |= 1 << home + target
-    return targets
+def _castling_rooks(core: Record, node: Record) -> int:
+    """Those that may castle."""
+    rooks, home, king = 0, 56 * node.black, node.own & node.pieces[KING]
+    for long in range(2):
+        if node.rights >> 2 * node.black + long & 1:
+            rook = rook_square(core, node.black, long)
+            walked = WALKS[long, lowest_square(king) & 7] << home
+            crossed = (walked | ROOK_PATHS[long, rook & 7] << home) & ~king & ~(1 << rook)
+            if not (crossed & (node.own | node.foe) or walked & node.danger):
+                rooks |= 1 << rook
+    return rooks
+
+
+@jit
+def _castling_victims(core: Record, node: Record) -> int:
+    """See ``Castler``."""
+    rooks, home = _castling_rooks(core, node), 56 * node.black
+    if core.chess960 and rooks:
+        return node.foe & node.pieces[KING]
+    return ((rooks >> home + 7 & 1) << SHORT_TARGET | (rooks >> home & 1) << LONG_TARGET) << home
 
 
 @jit
@@ -83,16 +97,16 @@ def _victims(node: Record, noisy: bool, quiet: bool) -> int:
     if quiet:
         doubles = forward(pushes & _skipped_rank(node.black), node.black)
         victims |= (node.attacks | pushes | doubles) & empty
-        if not node.in_check:
-            victims |= _castling_targets(node)
     return victims
 
 
 @jit
-def _aggressors(node: Record, noisy: bool, quiet: bool) -> int:
+def _aggressors(core: Record, node: Record, noisy: bool, quiet: bool) -> int:
     target, back, pawns = node.target, 1 - node.black, node.own & node.pieces[PAWN]
     if node.captured != NONE:
         return attackers(node, target, node.own, node.black)
+    if node.pieces[KING] >> target & 1:
+        return _castling_rooks(core, node) if core.chess960 else 0
     behind = forward(1 << target, back)
     found = beside(behind) & pawns if noisy and node.passant >> target & 1 else 0
     if noisy if LAST_RANKS >> target & 1 else quiet:
@@ -100,8 +114,8 @@ def _aggressors(node: Record, noisy: bool, quiet: bool) -> int:
         found |= (behind | forward(skipped, back)) & pawns
     if quiet:
         found |= attackers(node, target, node.own & ~pawns, node.black)
-        if node.rights and not node.in_check and CASTLING_TARGETS >> target & 1:
-            if _castling_targets(node) >> target & 1:
+        if node.rights and LAST_RANKS >> target & 1:
+            if _castling_victims(core, node) >> target & 1:
                 found |= node.own & node.pieces[KING]
     return found
 
@@ -159,7 +173,7 @@ def _tried_as_hints(node: Record) -> int:
 @jit
 def _sifted_aggressors(core: Record, node: Record) -> int:
     noisy, quiet = node.stage == NOISY or node.in_check != 0, node.stage != NOISY
-    found = _aggressors(node, noisy, quiet)
+    found = _aggressors(core, node, noisy, quiet)
     if not found:
         return 0
     favour(core, node)
@@ -187,10 +201,10 @@ def _try_hint(core: Record, node: Record, hint: int, any_kind: bool) -> None:
     """A hint may be anything, so it only narrows what the generator offers for its target."""
     node.target, node.aggressors = hint >> 6, 0
     square = 1 << node.target
-    blocked = node.own | (node.pieces[KING] if any_kind else node.foe)
+    blocked = node.own | (0 if any_kind else node.foe & ~node.pieces[KING])
     if not square & blocked and node.own >> (hint & 63) & 1:
         node.captured = _richest(node, square)
-        node.aggressors = _aggressors(node, any_kind, True) & 1 << (hint & 63)
+        node.aggressors = _aggressors(core, node, any_kind, True) & 1 << (hint & 63)
         if not any_kind:
             node.aggressors &= ~_tried_as_hints(node)
     core.cycles += 2 if node.aggressors else 3 + (node.victims != 0)
@@ -211,7 +225,7 @@ def _stage_after(core: Record, node: Record) -> int:
 
 @jit
 def start_moves(core: Record, node: Record) -> None:
-    node.aggressors = node.promotion = node.favoured = 0
+    node.aggressors = node.promotion = node.favoured = node.castles = 0
     if node.in_check:
         node.stage, node.victims = REST, _victims(node, True, True) & _evasion_targets(node)
         core.cycles += 2
@@ -230,9 +244,10 @@ def _next_stage(core: Record, node: Record) -> None:
         return
     core.cycles += 2
     ordered = core.techniques & QUIET_ORDER != 0
-    node.victims = _victims(node, ordered and stage != SAFE, True)
+    node.victims = _victims(node, ordered and stage != SAFE, True) | _castling_victims(core, node)
     if ordered and not node.futile:
-        node.victims &= ~node.danger if stage == SAFE else node.danger
+        danger = node.danger & ~node.pieces[KING]
+        node.victims &= ~danger if stage == SAFE else danger
     if stage == CHECKS:
         king, occupied = lowest_square(node.foe & node.pieces[KING]), node.own | node.foe
         sight = straight_reach(king, occupied) | diagonal_reach(king, occupied)
@@ -242,8 +257,20 @@ def _next_stage(core: Record, node: Record) -> None:
 
 
 @jit
+def _castle(core: Record, node: Record) -> None:
+    """In Chess960, with the next of the rooks that are aggressors."""
+    long = 1 - (node.aggressors >> rook_square(core, node.black, 0) & 1)
+    node.aggressors &= ~(1 << rook_square(core, node.black, long))
+    node.origin = lowest_square(node.own & node.pieces[KING])
+    node.target = node.origin & 56 | (LONG_TARGET if long else SHORT_TARGET)
+    node.piece, node.placed, node.castles = KING, KING, 1
+
+
+@jit
 def next_move(core: Record, node: Record) -> bool:
     """Puts the next move in ``node``. It may leave the king in check."""
+    if node.castles:
+        node.castles, node.target = 0, lowest_square(node.foe & node.pieces[KING])
     if node.table_due:
         node.table_due = 0
         _try_hint(core, node, node.hash_move, True)
@@ -260,6 +287,9 @@ def next_move(core: Record, node: Record) -> bool:
         node.aggressors = _sifted_aggressors(core, node)
 
     favour(core, node)
+    if node.pieces[KING] >> node.target & 1:
+        _castle(core, node)
+        return True
     piece = KING
     for kind in range(QUEEN, NONE, -1):
         piece = kind if node.aggressors & node.pieces[kind] else piece

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from bellrook.hdl.rules.castling import CASTLINGS, LONG, SHORT
+from bellrook.hdl.rules.castling import LONG, SHORT
 from bellrook.hdl.rules.encoding import FIFTY_MOVES, Piece
 from bellrook.hdl.rules.zobrist import EXTRA
 from bellrook.hdl.spec.terms import PHASE_UNITS
@@ -20,15 +20,7 @@ ENTRIES = np.array(
 )
 """Each square's place in a piece's table, for White and for Black."""
 
-RIGHTS_AT = np.array(
-    [
-        sum(1 << bit for bit, each in enumerate(CASTLINGS) if at in (each.king, each.rook))
-        for at in range(64)
-    ]
-)
-"""The rights that a move from or to each square ends."""
-
-SHORT_ROOK, LONG_ROOK = ((wing.rook, wing.rook_to) for wing in (SHORT, LONG))
+SHORT_POST, LONG_POST = SHORT.rook_to, LONG.rook_to
 
 
 @jit
@@ -73,10 +65,27 @@ def is_en_passant(node: Record) -> bool:
 
 
 @jit
+def rook_square(core: Record, black: int, long: int) -> int:
+    """Where the rook of that castling starts."""
+    square: int = 56 * black + core.rook_files[2 * black + long]
+    return square
+
+
+@jit
+def squares_of(core: Record, node: Record) -> tuple[int, int]:
+    """Of ``node``'s move, as in ``FromTo``."""
+    if node.castles:
+        rook = rook_square(core, node.black, ~node.target >> 2 & 1)
+        return rook, lowest_square(node.foe & node.pieces[KING])
+    return node.origin, node.target
+
+
+@jit
 def make_null(core: Record, node: Record, child: Record) -> None:
     """A pass is the drop of nothing on an empty square."""
     node.origin = node.target = lowest_square(~(node.own | node.foe))
     node.piece = node.captured = node.placed = NONE
+    node.castles = 0
     make(core, node, child)
 
 
@@ -125,17 +134,18 @@ def make(core: Record, node: Record, child: Record) -> None:
         child.key ^= words[64 * EXTRA + target]
     elif piece == PAWN and abs(target - origin) == 16:
         child.passant = 1 << (origin + target >> 1)
-    elif piece == KING and abs(target - origin) == 2:
-        corner, post = SHORT_ROOK if target > origin else LONG_ROOK
-        corner, post = origin & 56 | corner, origin & 56 | post
-        pieces[ROOK] ^= 1 << corner | 1 << post
-        child.foe ^= 1 << corner | 1 << post
+    elif piece == KING and (node.castles or abs(target - origin) == 2):
+        short = target >> 2 & 1
+        corner = rook_square(core, black, 1 - short)
+        post = origin & 56 | (SHORT_POST if short else LONG_POST)
+        pieces[ROOK] = pieces[ROOK] & ~(1 << corner) | 1 << post
+        child.foe = child.foe & ~(1 << corner) | 1 << post | 1 << target
         _count_in(core, child, 1, ROOK, corner, black)
         _count_in(core, child, -1, ROOK, post, black)
         update(core, child, child, feature(ROOK, post, black), feature(ROOK, corner, black), 0)
-        child.key ^= words[64 * EXTRA + target]
+        child.key ^= words[64 * EXTRA + (corner ^ 8 * short)]
 
-    child.rights = node.rights & ~(RIGHTS_AT[origin] | RIGHTS_AT[target])
+    child.rights = node.rights & ~(core.rights_at[origin] | core.rights_at[target])
     zeroing = piece == PAWN or captured != NONE
     ticks = node.clock < FIFTY_MOVES
     child.clock = 0 if zeroing else node.clock + ticks

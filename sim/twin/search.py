@@ -13,7 +13,7 @@ from . import table
 from .learning import demerit, learn
 from .moves import next_move
 from .node import enter, remember
-from .position import find_attacks, is_en_passant, is_legal, make, make_null
+from .position import find_attacks, is_en_passant, is_legal, make, make_null, squares_of
 from .state import (
     CHECK_EXTENSION,
     CHECKS,
@@ -30,7 +30,7 @@ ORIGIN, TARGET, PIECE, CAPTURED, PLACED = (
     fields(PathStep)[f"move__{name}"][0]
     for name in ("origin", "target", "piece", "captured", "placed")
 )
-UNIQUE = fields(PathStep)["passant_was_legal"][0]
+UNIQUE, CASTLES = (fields(PathStep)[name][0] for name in ("passant_was_legal", "castles"))
 NULL_DEPTHS = np.array([null_depth(depth) for depth in range(MAX_PLIES)])
 LATENESS = np.array(
     [[reduction(depth, tried) for tried in range(MOST_COUNTED + 1)] for depth in range(MAX_PLIES)]
@@ -46,13 +46,14 @@ def _back_up(core: Record, node: Record, score: int) -> bool:
         return score < node.beta
     node.tried += 1
     node.unique |= is_en_passant(node)
+    origin, target = squares_of(core, node)
     if core.ply == core.top and (core.perft or score > node.best):
-        core.origin, core.target, core.placed = node.origin, node.target, node.placed
+        core.origin, core.target, core.placed = origin, target, node.placed
     if core.perft:
         return True
     node.best = max(node.best, score)
     if score > node.alpha:
-        node.alpha, node.raised, node.best_move = score, 1, node.origin | node.target << 6
+        node.alpha, node.raised, node.best_move = score, 1, origin | target << 6
     if node.clock >= FIFTY_MOVES:  # In check, and this move shows that it is no mate.
         node.best = 0
         return False
@@ -202,7 +203,7 @@ def prepare(cores: Records, stack: Records, job: Records) -> None:
         node = stack[core.ply]
         node.origin, node.target = step >> ORIGIN & 63, step >> TARGET & 63
         node.piece, node.captured = step >> PIECE & 7, step >> CAPTURED & 7
-        node.placed = step >> PLACED & 7
+        node.placed, node.castles = step >> PLACED & 7, step >> CASTLES & core.chess960
         node.unique |= step >> UNIQUE & 1
         remember(core, node)
         make(core, node, stack[core.ply + 1])

@@ -53,6 +53,7 @@ NODE = np.dtype(
         *_numbers("try_null killer second_killer favoured"),
         *_numbers("victims aggressors promotion"),  # The moves still to come.
         *_numbers("origin target piece captured placed"),  # The move being tried.
+        *_numbers("castles"),  # As in MoveGenerator.
     ],
     align=True,
 )
@@ -67,6 +68,9 @@ CORE = np.dtype(
         *_numbers("ply top played again running"),  # Where the search is, so that it can be paused.
         *_numbers("cycles"),  # What the chip would have spent.
         *_numbers("latency access"),  # As in MemoryTiming.
+        *_numbers("chess960"),  # As in Variant,
+        ("rook_files", np.int64, 4),  # and these too.
+        ("rights_at", np.int64, 64),  # The rights that a move from or to each square ends.
         ("killers", np.int64, (MAX_PLIES, 2)),
         ("favoured", np.int64, 2),  # As in Favourites,
         *_numbers("failures"),  # and this too.

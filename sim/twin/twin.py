@@ -13,12 +13,13 @@ from bellrook.hdl.protocol.layouts import (
     Kind,
     Register,
     Setting,
+    Setup,
     Status,
     Subtree,
 )
 from bellrook.hdl.protocol.packing import unpack
 from bellrook.hdl.protocol.wire import SCORED
-from bellrook.hdl.rules.encoding import Rules
+from bellrook.hdl.rules.castling import CASTLINGS
 from bellrook.hdl.rules.zobrist import black_words, white_words
 from bellrook.hdl.spec.evaluators import NETWORK
 from bellrook.hdl.spec.pages import Page
@@ -29,7 +30,7 @@ from bellrook.sim.memory import Memory, MemoryTiming
 
 from . import search, table
 from .nnue.network import NetworkRegisters
-from .state import CORE, NODE, TURNS, Store
+from .state import CORE, KING, NODE, TURNS, Store
 
 SLICE_POSITIONS = 10_000
 """A few milliseconds of search, after which Python can look at the time and at Ctrl-C."""
@@ -203,12 +204,25 @@ class Twin:
         if job.kind == Kind.SETUP:
             self._words[CYCLES] += 1 << MARK_BITS
             core["age"] = core["age"] + 1 & table.AGE_MASK
-            root = stack[0]
-            root["rights"] = unpack(Rules, job.arguments, "rights")
-            root["clock"] = unpack(Rules, job.arguments, "clock")
-            square = (16 if root["black"] else 40) + unpack(Rules, job.arguments, "passant_file")
-            root["passant"] = unpack(Rules, job.arguments, "passant") << square
-            root["reach"] = root["unique"] = 0
+            self._load(job.arguments)
+
+    def _load(self, setup: int) -> None:
+        core, root = self._core, self._stack[0]
+        root["rights"] = unpack(Setup, setup, "rules__rights")
+        root["clock"] = unpack(Setup, setup, "rules__clock")
+        square = (16 if root["black"] else 40) + unpack(Setup, setup, "rules__passant_file")
+        root["passant"] = unpack(Setup, setup, "rules__passant") << square
+        root["reach"] = root["unique"] = 0
+
+        core["chess960"] = unpack(Setup, setup, "variant__chess960") & self._preset.chess960
+        files, kings = unpack(Setup, setup, "variant__rook_files"), int(root["pieces"][KING])
+        core["rights_at"][:] = 0
+        for at, castling in enumerate(CASTLINGS):
+            file = files >> 3 * at & 7 if core["chess960"] else castling.rook % 8
+            core["rook_files"][at] = file
+            men = int(root["own" if root["black"] == castling.black else "foe"])
+            for square in 56 * castling.black + file, abs(kings & men).bit_length() - 1:
+                core["rights_at"][square] |= 1 << at
 
     def _write(self, job: Job) -> None:
         page = unpack(Arguments, job.arguments, "page")

@@ -5,7 +5,7 @@ import os
 from cocotb.clock import Clock
 from cocotb.triggers import FallingEdge
 
-from positions import rich_boards
+from positions import chess960_boards, rich_boards
 
 
 def setting(name):
@@ -13,7 +13,8 @@ def setting(name):
 
 
 def bench_boards():
-    return rich_boards(int(setting("positions")))
+    count = int(setting("positions"))
+    return rich_boards(count) + chess960_boards(count // 4)
 
 
 def bitboard(squares):

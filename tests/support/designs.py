@@ -24,7 +24,7 @@ from bellrook.hdl.movegen.position import Position
 from bellrook.hdl.presets import DEFAULT
 from bellrook.hdl.primitives.feed import Wires
 from bellrook.hdl.primitives.states import State
-from bellrook.hdl.protocol.layouts import RegisterWrite
+from bellrook.hdl.protocol.layouts import PathStep, RegisterWrite, Setup
 from bellrook.hdl.rules.encoding import Move, Rules, Score, Square
 from bellrook.hdl.spec.terms import TERMS
 from bellrook.hdl.toolchain.export import to_verilog
@@ -37,11 +37,11 @@ class Datapath(wiring.Component):
     """A tiled core without its controller: the bench steps it through the states."""
 
     state: In(State)
-    given: In(Move)
+    given: In(PathStep)
     take: In(1)
     clear: In(1)
     load: In(1)
-    loaded: In(Rules)
+    loaded: In(Setup)
     in_check: In(1)
     terms: In(len(TERMS))
     write: In(RegisterWrite)
@@ -50,6 +50,7 @@ class Datapath(wiring.Component):
     king: Out(Square)
     rules: Out(Rules)
     move: Out(Move)
+    castles: Out(1)
     extra: Out(1)
     checked: Out(1)
     exposed: Out(1)
@@ -74,21 +75,23 @@ class Datapath(wiring.Component):
         wires.join(generator.board, evaluator.board, wiring.flipped(self.board))
 
         feed(position, state=self.state, move=generator.move, clear=self.clear)
-        feed(position, load=self.load, rebase=self.load, rules=self.loaded)
+        feed(position, load=self.load, rebase=self.load, rules=self.loaded.rules)
+        feed(position, given_variant=self.loaded.variant, castles=generator.castles)
         wires.tie_off(position, "mark_unique legal")
-        pass_on(self, generator, "state in_check given take")
-        pass_on(position, generator, "black pointer edit king")
+        pass_on(self, generator, "state in_check take")
+        feed(generator, given=self.given.move, given_castles=self.given.castles)
+        pass_on(position, generator, "black pointer edit king foe_king variant")
         feed(generator, rules=position.frame.rules, main_search=1)
-        wires.tie_off(generator, "foe_king steering favoured")
+        wires.tie_off(generator, "steering favoured")
         feed(material, state=self.state, last=position.frame.last, clear=self.clear)
         pass_on(self, evaluator, "state clear write terms")
-        pass_on(position, evaluator, "black pointer king foe_king")
+        pass_on(position, evaluator, "black pointer king foe_king extra rook_file")
         feed(evaluator, move=generator.move, last=position.frame.last)
         feed(evaluator, phase=material.phase, wanted=1)
 
         pass_on(position, self, "black king extra")
         pass_on(evaluator, self, "ready")
-        pass_on(generator, self, "move checked exposed found progress")
+        pass_on(generator, self, "move castles checked exposed found progress")
         feed(self, rules=position.frame.rules, fast=evaluator.quick, slow=evaluator.refinement)
         return wires.checked()
 

@@ -31,6 +31,19 @@ AWKWARD = [
     "7k/5Q2/6K1/8/8/8/8/8 b - - 0 1",  # stalemate
     "R5k1/5ppp/8/8/8/8/8/4K3 b - - 0 1",  # mate
 ]
+AWKWARD_CHESS960 = [
+    "r5kr/8/8/8/8/8/8/R5KR w HAha - 0 1",  # the king stays put
+    "1rk4r/8/8/8/8/8/8/1RK4R b HBhb - 0 1",
+    "3rkr2/3p1p2/8/8/8/8/3P1P2/3RKR2 w FDfd - 0 1",  # the rooks stay put
+    "5kr1/8/8/8/8/8/8/2RK4 w Cg - 0 1",  # king and rook change places
+    "r4k1r/8/8/8/8/8/8/R4K1R b HAha - 0 1",  # the king can also step to where it castles
+    "4k3/8/8/8/8/8/8/qRK3R1 w GB - 0 1",  # a rook shields its king, which would stay put
+    "4k3/8/8/8/8/8/8/rR2K3 w B - 0 1",  # a rook shields its king's target
+    "4k3/8/8/8/8/8/8/RK1n3R w HA - 0 1",  # the rook's target is taken
+    "rk4rr/1p4p1/8/8/8/8/1P4P1/RR2K1RR w GBga - 0 1",  # the inner rooks have the rights
+    "8/8/8/4k3/4P3/8/8/RK5R w HA - 0 1",  # a pawn stands before the other king
+    "3r1k2/8/8/8/8/8/8/RK5R w HA - 0 1",  # the rook's path may be attacked, and the king's not
+]
 
 
 def _appeal(board, move):
@@ -46,16 +59,33 @@ def _appeal(board, move):
     return 4 if board.gives_check(move) else 1
 
 
+def _played_on(board, rng):
+    for _ in range(rng.choice([1, 2, 3, 5, 8, 13, 25, 60])):
+        if moves := sorted(board.legal_moves, key=chess.Move.uci):
+            board.push(rng.choices(moves, [_appeal(board, move) for move in moves])[0])
+    return board
+
+
 def rich_boards(count, seed=1):
     """Each has the moves that led to it as its history."""
     rng = random.Random(seed)
     boards = [chess.Board(fen) for fen in AWKWARD]
     while len(boards) < count:
-        board = chess.Board(rng.choice(STARTS))
-        for _ in range(rng.choice([1, 2, 3, 5, 8, 13, 25, 60])):
-            if moves := sorted(board.legal_moves, key=chess.Move.uci):
-                board.push(rng.choices(moves, [_appeal(board, move) for move in moves])[0])
-        boards.append(board)
+        boards.append(_played_on(chess.Board(rng.choice(STARTS)), rng))
+    return boards[:count]
+
+
+def chess960_boards(count, seed=1):
+    """Random games, from starts that have lost some pieces so that castling comes soon."""
+    rng = random.Random(seed)
+    boards = [chess.Board(fen, chess960=True) for fen in AWKWARD_CHESS960]
+    while len(boards) < count:
+        board = chess.Board.from_chess960_pos(rng.randrange(960))
+        for square in chess.SquareSet(board.occupied & ~board.kings & ~board.rooks):
+            if rng.random() < (0.3 if board.pawns >> square & 1 else 0.8):
+                board.remove_piece_at(square)
+        if board.is_valid():
+            boards.append(_played_on(board, rng))
     return boards[:count]
 
 
@@ -81,7 +111,7 @@ def fen_of(board):
 
 
 def reference_of(board):
-    return Position.from_fen(fen_of(board))
+    return Position.from_fen(fen_of(board), board.chess960)
 
 
 def reference_game(board):

@@ -7,11 +7,9 @@ from bellrook.hdl.primitives.states import State
 from bellrook.hdl.protocol.layouts import RegisterWrite
 from bellrook.hdl.protocol.packing import pack, unpack
 from bellrook.hdl.rules.encoding import Move
-from bellrook.host.devices.translate import root_jobs, step_of
+from bellrook.host.devices.translate import castling_rooks, root_jobs, step_of
 from bellrook.sim.reference import position as reference
 from benchlib import cycle, start
-
-MOVE_MASK = (1 << Move.as_shape().size) - 1
 
 
 def reference_move(bits):
@@ -46,6 +44,7 @@ class Stepper:
 
     async def set_up(self, board):
         """Leaves the position scanned, as in ``decide``."""
+        self._rooks = castling_rooks(board)[2 * (not board.turn) :]
         [job] = root_jobs(board.copy(stack=False))
         await self.pulse("clear")
         for record in job.records:
@@ -58,7 +57,7 @@ class Stepper:
         await self._play(step_of(board, chess.Move.from_uci(move.uci())))
 
     async def _play(self, record):
-        await self.pulse("take", given=record & MOVE_MASK)
+        await self.pulse("take", given=record)
         await self.step("fetch")
         await self.make()
 
@@ -98,6 +97,8 @@ class Stepper:
                 await self.step("find_aggressors")
             await self.step("pick_aggressor")
             move = reference_move(int(self.dut.move.value))
+            if self.dut.castles.value:
+                move = move._replace(target=self._rooks[move.target % 8 < 4])
             await self.make()
             moves += [] if self.dut.exposed.value else [move]
             await self.step("decide")

@@ -40,15 +40,23 @@ class Step(NamedTuple):
         return f"{self.trace.search} cycle {self.number}, {self.board.fen()}: {self.scene.sentence}"
 
 
+def move_made(signals, board):
+    if signals["castles"]:
+        short = chess.square_file(signals["target"]) == 6
+        rooks = chess.SquareSet(board.castling_rights & board.occupied_co[board.turn])
+        return chess.Move(signals["origin"], (max if short else min)(rooks))
+    promotion = None if signals["placed"] == signals["piece"] else signals["placed"]
+    move = chess.Move(signals["origin"], signals["target"], promotion)
+    return move if signals["placed"] else chess.Move.null()
+
+
 def steps(trace):
     line, tried = [trace.recording.board], [[]]
     for number, scene in enumerate(trace.scenes, 1):
         signals = trace.recording.cycles[number - 1]
         yield Step(trace, number, signals, scene, line, tried[-1])
         if state_of(signals) == "make":
-            promotion = None if signals["placed"] == signals["piece"] else signals["placed"]
-            move = chess.Move(signals["origin"], signals["target"], promotion)
-            tried[-1].append(move if signals["placed"] else chess.Move.null())
+            tried[-1].append(move_made(signals, line[-1]))
             line = [*line, line[-1].copy()]
             line[-1].push(tried[-1][-1])
             tried.append([])
@@ -123,7 +131,7 @@ def makes(step, mover, text, deed):
     assert ("kingside" in deed) == board.is_kingside_castling(move)
     promoted = re.findall(r"promoted to a (\w+)", deed)
     assert promoted == ([chess.piece_name(move.promotion)] if move.promotion else [])
-    made = chess.Move(step.signals["origin"], step.signals["target"], move.promotion)
+    made = move_made(step.signals, board)
     return board is step.board and board.turn == side(mover) and move == made
 
 
@@ -227,10 +235,16 @@ CLAIMS = {
     r"nothing to capture": lambda step: not captures(step.board),
     r"(\w+) is in check": lambda step, _: step.subject.is_check() or step.board.is_check(),
     r"evasion": lambda step: step.board.is_check(),
-    r"because it may castle": lambda step: any(step.board.generate_castling_moves()),
+    r"may answer: (\w+) rook": lambda step, number: (
+        len(rooks := squares(step.scene.picture.aggressors)) == int(number.replace("no", "0"))
+        and rooks <= {move.to_square for move in step.board.generate_castling_moves()}
+    ),
+    r"because it may castle|stand-in for castling": lambda step: any(
+        step.board.generate_castling_moves()
+    ),
     r"They hit \w+'s king|was illegal": lambda step: step.board.was_into_check(),
     r"will prove illegal": lambda step: step.board.is_into_check(
-        chess.Move(step.signals["origin"], step.signals["target"])
+        move_made(step.signals, step.board)
     ),
     rf"(\w+) makes {SAN}: ([^.]*)": makes,
     rf"takes back {SAN}": lambda step, text: (

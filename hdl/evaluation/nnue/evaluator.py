@@ -35,11 +35,11 @@ class NetworkEvaluator(Evaluator):
         accumulator = wires.add("accumulator", Accumulator(plies))
         output = wires.add("output", OutputLayer())
 
-        pass_on(self, fast, "state move last black pointer clear write phase")
+        pass_on(self, fast, "state move last rook_file black pointer clear write phase")
         pass_on(self, endings, "state black king foe_king phase")
         wires.join(wiring.flipped(self.board), endings.board)
         pass_on(self, writer, "write")
-        pass_on(self, steps, "state move last black wanted")
+        pass_on(self, steps, "state move extra last rook_file black wanted")
         feed(accumulator, state=self.state, clear=self.clear, step=steps.step, row=writer.row)
         pass_on(accumulator, output, "sums complete")
         feed(output, view_black=accumulator.black, black=self.black)

@@ -4,7 +4,7 @@ from amaranth import Cat, Const, Module, Mux, Signal, Value
 from amaranth.lib import data, wiring
 from amaranth.lib.wiring import In, Out
 
-from bellrook.hdl.movegen.position import rook_files
+from bellrook.hdl.movegen.position import rook_post
 from bellrook.hdl.primitives.states import State
 from bellrook.hdl.rules.encoding import Move, Piece
 from bellrook.hdl.spec.network import Feature
@@ -49,7 +49,9 @@ class Steps(wiring.Component):
 
     state: In(State)
     move: In(Move)
+    extra: In(1)
     last: In(Move)
+    rook_file: In(3)
     black: In(1)
     wanted: In(1)
     step: Out(Step)
@@ -79,7 +81,7 @@ class Steps(wiring.Component):
         with m.If(state.null):
             take(first=1)
         with m.If(state.make):
-            take(last=~(move.is_castling() | move.is_en_passant()))
+            take(last=~self.extra)
             self._own(m, move, self.black)
         with m.If(state.make_extra):
             take(last=1)
@@ -117,7 +119,7 @@ class Steps(wiring.Component):
     def _extra(self, m: Module, move: Move, by_black: Value) -> None:
         step, rank = self.step, move.origin.rank
         with m.If(move.piece == Piece.KING):
-            corner, post = rook_files(move)
+            corner, post = self.rook_file, rook_post(move)
             m.d.comb += step.gain.eq(self._feature(by_black, Piece.ROOK, post, rank))
             m.d.comb += step.loss.eq(self._feature(by_black, Piece.ROOK, corner, rank))
         with m.Else():

@@ -23,6 +23,7 @@ def command(
     output: Annotated[Path, Option("--output", metavar="FILE", help="A .html or a .vcd file.")],
     position: options.PositionWords = None,
     moves: options.MovesOption = "",
+    chess960: options.Chess960Option = False,
     depth: Annotated[int, Option("--depth", min=1, help="Plies to search.")] = 2,
     most_cycles: Annotated[
         int, Option("--max-cycles", min=1, max=MOST_CYCLES, help="Cut the trace here.")
@@ -40,7 +41,10 @@ def command(
         raise ChipError(f"cannot tell what {output} is to be; end its name in .html or .vcd")
     if device_names(device) != ["sim"]:
         raise ChipError("only the simulator can show its signals; leave --device out")
-    board, method = options.board_from(position, moves), SearchOptions.without(without or ())
+    board, method = (
+        options.board_from(position, moves, chess960),
+        SearchOptions.without(without or ()),
+    )
     chosen = chosen_weights(weights)
     size = preset_for(preset, evaluator, chosen.kind if chosen else None)
     with spinner() as progress:

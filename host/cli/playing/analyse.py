@@ -10,6 +10,7 @@ from typer import Option
 
 from bellrook.host.cli.console import draw, note, print_json, say, stop_on_interrupt
 from bellrook.host.cli.options import (
+    Chess960Option,
     DepthOption,
     DeviceOption,
     EvaluatorOption,
@@ -81,6 +82,7 @@ def _print_json(analysis: Analysis) -> None:
 def command(
     position: PositionWords = None,
     moves: MovesOption = "",
+    chess960: Chess960Option = False,
     depth: DepthOption = None,
     time_s: TimeOption = None,
     nodes: NodesOption = None,
@@ -101,7 +103,7 @@ def command(
     as_json: JsonOption = False,
 ) -> None:
     """Search for the best move, for 5 seconds unless limited. Ctrl-C gives the best so far."""
-    board = board_from(position, moves)
+    board = board_from(position, moves, chess960)
 
     @cache
     def begin() -> None:

@@ -64,8 +64,8 @@ def _writer(output: Path | None, force: bool, as_json: bool) -> Iterator[Callabl
         yield to_stdout
 
 
-def _games(file: Path, tally: Tally) -> Iterator[Game]:
-    for entry in read_games(file):
+def _games(file: Path, tally: Tally, chess960: bool) -> Iterator[Game]:
+    for entry in read_games(file, chess960):
         if isinstance(entry, Game):
             yield entry
         else:
@@ -93,6 +93,12 @@ def _annotate(
         for game in games:
             if show_progress:
                 show(f"game {tally.games + 1}, {len(tally.skipped)} skipped")
+            try:
+                if game.start.chess960:
+                    engine.info.require_chess960()
+            except ChipError as error:
+                tally.skip(Skipped(game.line, str(error)))
+                continue
             findings = annotate_game(engine, game, limits)
             write(write_game(game))
             tally.add(game, findings)
@@ -124,6 +130,9 @@ def command(
     depth: options.DepthOption = None,
     time_s: options.TimeOption = None,
     nodes: options.NodesOption = None,
+    chess960: Annotated[
+        bool, Option("--chess960", help="Games with no Variant tag are of Chess960.")
+    ] = False,
     syzygy: options.SyzygyOption = "",
     weights: options.WeightsOption = "default",
     evaluator: options.EvaluatorOption = None,
@@ -139,7 +148,7 @@ def command(
     if as_json and not output:
         note("note: with --json, the games are written only if there is an --output")
     tally = Tally()
-    games = _games(file, tally)
+    games = _games(file, tally, chess960)
     first = next(games, None)  # So that a wrong file is refused before any is written.
     if not first and not tally.skipped:
         raise ChipError(f"{file} has no game; give a PGN file")

@@ -14,6 +14,7 @@ def _rank(board: chess.Board, men: dict[str, int], rank: int) -> list[str]:
 def command(
     position: options.PositionWords = None,
     moves: options.MovesOption = "",
+    chess960: options.Chess960Option = False,
     weights: options.WeightsOption = "default",
     evaluator: options.EvaluatorOption = None,
     device: options.DeviceOption = None,
@@ -21,7 +22,7 @@ def command(
     as_json: options.JsonOption = False,
 ) -> None:
     """Show the chip's static score, term by term, in centipawns for the side to move."""
-    board = options.board_from(position, moves)
+    board = options.board_from(position, moves, chess960)
     with options.engine_from(device, preset, weights, evaluator) as engine:
         evaluation = engine.evaluate(board)
     if as_json:

@@ -4,7 +4,7 @@ import logging
 import os
 import re
 import shlex
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Annotated
 
@@ -16,7 +16,7 @@ from bellrook.boards.catalog import find_preset
 from bellrook.hdl.errors import ChipError
 from bellrook.host.batch.elo import SPRT_BOUND, Sprt, estimate
 from bellrook.host.batch.match import Pairing, Standings, own_program, paired, play_match
-from bellrook.host.batch.openings import read_openings, shuffled
+from bellrook.host.batch.openings import chess960_starts, read_openings, shuffled
 from bellrook.host.batch.referee import Game, Rules, TimeControl
 from bellrook.host.cli import options
 from bellrook.host.cli.console import INTERRUPTED, note, print_json, say
@@ -57,6 +57,12 @@ def _sprt(text: str) -> Sprt:
     if not found or float(found[1]) >= float(found[2]):
         raise ChipError(f"bad --sprt {quoted(text)}; give a lower and a higher Elo, as in 0,10")
     return Sprt(float(found[1]), float(found[2]))
+
+
+def _starts(openings: Path | None, chess960: bool) -> list[chess.Board]:
+    if openings:
+        return read_openings(openings, chess960)
+    return chess960_starts() if chess960 else [chess.Board()]
 
 
 def _summary(standings: Standings, sprt: Sprt | None) -> str:
@@ -116,6 +122,7 @@ def command(
     openings: Annotated[
         Path | None, Option(metavar="FILE", help="Positions to start from, as EPD.")
     ] = None,
+    chess960: options.Chess960Option = False,
     seed: Annotated[int, Option(help="Decides the order of the openings.")] = 0,
     pgn: Annotated[Path | None, Option(metavar="FILE", help="Add each game to this.")] = None,
     sprt: Annotated[
@@ -145,9 +152,10 @@ def command(
     find_weights(weights)
     ours = own_program(device, preset, weights, _settings(own_option), note, evaluator)
     theirs = Program(_command(opponent), _settings(option))
+    ours, theirs = (replace(program, chess960=chess960) for program in (ours, theirs))
     rules = Rules(TimeControl.read(tc), time_margin / 1000, resign_score, draw_score, max_moves)
     test = None if sprt is None else _sprt(sprt)
-    starts = read_openings(openings) if openings else [chess.Board()]
+    starts = _starts(openings, chess960)
     record = PgnFile(pgn) if pgn else None
     if games > 2 * len(starts):
         log.warning(

@@ -12,6 +12,7 @@ def command(
     depth: Annotated[int, Option("--depth", min=0, help="Plies to the leaves.")],
     position: options.PositionWords = None,
     moves: options.MovesOption = "",
+    chess960: options.Chess960Option = False,
     divide: Annotated[bool, Option("--divide", help="Count under each first move.")] = False,
     device: options.DeviceOption = None,
     threads: options.ThreadsOption = 1,
@@ -19,7 +20,7 @@ def command(
     as_json: options.JsonOption = False,
 ) -> None:
     """Count the leaves of the move tree. The chip makes and unmakes every one."""
-    board = options.board_from(position, moves)
+    board = options.board_from(position, moves, chess960)
     with (
         options.engine_from(device, preset, threads=threads) as engine,
         spinner(log_stages=False) as progress,

@@ -11,6 +11,7 @@ import chess
 from typer import Option
 
 from bellrook.hdl.errors import ChipError
+from bellrook.host.batch.openings import chess960_starts
 from bellrook.host.cli import options
 from bellrook.host.cli.play import TerminalGame
 from bellrook.host.control.limits import Limits
@@ -30,6 +31,7 @@ def _color(name: str | None, board: chess.Board) -> chess.Color:
 def command(
     position: options.PositionWords = None,
     moves: options.MovesOption = "",
+    chess960: options.Chess960Option = False,
     color: Annotated[
         str | None,
         Option("--colour", "--color", help="Yours: white, black or random. Default: the mover's."),
@@ -45,7 +47,9 @@ def command(
     preset: options.PresetOption = None,
 ) -> None:
     """Play a game in the terminal. The engine takes 2 seconds a move unless limited."""
-    board = options.board_from(position, moves)
+    if chess960 and not position and not moves:
+        position = [random.choice(chess960_starts()).fen()]
+    board = options.board_from(position, moves, chess960)
     yours = _color(color, board)
     limits = Limits(depth, time_s, nodes).or_time(DEFAULT_TIME_S)
     if isinstance(sys.stdin, TextIOWrapper):

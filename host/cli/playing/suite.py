@@ -49,8 +49,8 @@ def _print_json(run: SuiteRun) -> None:
     )
 
 
-def _read(file: Path) -> tuple[list[Case], list[Skipped]]:
-    entries = list(read_suite(file))
+def _read(file: Path, chess960: bool) -> tuple[list[Case], list[Skipped]]:
+    entries = list(read_suite(file, chess960))
     cases = [entry for entry in entries if isinstance(entry, Case)]
     skipped = [entry for entry in entries if isinstance(entry, Skipped)]
     if not cases:
@@ -74,6 +74,7 @@ def command(
     max_leaves: Annotated[
         int, Option("--max-leaves", min=0, help="Leave out perft counts above this.")
     ] = 1_000_000,
+    chess960: options.Chess960Option = False,
     without: options.WithoutOption = None,
     syzygy: options.SyzygyOption = "",
     weights: options.WeightsOption = "default",
@@ -85,11 +86,13 @@ def command(
 ) -> None:
     """Run an EPD file of best moves, mates or perft counts. A search defaults to 1 second."""
     refuse_printing_into(file)
-    cases, skipped = _read(file)
+    cases, skipped = _read(file, chess960)
     limits = Limits(depth, time_s, nodes).or_time(DEFAULT_TIME_S)
     SearchOptions.without(without or ())  # A bad name is refused now, not at the first search.
     report = _print_json if as_json else _print_report
     with options.engine_from(device, preset, weights, evaluator, threads) as engine:
+        if chess960:
+            engine.info.require_chess960()
         if any(case.needs_search for case in cases):
             limits.check(engine.info)
         engine.set_tablebases(syzygy)

@@ -21,7 +21,7 @@ def held(dut):
         "bitboards": bitboards_in(dut),
         "white": not dut.black.value,
         "king": int(dut.king.value),
-        "rights": "".join(right for bit, right in enumerate("KQkq") if rights >> bit & 1),
+        "rights": {right for bit, right in enumerate("KQkq") if rights >> bit & 1},
         "passant file": file if passant else None,
         "clock": clock,
     }
@@ -31,8 +31,10 @@ def due(position):
     return {
         "bitboards": bitboards_of(position),
         "white": position.white,
-        "king": position.squares.index("K" if position.white else "k"),
-        "rights": position.rights,
+        "king": position.king(position.white),
+        "rights": {
+            "QKqk"[2 * (rook > 7) + (rook > position.king(rook < 8))] for rook in position.rights
+        },
         "passant file": None if position.passant is None else position.passant % 8,
         "clock": min(position.clock, 100),
     }

@@ -168,8 +168,7 @@ def test_zeros_for_castling_stray_quotes_no_moves_and_no_tags_are_read(file):
         ("(1. d4) 1. e4 *", 7, "before any move"),
         ("[White Smith]\n1. e4 *", 7, "a tag must"),
         ('[FEN "8/8/8/8/8/8/8/8 w - -"]\n*', 6, "no king"),
-        ('[Variant "Chess960"]\n1. O-O *', 6, "'Chess960'"),
-        ('[Variant "fischerandom"]\n*', 6, "Chess960"),
+        ('[Variant "Chess960"]\n1. O-O *', 8, "is illegal"),
         ('[Variant "Crazyhouse"]\n1. N@e4 *', 6, "'Crazyhouse'"),
         ("1. e4 " + "(1. d4 " * (DEEPEST_NESTING + 1), 7, "nested more than 100"),
         ("1. e4 " + "(" * 300_000, 7, "before any move"),
@@ -293,7 +292,7 @@ def test_every_public_game_is_annotated_with_its_moves_unchanged(public_data):
             assert list(game.mainline_moves()) == list(original.mainline_moves())
             assert all(node.eval() for node in game.mainline())
     assert counts.pop("kasparov-deep-blue-1997") == (6, 0)
-    assert counts.pop("cutechess-fischerrandom") == (0, 4)
+    assert counts.pop("cutechess-fischerrandom") == (4, 0)
     assert counts.pop("black2move") == (0, 0)  # It castles through its own queen.
     assert all(games and not skipped for games, skipped in counts.values())
 

@@ -4,6 +4,7 @@ import contextlib
 from copy import deepcopy
 
 import chess
+import chess.variant
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -93,8 +94,8 @@ def test_a_board_is_copied_with_its_history_and_checked():
         assert (fen_of(copy), copy.move_stack) == (fen_of(board), board.move_stack)
     with pytest.raises(ChipError, match="no king"):
         read_position(chess.Board.empty())
-    with pytest.raises(ChipError, match="standard chess only"):
-        read_position(chess.Board.from_chess960_pos(1))
+    with pytest.raises(ChipError, match="standard chess and Chess960 only"):
+        read_position(chess.variant.AtomicBoard())
 
 
 @given(at=st.integers(0, len(KIWIPETE)), cut=st.integers(0, 3), text=st.text(max_size=3))

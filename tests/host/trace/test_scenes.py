@@ -49,6 +49,8 @@ def check_pictures(trace):
             assert squares(picture.danger) == attacked(board), step
         elif state == "attack":
             assert ends == squares(picture.victims + picture.targets), step
+        elif "Only a castling rook" in step.scene.sentence:
+            assert ends == set(), step
         elif state in ("find_aggressors", "sift", "stand"):
             assert ends - {board.king(board.turn)} == squares(picture.aggressors) - {
                 board.king(board.turn)
