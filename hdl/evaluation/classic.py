@@ -3,7 +3,6 @@
 from amaranth import Module
 from amaranth.lib import wiring
 
-from bellrook.hdl.presets import Preset
 from bellrook.hdl.primitives.feed import Wires
 
 from .fast import FastEvaluator
@@ -14,22 +13,18 @@ from .slow import SlowEvaluator
 class ClassicEvaluator(Evaluator):
     """It is always ``ready``."""
 
-    def __init__(self, preset: Preset, *, tiled: bool) -> None:
-        super().__init__()
-        self._preset, self._tiled = preset, tiled
-
     def elaborate(self, platform: object) -> Module:
         wires = Wires(self)
         feed, spec = wires.feed, self._preset.evaluator
         shared = {name: getattr(self, name) for name in ("state", "black", "phase", "write")}
 
-        fast = wires.add("fast", FastEvaluator(self._preset.stack_plies))
+        fast = wires.add("fast", FastEvaluator(self._preset.stack_plies, self._weights))
         feed(fast, **shared)
         wires.pass_on(self, fast, "move last rook_file pointer clear")
         feed(self, quick=fast.score, ready=1)
 
         if spec.refines:
-            slow = wires.add("slow", SlowEvaluator(spec.terms, tiled=self._tiled))
+            slow = wires.add("slow", SlowEvaluator(spec.terms, self._weights, tiled=self._tiled))
             wires.join(wiring.flipped(self.board), slow.board)
             feed(slow, **shared, wanted=self.wanted, terms=self.terms)
             feed(self, refinement=slow.score)

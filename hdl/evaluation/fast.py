@@ -9,9 +9,11 @@ from bellrook.hdl.primitives.ram import block_ram
 from bellrook.hdl.primitives.stack import Pointer, Stack
 from bellrook.hdl.primitives.states import State
 from bellrook.hdl.protocol.layouts import RegisterWrite
+from bellrook.hdl.protocol.packing import pack
 from bellrook.hdl.rules.encoding import Move, Piece, Score, Square
 from bellrook.hdl.spec.pages import Page
 from bellrook.hdl.spec.terms import PHASE_BITS
+from bellrook.hdl.weights.weights import Weights
 
 
 class Worth(data.Struct):
@@ -41,9 +43,12 @@ class FastEvaluator(wiring.Component):
     phase: In(PHASE_BITS)
     score: Out(Score)
 
-    def __init__(self, plies: int, *, stack_in_logic: bool = False) -> None:
+    def __init__(self, plies: int, weights: Weights, *, stack_in_logic: bool = False) -> None:
         super().__init__()
         self._plies, self._stack_in_logic = plies, stack_in_logic
+        self._table = [
+            pack(Worth, endgame=low, slope=slope) for low, slope in weights.piece_table()
+        ]
 
     def elaborate(self, platform: object) -> Module:
         m = Module()
@@ -54,7 +59,7 @@ class FastEvaluator(wiring.Component):
     def _look_up(self, m: Module) -> tuple[Worth, Worth]:
         """What the side that moves next gains and loses by the last cycle's step of a move."""
         state, move, last, write = self.state, self.move, self.last, self.write
-        m.submodules.table = table = block_ram(Worth.as_shape().size, 256)
+        m.submodules.table = table = block_ram(Worth.as_shape().size, 256, self._table)
         store = table.write_port(granularity=Score.width)
         gain, loss = table.read_port(), table.read_port()
         pages = Cat(write.to(Page.PIECE_ENDGAME), write.to(Page.PIECE_SLOPE))

@@ -4,11 +4,13 @@ from amaranth.lib import wiring
 from amaranth.lib.wiring import In, Out
 
 from bellrook.hdl.movegen.array import Board
+from bellrook.hdl.presets import Preset
 from bellrook.hdl.primitives.stack import Pointer
 from bellrook.hdl.primitives.states import State
 from bellrook.hdl.protocol.layouts import RegisterWrite
 from bellrook.hdl.rules.encoding import Move, Score, Square
 from bellrook.hdl.spec.terms import PHASE_BITS, TERMS
+from bellrook.hdl.weights.weights import NO_WEIGHTS, Weights
 
 
 class Evaluator(wiring.Component):
@@ -18,6 +20,8 @@ class Evaluator(wiring.Component):
     2. Only if that lies near the window does the search go on to ``weigh``. It stays there until
        ``ready``.
     3. In the next cycle, ``refinement`` is what must be added to ``quick``.
+
+    It starts with the ``weights`` that it is built with.
 
     move, extra, last, rook_file, black, king, foe_king, pointer, board
         From the generator and ``Position``. A move's victim is there a cycle before ``make``,
@@ -52,3 +56,7 @@ class Evaluator(wiring.Component):
     quick: Out(Score)
     refinement: Out(Score)
     ready: Out(1)
+
+    def __init__(self, preset: Preset, *, tiled: bool, weights: Weights = NO_WEIGHTS) -> None:
+        super().__init__()
+        self._preset, self._tiled, self._weights = preset, tiled, weights

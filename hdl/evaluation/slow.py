@@ -11,6 +11,7 @@ from bellrook.hdl.protocol.layouts import RegisterWrite
 from bellrook.hdl.rules.encoding import Score
 from bellrook.hdl.spec.pages import Page
 from bellrook.hdl.spec.terms import MOST, PHASE_BITS, PHASES, TERMS, TermWeight
+from bellrook.hdl.weights.weights import Weights
 
 from .features import COMPARED, FeatureCounter
 
@@ -32,9 +33,9 @@ class SlowEvaluator(wiring.Component):
     write: In(RegisterWrite)
     score: Out(Score)
 
-    def __init__(self, built: tuple[str, ...], *, tiled: bool) -> None:
+    def __init__(self, built: tuple[str, ...], weights: Weights, *, tiled: bool) -> None:
         super().__init__()
-        self._tiled, self._built = tiled, built
+        self._tiled, self._built, self._weights = tiled, built, weights
 
     def elaborate(self, platform: object) -> Module:
         m = Module()
@@ -64,7 +65,8 @@ class SlowEvaluator(wiring.Component):
     def _product(self, m: Module, index: int, counted: Value) -> Value:
         """A term's share of the score, in ``weigh``. Its count is the opponent's in ``attack``."""
         state, write, term = self.state, self.write, self._built[index]
-        m.submodules[f"{term}_weights"] = weights = Memory(shape=TermWeight, depth=PHASES, init=[])
+        weights = Memory(shape=TermWeight, depth=PHASES, init=self._weights.by_phase(term))
+        m.submodules[f"{term}_weights"] = weights
         store, look = weights.write_port(), weights.read_port(domain="comb")
         m.d.comb += [
             store.addr.eq(write.index[:PHASE_BITS]),

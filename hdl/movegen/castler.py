@@ -56,15 +56,16 @@ class Castler(wiring.Component):
         king = Mux(chess960, self.king.file, SHORT.king)
         seeking = state.find_aggressors & self.quiet
 
-        allowed, row = Signal(2), []
+        rights = self.rights.as_value().word_select(self.black, 2)
+        allowed = Signal(2)
+        row = []
         for index, wing in enumerate((SHORT, LONG)):
             rook = self.variant.rook_file(self.black, Const(wing is SHORT))
             at_king, at_rook = ((Const(1) << file)[:8] for file in (king, rook))
             walked = _span(king, wing.king_to)
             crossed = (walked | _span(rook, wing.rook_to)) & ~at_king & ~at_rook
             hindered = crossed & self._home(board.occupied) | walked & self._home(board.danger)
-            right = self.rights.as_value()[index::2].bit_select(self.black, 1)
-            m.d.comb += allowed[index].eq(right & ~hindered.any())
+            m.d.comb += allowed[index].eq(rights[index] & ~hindered.any())
 
             standard = when(state.find_victims, 1 << wing.king_to)
             standard |= when(
@@ -74,7 +75,7 @@ class Castler(wiring.Component):
             row.append(when(allowed[index], marks))
 
         short_rook = self.variant.rook_file(self.black, Const(1))
-        short = self._home(board.pending & board.own).bit_select(short_rook, 1)
+        short = self._home(board.pending & board.own).bit_select(short_rook, 1) & rights[0]
         m.d.comb += [
             self.marks[:8].eq(when(~self.black, union(row))),
             self.marks[56:].eq(when(self.black, union(row))),

@@ -70,8 +70,8 @@ class Position(wiring.Component):
         While unmaking: the move was legal.
     black, king, foe_king
         Black is to move; where the mover's king stands, and the opponent's.
-    rook_file
-        Where the rook started, if the last move was castling.
+    castled, rook_file
+        The last move was a Chess960 castling; where the rook started, after any castling.
     last_squares
         The last move, as a hint would give it.
     """
@@ -92,6 +92,7 @@ class Position(wiring.Component):
     king: Out(Square)
     foe_king: Out(Square)
     variant: Out(Variant, init=STANDARD)
+    castled: Out(1)
     rook_file: Out(3)
     last_squares: Out(FromTo)
     pointer: Out(Pointer)
@@ -219,7 +220,10 @@ class Position(wiring.Component):
     def _edit_chess960_castling(self, m: Module) -> None:
         """Either man may end where the other began, so both are lifted before they are dropped."""
         state, edit, write, last = self.state, self.edit, self.edit.write, self.frame.last
-        castled = self.variant.chess960 & self.frame.extra & (last.piece == Piece.KING)
+        castled = self.castled
+        m.d.comb += castled.eq(
+            self.variant.chess960 & self.frame.extra & (last.piece == Piece.KING)
+        )
         with m.If(castled):
             m.d.comb += self.last_squares.eq(Cat(self.rook_file, last.origin.rank, self.king))
         with m.If(state.make & self.castles):

@@ -21,7 +21,7 @@ class Stack(wiring.Component):
 
     ``parent`` is valid from two cycles after a push, and from one cycle after a pop. A ``late``
     stack is pushed in the cycle after the move, when the pointer has already risen. One that is
-    ``in_logic`` spends logic cells to save block RAM.
+    ``in_logic`` spends logic cells to save block RAM. A stack of one frame is a register.
     """
 
     def __init__(
@@ -30,12 +30,17 @@ class Stack(wiring.Component):
         super().__init__(
             {"pointer": In(Pointer), "push": In(1), "frame": In(layout), "parent": Out(layout)}
         )
-        self._width, self._plies, self._late = Shape.cast(layout).width, plies, late
-        self._ram = logic_ram if in_logic else block_ram
+        ram = logic_ram if in_logic else block_ram
+        self.frames = ram(Shape.cast(layout).width, plies) if plies > 1 else None
+        self._late = late
 
     def elaborate(self, platform: object) -> Module:
         m = Module()
-        m.submodules.frames = frames = self._ram(self._width, self._plies)
+        if not (frames := self.frames):
+            with m.If(self.push):
+                m.d.sync += self.parent.eq(self.frame)
+            return m
+        m.submodules.frames = frames
         write, read = frames.write_port(), frames.read_port()
         m.d.comb += [
             write.addr.eq(self.pointer.below if self._late else self.pointer.ply),

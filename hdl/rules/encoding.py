@@ -112,12 +112,11 @@ class Rules(data.Struct):
 class Variant(data.Struct):
     """What stays the same throughout a game.
 
-    In ``chess960``, ``rook_files`` has the file of the rook of each of the ``Rights``. For a right
-    that is lost, it is the corner's.
+    In ``chess960``, ``rook_files`` has the file of the rook of each of the ``Rights``.
     """
 
     chess960: 1
-    rook_files: data.ArrayLayout(3, len(CASTLINGS))  # type: ignore[valid-type]
+    rook_files: data.ArrayLayout(3, len(CASTLINGS))
 
     def rook_file(self, black: Value, short: Value) -> Value:
         return self.rook_files[Cat(~short, black)]

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from importlib import metadata, util
 from pathlib import Path
 
-SOURCE_SUFFIXES = ".py", ".cc"
+SOURCE_SUFFIXES = ".py", ".cc", ".v"
 
 
 def _in_hdl(names: str) -> tuple[str, ...]:
@@ -15,7 +15,9 @@ def _in_hdl(names: str) -> tuple[str, ...]:
 DEFINITIONS = _in_hdl("rules spec presets protocol")
 """What the chip, its models and the host share."""
 
-GATEWARE = DEFINITIONS + _in_hdl("primitives movegen link evaluation table search core chip")
+GATEWARE = DEFINITIONS + _in_hdl(
+    "weights primitives movegen link evaluation table search core chip"
+)
 
 
 def source_files(name: str) -> dict[str, Path]:

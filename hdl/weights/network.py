@@ -94,12 +94,20 @@ class Network:
             if max(map(max, rows)) > most or min(map(min, rows)) < -most:
                 raise ChipError(f"the network's {what} must lie from {-most} to {most}")
 
+    def input_rows(self) -> list[int]:
+        """The bits of an ``InputRow`` for each ``Feature``, up to the last man's."""
+        return [0] * FIRST_FEATURE + [_joined(row, InputWeight.width) for row in self.inputs]
+
+    def output_rows(self) -> list[int]:
+        """The bits of each ``OutputRow``."""
+        views = (((at.mover, at.bias), (at.opponent, 0)) for at in self.buckets)
+        return [_output_bits(*view) for view in chain.from_iterable(views)]
+
     def _rows(self) -> Iterator[tuple[NetworkRegister, int, int]]:
-        for feature, row in enumerate(self.inputs, FIRST_FEATURE):
-            yield NetworkRegister.INPUT, feature, _joined(row, InputWeight.width)
-        for at, bucket in enumerate(self.buckets):
-            yield NetworkRegister.OUTPUT, 2 * at, _output_bits(bucket.mover, bucket.bias)
-            yield NetworkRegister.OUTPUT, 2 * at + 1, _output_bits(bucket.opponent, 0)
+        for feature, bits in enumerate(self.input_rows()[FIRST_FEATURE:], FIRST_FEATURE):
+            yield NetworkRegister.INPUT, feature, bits
+        for address, bits in enumerate(self.output_rows()):
+            yield NetworkRegister.OUTPUT, address, bits
 
     def uploads(self) -> Iterator[jobs.Job]:
         """No row is split between jobs, as a chip may do them in any order."""

@@ -3,6 +3,7 @@
 import json
 from pathlib import Path
 
+from bellrook.hdl.errors import ChipError
 from bellrook.hdl.rules.encoding import PIECES, Piece
 
 from .weights import Pair, Weights
@@ -34,3 +35,9 @@ NAMED_WEIGHTS = {
         },
     ),
 }
+
+
+def named_weights(name: str) -> Weights:
+    if name not in NAMED_WEIGHTS:
+        raise ChipError(f"there are no weights {name!r}; use one of {', '.join(NAMED_WEIGHTS)}")
+    return NAMED_WEIGHTS[name]

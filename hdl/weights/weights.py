@@ -121,15 +121,25 @@ class Weights:
                 f"{MAX_STATIC - 1}; scale them down"
             )
 
+    def piece_table(self) -> list[tuple[int, int]]:
+        """Each entry's worth in the endgame, and what the middlegame adds to that."""
+        pairs = (self.worth(piece, index) for piece in Piece for index in range(HALF_BOARD))
+        return [(endgame, middlegame - endgame) for middlegame, endgame in pairs]
+
+    def by_phase(self, term: str) -> list[int]:
+        return [taper(*self.terms.get(term, (0, 0)), phase) for phase in range(PHASES)]
+
     def uploads(self) -> Iterator[jobs.Job]:
         """The jobs that store these weights."""
         self.check()
-        table = [self.worth(piece, index) for piece in Piece for index in range(HALF_BOARD)]
-        yield from jobs.write(Page.PIECE_ENDGAME, enumerate(eg for _, eg in table))
-        yield from jobs.write(Page.PIECE_SLOPE, enumerate(mg - eg for mg, eg in table))
+        endgames, slopes = zip(*self.piece_table(), strict=True)
+        yield from jobs.write(Page.PIECE_ENDGAME, enumerate(endgames))
+        yield from jobs.write(Page.PIECE_SLOPE, enumerate(slopes))
         if self.network:
             yield from self.network.uploads()
-            return
-        pairs = (self.terms.get(term, (0, 0)) for term in TERMS)
-        tapered = (taper(*pair, phase) for pair in pairs for phase in range(PHASES))
-        yield from jobs.write(Page.TERMS, enumerate(tapered))
+        else:
+            tapered = chain.from_iterable(map(self.by_phase, TERMS))
+            yield from jobs.write(Page.TERMS, enumerate(tapered))
+
+
+NO_WEIGHTS = Weights({})

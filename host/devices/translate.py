@@ -72,9 +72,6 @@ def root_jobs(board: chess.Board) -> Iterator[jobs.Job]:
         return {square: piece.piece_type for square, piece in placed.items()}
 
     rooks = castling_rooks(start)
-    files = [
-        (at.rook if rook is None else rook) % 8 for rook, at in zip(rooks, CASTLINGS, strict=True)
-    ]
     yield jobs.set_up(
         men(chess.WHITE),
         men(chess.BLACK),
@@ -82,7 +79,7 @@ def root_jobs(board: chess.Board) -> Iterator[jobs.Job]:
         rights=sum((rook is not None) << bit for bit, rook in enumerate(rooks)),
         passant_file=None if start.ep_square is None else chess.square_file(start.ep_square),
         clock=start.halfmove_clock,
-        rook_files=files if board.chess960 else (),
+        rook_files=[(rook or 0) % 8 for rook in rooks] if board.chess960 else (),
     )
     steps = []
     for move in history:

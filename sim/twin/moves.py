@@ -259,7 +259,9 @@ def _next_stage(core: Record, node: Record) -> None:
 @jit
 def _castle(core: Record, node: Record) -> None:
     """In Chess960, with the next of the rooks that are aggressors."""
-    long = 1 - (node.aggressors >> rook_square(core, node.black, 0) & 1)
+    long = 1 - (
+        node.aggressors >> rook_square(core, node.black, 0) & node.rights >> 2 * node.black & 1
+    )
     node.aggressors &= ~(1 << rook_square(core, node.black, long))
     node.origin = lowest_square(node.own & node.pieces[KING])
     node.target = node.origin & 56 | (LONG_TARGET if long else SHORT_TARGET)

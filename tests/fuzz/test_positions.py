@@ -4,8 +4,8 @@ import chess
 
 from bellrook.host.formats.epd import Case, read_suite
 from bellrook.host.formats.notation import read_fen
+from bellrook.sim.testbench.positions import KIWIPETE
 from fuzzing import ODD_TEXT, fuzz, may_be_refused, mutated, notices, played
-from positions import KIWIPETE
 
 STARTS = chess.STARTING_FEN, KIWIPETE, "r3k3/1P4P1/8/2pP4/8/8/1p4p1/4K2R w Kq c6 0 1"
 FEN_PIECES = [*"pPkKqQrR1278/-wb_~'\"", "e3", "c6", *ODD_TEXT]

@@ -17,9 +17,11 @@ from bellrook.host.devices.translate import set_root
 from bellrook.host.devices.twin_device import TwinDevice
 from bellrook.sim.reference.evaluation import evaluate
 from bellrook.sim.reference.search import Negamax, ordered_moves
+from bellrook.sim.testbench.positions import rich_boards
+from bellrook.sim.testbench.scoreboard import fen_of, reference_of
 from benchlib import bench_boards
 from cocotb_host import host_on_streams
-from positions import fen_of, light_boards, reference_of, rich_boards
+from positions import light_boards
 
 # Icarus is far slower, so there this bench takes a sample. The generator's bench takes them all.
 STRIDE = 10 if "icarus" in getattr(cocotb, "SIM_NAME", "").lower() else 1

@@ -10,9 +10,10 @@ import pytest
 import mock_engine
 from bellrook.host import ChipError
 from bellrook.host.formats.notation import read_position
+from bellrook.sim.testbench.positions import chess960_boards
+from bellrook.sim.testbench.scoreboard import fen_of
 from commands import bellrook
 from gui import ENGINE, Gui
-from positions import chess960_boards, fen_of
 
 MATE = "2rkr3/2p1p3/8/8/8/8/8/RK6 w A - 0 1"
 """Only castling mates."""

@@ -6,12 +6,12 @@ import pytest
 
 from imports import MODULES, ROOT, TOPS, imports_in, imports_of, lies_in
 
-GATEWARE = "primitives < movegen, link < evaluation, table, search < core < chip"
+GATEWARE = "primitives < movegen, link < evaluation, table, search < core < chip, blocks"
 LAYERS = {
     "bellrook": "hdl < sim, boards < host",
     "bellrook.hdl": "errors, progress < toolchain, rules < spec < presets < protocol < weights < "
     + GATEWARE,
-    "bellrook.sim": "jit, memory, reference, compiler < twin, simulator < link_model",
+    "bellrook.sim": "jit, memory, reference, compiler < twin, simulator, testbench < link_model",
     "bellrook.boards": "transport, memory < * < bitstream",
     "bellrook.host": "formats, transport < devices, control, tables < scheduling < search < "
     "drivers < engine < uci, trace < batch, diagnostics < training < cli",

@@ -5,7 +5,7 @@ import os
 from cocotb.clock import Clock
 from cocotb.triggers import FallingEdge
 
-from positions import chess960_boards, rich_boards
+from bellrook.sim.testbench.positions import chess960_boards, rich_boards
 
 
 def setting(name):

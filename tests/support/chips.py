@@ -8,7 +8,7 @@ from bellrook.hdl.spec.pages import Page
 from bellrook.hdl.weights.sets import CLASSIC_WEIGHTS
 from bellrook.host.devices.connect import connect
 from bellrook.host.devices.translate import set_root, step_of
-from positions import fen_of
+from bellrook.sim.testbench.scoreboard import fen_of
 
 
 def ready(name, preset=None, margin=NEVER_LAZY, weights=CLASSIC_WEIGHTS):

@@ -19,11 +19,18 @@ from bellrook.hdl.toolchain.tools import find_tool, first_line
 TESTS = Path(__file__).parent.parent
 ROOT = TESTS.parent
 
-BENCH_SOURCES = *SOURCES, "bellrook.hdl.toolchain.export", "designs", "simulate"
+BENCH_SOURCES = (
+    *SOURCES,
+    "bellrook.hdl.blocks",
+    "bellrook.hdl.weights",
+    "bellrook.hdl.toolchain",
+    "designs",
+    "simulate",
+)
 
 # Only what the benches touch is kept public. cocotb's default, everything, is many times slower.
 PUBLIC = """`verilator_config
-public_flat_rw -module "top" -var "*"
+public_flat_rw -module "TOP" -var "*"
 public_flat_rw -module "*counters" -var "positions"
 public_flat_rw -module "*PLL*" -var "locked"
 """
@@ -41,7 +48,7 @@ def find_simulator():
     pytest.fail("the benches need Verilator 5.036 or newer, or Icarus; run `make simulator`")
 
 
-def run_bench(bench, design, write_sources, folder, *, waves=False, **settings):
+def run_bench(bench, design, write_sources, folder, *, top="top", waves=False, **settings):
     """``write_sources(folder)`` gives the Verilog files of the module ``top``; builds are cached.
 
     ``settings`` reach the bench as environment variables.
@@ -58,7 +65,7 @@ def run_bench(bench, design, write_sources, folder, *, waves=False, **settings):
         (at / "bin" / program.name).symlink_to(program)
         sources = write_sources(at)
         if simulator == "verilator":
-            (at / "public.vlt").write_text(PUBLIC)
+            (at / "public.vlt").write_text(PUBLIC.replace("TOP", top))
             options = ["-Wno-fatal", "-Wno-lint", "-Wno-style", "-Wno-UNOPTFLAT", "-Wno-ASSIGNIN"]
             options += [] if waves else ["--no-public-flat-rw", str(at / "public.vlt")]
         else:
@@ -72,7 +79,7 @@ def run_bench(bench, design, write_sources, folder, *, waves=False, **settings):
                 sources=sources,
                 includes=[at],
                 defines={"NO_ICE40_DEFAULT_ASSIGNMENTS": 1},
-                hdl_toplevel="top",
+                hdl_toplevel=top,
                 build_dir=at,
                 build_args=options,
                 timescale=("1ns", "1ps"),
@@ -82,7 +89,7 @@ def run_bench(bench, design, write_sources, folder, *, waves=False, **settings):
 
     models = [path.read_text() for path in sorted(Path(__file__).parent.glob("*.v"))]
     facts = models, version, find_tool("yosys").version, waves, sys.prefix
-    built = cached(f"bench-{design}-{fingerprint(BENCH_SOURCES, *facts)}", build)
+    built = cached(f"bench-{design}-{simulator}-{fingerprint(BENCH_SOURCES, *facts)}", build)
     if waves:
         folder = ROOT / "build" / "waves" / bench
         folder.mkdir(parents=True, exist_ok=True)
@@ -91,7 +98,7 @@ def run_bench(bench, design, write_sources, folder, *, waves=False, **settings):
     with environment(built), mock.patch.object(sys, "path", [str(module.parent), *sys.path]):
         results = get_runner(simulator).test(
             test_module=f"bench_{bench}",
-            hdl_toplevel="top",
+            hdl_toplevel=top,
             hdl_toplevel_lang="verilog",
             build_dir=built,
             test_dir=folder,

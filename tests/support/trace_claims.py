@@ -9,7 +9,7 @@ from bellrook.hdl.rules.encoding import MATE
 from bellrook.hdl.weights.sets import NAMED_WEIGHTS
 from bellrook.host.trace.recording import state_of
 from bellrook.sim.reference.evaluation import evaluate
-from positions import reference_of
+from bellrook.sim.testbench.scoreboard import reference_of
 
 SAN = r"\*(\d+\.+[^*]+)\*"
 FIGURE = r"([-+]?\d+\.\d\d)"

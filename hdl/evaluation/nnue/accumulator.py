@@ -33,9 +33,9 @@ class Accumulator(wiring.Component):
     complete: Out(1)
     black: Out(1)
 
-    def __init__(self, plies: int) -> None:
+    def __init__(self, plies: int, rows: list[int]) -> None:
         super().__init__()
-        self._plies = plies
+        self._plies, self._first_rows = plies, rows
 
     def elaborate(self, platform: object) -> Module:
         m = Module()
@@ -59,7 +59,7 @@ class Accumulator(wiring.Component):
 
     def _rows(self, m: Module) -> tuple[Value, Value]:
         """A block RAM has two ports, so the host's writes borrow one of them."""
-        m.submodules.rows = rows = block_ram(InputRow, FEATURES)
+        m.submodules.rows = rows = block_ram(InputRow.size, FEATURES, self._first_rows)
         write, gain, loss, row = rows.write_port(), rows.read_port(), rows.read_port(), self.row
         m.d.comb += [
             write.addr.eq(Mux(row.inputs, row.address, self.step.gain)),
@@ -69,7 +69,7 @@ class Accumulator(wiring.Component):
             loss.addr.eq(self.step.loss),
             *(port.en.eq(self.step.valid & ~row.inputs) for port in (gain, loss)),
         ]
-        return gain.data, loss.data
+        return InputRow(gain.data), InputRow(loss.data)
 
     def _stack(self, m: Module) -> Value:
         """It is a ring, so that the root's sums can stay where its set-up has left them."""

@@ -6,7 +6,6 @@ from amaranth.lib import wiring
 from bellrook.hdl.evaluation.endings import Endings
 from bellrook.hdl.evaluation.fast import FastEvaluator
 from bellrook.hdl.evaluation.interface import Evaluator
-from bellrook.hdl.presets import Preset
 from bellrook.hdl.primitives.feed import Wires
 
 from .accumulator import Accumulator
@@ -21,19 +20,18 @@ class NetworkEvaluator(Evaluator):
     An ending that is known by rule changes the quick score, and is not refined.
     """
 
-    def __init__(self, preset: Preset, *, tiled: bool) -> None:
-        super().__init__()
-        self._preset = preset
-
     def elaborate(self, platform: object) -> Module:
         wires, plies = Wires(self), self._preset.stack_plies
         feed, pass_on = wires.feed, wires.pass_on
         # With one more block RAM a core, an 85F would not hold five.
-        fast = wires.add("fast", FastEvaluator(plies, stack_in_logic=True))
+        fast = wires.add("fast", FastEvaluator(plies, self._weights, stack_in_logic=True))
         endings = wires.add("endings", Endings())
         writer, steps = wires.add("writer", RowWriter()), wires.add("steps", Steps())
-        accumulator = wires.add("accumulator", Accumulator(plies))
-        output = wires.add("output", OutputLayer())
+        network = self._weights.network
+        accumulator = wires.add(
+            "accumulator", Accumulator(plies, network.input_rows() if network else [])
+        )
+        output = wires.add("output", OutputLayer(network.output_rows() if network else []))
 
         pass_on(self, fast, "state move last rook_file black pointer clear write phase")
         pass_on(self, endings, "state black king foe_king phase")

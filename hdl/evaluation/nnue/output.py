@@ -59,6 +59,10 @@ class OutputLayer(wiring.Component):
     row: In(RowWrite)
     score: Out(Score)
 
+    def __init__(self, rows: list[int]) -> None:
+        super().__init__()
+        self._first_rows = rows
+
     def elaborate(self, platform: object) -> Module:
         m = Module()
         weights = self._weights(m)
@@ -84,7 +88,8 @@ class OutputLayer(wiring.Component):
         return m
 
     def _weights(self, m: Module) -> OutputRow:
-        m.submodules.rows = rows = Memory(shape=OutputRow, depth=2 * BUCKETS, init=[])
+        width = OutputRow.as_shape().size
+        m.submodules.rows = rows = Memory(shape=width, depth=2 * BUCKETS, init=self._first_rows)
         write, read = rows.write_port(), rows.read_port(domain="comb")
         m.d.comb += [
             write.addr.eq(self.row.address),
@@ -92,5 +97,4 @@ class OutputLayer(wiring.Component):
             write.en.eq(self.row.outputs),
             read.addr.eq(Cat(self.view_black ^ self.black, self.phase[BUCKET_SHIFT:])),
         ]
-        weights: OutputRow = read.data
-        return weights
+        return OutputRow(read.data)

@@ -5,27 +5,56 @@ from typing import Annotated
 
 from typer import Option
 
-from bellrook.boards.catalog import find_preset
+from bellrook.boards.catalog import preset_for
+from bellrook.hdl.errors import ChipError
+from bellrook.hdl.presets import Preset
+from bellrook.hdl.weights.sets import NAMED_WEIGHTS
+from bellrook.hdl.weights.weights import Weights
 from bellrook.host.cli import options
-from bellrook.host.cli.console import print_json, say, spinner
+from bellrook.host.cli.console import note, print_json, say, spinner
+from bellrook.host.engine import chosen_weights
 from bellrook.host.formats.files import is_special, replacing
+from bellrook.host.formats.text import quoted
+
+MODULES = {"chip": "bellrook", "movegen": "bellrook_movegen", "evaluator": "bellrook_evaluator"}
+"""Each block's top module."""
+
+
+def _verilog(block: str, preset: Preset, weights: Weights | None) -> str:
+    # Kept off the start-up path of the other commands.
+    from bellrook.hdl.blocks import EvaluatorBlock, MoveGeneratorBlock, block_verilog
+    from bellrook.hdl.chip import Chip
+    from bellrook.hdl.toolchain.export import to_verilog
+
+    if block == "chip":
+        return to_verilog(Chip(preset.self_contained()), MODULES[block])
+    if block == "movegen":
+        return block_verilog(MoveGeneratorBlock(chess960=preset.chess960), MODULES[block])
+    weights = weights or NAMED_WEIGHTS[preset.evaluator.default_weights]
+    return block_verilog(EvaluatorBlock(weights, preset=preset), MODULES[block])
 
 
 def command(
     output: Annotated[Path, Option("--output", metavar="FILE", help="The file to write.")],
+    block: Annotated[str, Option("--block", help="chip, movegen or evaluator.")] = "chip",
+    weights: options.WeightsOption = "default",
     preset: options.PresetOption = None,
     evaluator: options.EvaluatorOption = None,
     as_json: options.JsonOption = False,
 ) -> None:
-    """Write the chip as Verilog, with the top module bellrook."""
-    from bellrook.hdl.chip import Chip  # Kept off the start-up path of the other commands.
-    from bellrook.hdl.toolchain.export import to_verilog
-
-    size = find_preset(preset, evaluator)
+    """Write the chip, or one of its blocks, as Verilog."""
+    if block not in MODULES:
+        raise ChipError(f"there is no block {quoted(block)}; choose from {', '.join(MODULES)}")
+    chosen = chosen_weights(weights)
+    if chosen and block != "evaluator":
+        raise ChipError("only `--block evaluator` has weights built in; leave --weights out")
+    size = preset_for(preset, evaluator, chosen.kind if chosen else None)
+    if chosen and chosen.limited_to(size.evaluator.terms) != chosen:
+        note("note: this evaluator lacks some terms of those weights, which are left out")
     with replacing(output) as file, spinner() as progress:
-        progress("translating the chip to Verilog")
-        file.write(to_verilog(Chip(size.self_contained()), "bellrook"))
+        progress(f"translating the {block} to Verilog")
+        file.write(_verilog(block, size, chosen))
     if as_json:
-        print_json(output=str(output), preset=size.name)
+        print_json(output=str(output), preset=size.name, block=block, module=MODULES[block])
     elif not is_special(output):
-        say(f"wrote {output}")
+        say(f"wrote {output}, with the top module {MODULES[block]}")

@@ -18,10 +18,10 @@ from bellrook.host.control.options import FULL_STRENGTH
 from bellrook.host.devices.translate import root_jobs
 from bellrook.host.devices.twin_device import TwinDevice
 from bellrook.host.formats.notation import read_position
+from bellrook.sim.testbench.positions import KIWIPETE
 from benchlib import setting
 from cocotb_host import BenchHost
 from designs import BUILD_ID, bench_design
-from positions import KIWIPETE
 from sdram_model import Sdram
 
 DESIGN = bench_design(setting("board"))

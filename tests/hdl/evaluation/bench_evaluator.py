@@ -4,8 +4,9 @@ import cocotb
 
 from bellrook.hdl.spec.terms import TERMS
 from bellrook.sim.reference.evaluation import evaluate
+from bellrook.sim.testbench.scoreboard import fen_of, reference_of
 from benchlib import bench_boards
-from positions import fen_of, random_weights, reference_of
+from positions import random_weights
 from stepper import Stepper
 
 WEIGHTS = random_weights(1)

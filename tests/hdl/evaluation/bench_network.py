@@ -4,9 +4,9 @@ import cocotb
 
 from bellrook.hdl.spec.evaluators import NETWORK
 from bellrook.sim.reference.evaluation import evaluate
+from bellrook.sim.testbench.scoreboard import fen_of, reference_of
 from benchlib import bench_boards
 from networks import ending_boards, extreme_network, random_network
-from positions import fen_of, reference_of
 from stepper import Stepper
 
 

@@ -20,7 +20,9 @@ from bellrook.host.diagnostics.selftest import run_checks
 from bellrook.host.formats.weight_files import find_weights
 from bellrook.sim.reference.evaluation import evaluate
 from bellrook.sim.reference.position import Position
-from positions import fen_of, random_weights, reference_of, rich_boards
+from bellrook.sim.testbench.positions import rich_boards
+from bellrook.sim.testbench.scoreboard import fen_of, reference_of
+from positions import random_weights
 
 
 @pytest.fixture(scope="module", params=["sim", "twin"])

@@ -18,9 +18,11 @@ from bellrook.host.formats.weight_files import find_weights, weights_text
 from bellrook.sim.reference.evaluation import evaluate
 from bellrook.sim.reference.position import Position
 from bellrook.sim.reference.search import Negamax
+from bellrook.sim.testbench.positions import rich_boards
+from bellrook.sim.testbench.scoreboard import fen_of, reference_of
 from chips import assert_alike, ready, search, using
 from networks import ending_boards, extreme_network, random_network
-from positions import fen_of, light_boards, reference_game, reference_of, rich_boards
+from positions import light_boards, reference_game
 
 pytestmark = pytest.mark.xdist_group("network")
 

@@ -5,8 +5,8 @@ import cocotb
 from bellrook.hdl.movegen.array import Edit
 from bellrook.hdl.movegen.cell import Scan
 from bellrook.hdl.protocol.packing import pack
+from bellrook.sim.testbench.scoreboard import fen_of, reference_of
 from benchlib import bench_boards, bitboard, bitboards_in, bitboards_of, cycle, start
-from positions import fen_of, reference_of
 
 
 async def scan(dut, **fields):

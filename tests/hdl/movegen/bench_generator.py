@@ -3,8 +3,8 @@
 import cocotb
 
 from bellrook.sim.reference.search import ordered_moves
+from bellrook.sim.testbench.scoreboard import fen_of, reference_of
 from benchlib import bench_boards
-from positions import fen_of, reference_of
 from stepper import Stepper
 
 

@@ -7,8 +7,8 @@ import cocotb
 
 from bellrook.hdl.protocol.packing import unpack
 from bellrook.hdl.rules.encoding import Rules
+from bellrook.sim.testbench.scoreboard import fen_of, reference_of
 from benchlib import bench_boards, bitboards_in, bitboards_of
-from positions import fen_of, reference_of
 from stepper import Stepper
 
 

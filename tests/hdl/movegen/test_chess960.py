@@ -11,8 +11,10 @@ from bellrook.hdl.weights.sets import NAMED_WEIGHTS
 from bellrook.host.batch.openings import chess960_starts
 from bellrook.sim.reference.evaluation import evaluate
 from bellrook.sim.reference.search import ordered_moves
+from bellrook.sim.testbench.positions import chess960_boards
+from bellrook.sim.testbench.scoreboard import fen_of, reference_of
 from chips import assert_alike, ready, search, using
-from positions import chess960_boards, fen_of, reference_game, reference_of
+from positions import reference_game
 
 
 def leaves(board, depth):
@@ -109,14 +111,14 @@ def test_chip_and_twin_search_alike(thorough):
 @pytest.mark.parametrize("name", ["sim", "twin"])
 def test_a_position_after_castling_can_repeat(name):
     """So the key after castling is that of the same men, however they came there."""
-    board = chess.Board("k7/8/8/8/8/q7/PPP2PP1/5KR1 w G -", chess960=True)
+    board = chess.Board("k7/8/8/8/8/8/PPP2PP1/5KR1 w G -", chess960=True)
     for move in ["f1g1", *["a8b8", "f1e1", "b8a8", "e1f1"] * 2]:
         board.push_uci(move)
-    with closing(ready(name)) as device:
+    with closing(ready(name, weights=NAMED_WEIGHTS["network"])) as device:
         assert search(device, board, 1, ply=9).score == 0
         board.pop()
         board.push_uci("e1d1")
-        assert search(device, board, 1, ply=9).score > 0
+        assert search(device, board, 1, ply=9).score > 100
 
 
 def test_castling_is_found_as_the_best_move(engine):

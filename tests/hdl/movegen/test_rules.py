@@ -16,7 +16,8 @@ from bellrook.host.devices.translate import root_jobs
 from bellrook.host.formats.epd import Case, read_suite
 from bellrook.host.scheduling.counting import LeafCounter
 from bellrook.sim.reference.search import ordered_moves
-from positions import KIWIPETE, fen_of, reference_of, rich_boards
+from bellrook.sim.testbench.positions import KIWIPETE, rich_boards
+from bellrook.sim.testbench.scoreboard import fen_of, reference_of
 
 MOST_MOVES = "3Q4/1Q4Q1/4Q3/2Q4R/Q4Q2/3Q4/1Q4Rp/1K1BBNNk w - - 0 1"
 

@@ -14,8 +14,10 @@ from bellrook.hdl.weights.sets import CLASSIC_WEIGHTS
 from bellrook.hdl.weights.weights import Weights
 from bellrook.host.formats.notation import read_position
 from bellrook.sim.reference.search import Negamax
+from bellrook.sim.testbench.positions import KIWIPETE, rich_boards
+from bellrook.sim.testbench.scoreboard import fen_of
 from chips import ready, search
-from positions import KIWIPETE, fen_of, light_boards, reference_game, rich_boards
+from positions import light_boards, reference_game
 
 RETI = "e4 c6 d4 d5 Nc3 dxe4 Nxe4 Nf6 Qd3 e5 dxe5 Qa5+ Bd2 Qxe5 O-O-O Nxe4"
 A_QUEEN_DOWN = "6nk/6pp/8/8/8/q7/6PP/6NK w - - 0 1"

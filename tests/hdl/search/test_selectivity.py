@@ -22,8 +22,10 @@ from bellrook.host.formats.notation import read_position
 from bellrook.host.transport.port import SimPort
 from bellrook.sim.reference.search import Negamax
 from bellrook.sim.simulator.compiled import CompiledChip
+from bellrook.sim.testbench.positions import KIWIPETE, rich_boards
+from bellrook.sim.testbench.scoreboard import fen_of
 from chips import assert_alike, ready, search, using
-from positions import KIWIPETE, fen_of, light_boards, reference_game, rich_boards
+from positions import light_boards, reference_game
 
 OUT_OF_REACH = "8/8/4k3/8/8/8/8/QR5K w - -"
 CUTS = Technique.TABLE | Technique.TABLE_CUTS

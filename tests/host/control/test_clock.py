@@ -16,7 +16,7 @@ from bellrook.host.control.timer import ONLY_MOVE_DEPTH, Timer, allot
 from bellrook.host.devices.connect import connect
 from bellrook.host.scheduling import split
 from bellrook.host.uci.lag import Lag
-from positions import KIWIPETE
+from bellrook.sim.testbench.positions import KIWIPETE
 
 ITALIAN = "r1bqk2r/ppp2ppp/2np1n2/2b1p3/2B1P3/2PP1N2/PP3PPP/RNBQK2R w KQkq - 0 6"
 

@@ -17,8 +17,8 @@ from bellrook.host.devices.connect import connect
 from bellrook.host.devices.link_device import LinkDevice
 from bellrook.host.devices.translate import set_root, step_of
 from bellrook.sim.simulator.compiled import CompiledChip
+from bellrook.sim.testbench.positions import rich_boards
 from ports import NoisyPort, Scripted, VirtualPort
-from positions import rich_boards
 
 
 def test_a_thousand_jobs_on_a_noisy_line_give_no_wrong_result():

@@ -13,8 +13,8 @@ from bellrook.host.devices.connect import connect, device_names
 from bellrook.host.devices.pool import Pool
 from bellrook.host.devices.translate import set_root
 from bellrook.host.diagnostics.bench_positions import POSITIONS
+from bellrook.sim.testbench.positions import KIWIPETE
 from ports import FakeBoard
-from positions import KIWIPETE
 
 
 def failing(name, should_fail):

@@ -26,8 +26,8 @@ from bellrook.host.engine import engine_on
 from bellrook.host.transport.model_port import ModelPort
 from bellrook.sim.link_model import ModelledBoard
 from bellrook.sim.simulator.compiled import CompiledChip
+from bellrook.sim.testbench.positions import KIWIPETE
 from ports import VirtualPort
-from positions import KIWIPETE
 
 
 def modelled(cores, clock_hz=1_000_000, shared_bits=18):

@@ -13,8 +13,10 @@ from bellrook.host.control.options import NAMES
 from bellrook.host.devices.connect import connect
 from bellrook.host.drivers.search import DeviceLostError
 from bellrook.host.formats.notation import read_position
+from bellrook.sim.testbench.positions import KIWIPETE, rich_boards
+from bellrook.sim.testbench.scoreboard import fen_of
 from commands import bellrook
-from positions import KIWIPETE, fen_of, light_boards, rich_boards
+from positions import light_boards
 
 RETI = read_position(moves="e4 c6 d4 d5 Nc3 dxe4 Nxe4 Nf6 Qd3 e5 dxe5 Qa5+ Bd2 Qxe5 O-O-O Nxe4")
 QUIET_MATE_IN_2 = "kbK5/pp6/1P6/8/8/8/8/R7 w - - 0 1"  # Morphy's problem: Ra6, and zugzwang.

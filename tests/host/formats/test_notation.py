@@ -11,8 +11,9 @@ from hypothesis import strategies as st
 
 from bellrook.host import ChipError
 from bellrook.host.formats.notation import read_position
+from bellrook.sim.testbench.positions import KIWIPETE, rich_boards
+from bellrook.sim.testbench.scoreboard import fen_of
 from commands import bellrook
-from positions import KIWIPETE, fen_of, rich_boards
 
 
 @pytest.mark.parametrize(

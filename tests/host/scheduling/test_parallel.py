@@ -23,8 +23,8 @@ from bellrook.host.scheduling.split import HOST_PLIES, DeviceTiming
 from bellrook.host.search.tree import SINGULAR_PLIES, Tree
 from bellrook.host.transport.model_port import ModelPort
 from bellrook.sim.link_model import USB_ROUND_TRIP_S, ModelledBoard
+from bellrook.sim.testbench.positions import KIWIPETE
 from commands import bellrook
-from positions import KIWIPETE
 
 BAUD = 3_000_000
 

@@ -15,7 +15,9 @@ from bellrook.host.devices.connect import connect
 from bellrook.host.devices.translate import set_root
 from bellrook.host.formats.notation import read_position
 from bellrook.sim.reference.search import Negamax
-from positions import KIWIPETE, fen_of, light_boards, reference_game, rich_boards
+from bellrook.sim.testbench.positions import KIWIPETE, rich_boards
+from bellrook.sim.testbench.scoreboard import fen_of
+from positions import light_boards, reference_game
 
 RETI = "e4 c6 d4 d5 Nc3 dxe4 Nxe4 Nf6 Qd3 e5 dxe5 Qa5+ Bd2 Qxe5 O-O-O Nxe4"
 SHUFFLE = "Nf3 Nf6 Ng1 Ng8 "

@@ -6,7 +6,7 @@ import pytest
 from bellrook.hdl.spec.techniques import EVERY_TECHNIQUE
 from bellrook.host.tables.ordering import RISKY, Ordering
 from bellrook.host.tables.packed_move import NO_MOVE, packed, unpacked
-from positions import rich_boards
+from bellrook.sim.testbench.positions import rich_boards
 
 
 @pytest.fixture

@@ -13,7 +13,7 @@ from bellrook.host.control.limits import Limits
 from bellrook.host.scheduling.path import SearchPath, key_of
 from bellrook.host.tables.packed_move import NO_MOVE, packed
 from bellrook.host.tables.table import NOTHING, Entry, Table
-from positions import KIWIPETE
+from bellrook.sim.testbench.positions import KIWIPETE
 
 
 def test_a_mate_is_kept_relative_to_its_position():

@@ -15,7 +15,9 @@ from bellrook.host.control.options import FULL_STRENGTH, NAMES, SearchOptions
 from bellrook.host.trace import glossary
 from bellrook.sim.reference.search import Negamax
 from bellrook.sim.simulator.signals import STATES
-from positions import fen_of, light_boards, reference_game, reference_of, rich_boards
+from bellrook.sim.testbench.positions import rich_boards
+from bellrook.sim.testbench.scoreboard import fen_of, reference_of
+from positions import light_boards, reference_game
 from trace_claims import (
     CLAIMS,
     FIGURE,

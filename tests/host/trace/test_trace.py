@@ -13,8 +13,8 @@ from bellrook.host.trace.recording import record, state_of
 from bellrook.sim.compiler.netlist import Netlist
 from bellrook.sim.simulator.probes import CORE, PROBES
 from bellrook.sim.simulator.simulator import build_library
+from bellrook.sim.testbench.positions import KIWIPETE
 from commands import bellrook
-from positions import KIWIPETE
 
 HANGING_QUEEN = "4k3/p7/8/3q4/4P3/8/8/3RK3 w - - 0 1"
 

@@ -15,9 +15,9 @@ from bellrook.host.training.nnue.trainer import HELD_OUT_EVERY, Trainer
 from bellrook.host.training.position_file import open_positions
 from bellrook.sim.reference.evaluation import evaluate
 from bellrook.sim.reference.network import is_drawn, mating_bonus
+from bellrook.sim.testbench.scoreboard import reference_of
 from bellrook.sim.twin import playout, search
 from commands import bellrook
-from positions import reference_of
 
 pytestmark = pytest.mark.xdist_group("train")
 

@@ -20,9 +20,11 @@ from bellrook.host.training import labellers
 from bellrook.host.training.data import gather
 from bellrook.host.training.games import Labeller, bitboards_of
 from bellrook.host.training.position_file import SAMPLE
+from bellrook.sim.testbench.positions import rich_boards
+from bellrook.sim.testbench.scoreboard import fen_of
 from bellrook.sim.twin.features import SQUARE_FEATURES, features
 from commands import bellrook, room_for, script
-from positions import fen_of, random_weights, rich_boards
+from positions import random_weights
 
 WORTH = {chess.PAWN: 50, chess.KNIGHT: 125, chess.BISHOP: 200, chess.ROOK: 225, chess.QUEEN: 400}
 

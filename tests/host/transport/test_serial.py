@@ -23,9 +23,9 @@ from bellrook.host.devices.translate import root_jobs
 from bellrook.host.transport import handshake, serial_port
 from bellrook.host.transport.ports import usb_ports
 from bellrook.sim.simulator.compiled import CompiledChip
+from bellrook.sim.testbench.positions import KIWIPETE
 from commands import bellrook, started
 from ports import FakeBoard, Scripted, write_to
-from positions import KIWIPETE
 
 
 def test_analysis_through_serve_is_the_same_as_on_sim():

@@ -9,9 +9,9 @@ import pytest
 from bellrook.host.diagnostics.bench_cycles import SIGNATURE_DEPTH
 from bellrook.host.diagnostics.bench_positions import POSITIONS
 from bellrook.host.uci.reports import BENCH_DEPTH
+from bellrook.sim.testbench.positions import KIWIPETE
 from commands import bellrook
 from gui import ENGINE, WAIT_S
-from positions import KIWIPETE
 
 
 @pytest.fixture

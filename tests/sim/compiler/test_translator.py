@@ -26,8 +26,8 @@ from bellrook.sim.compiler.translator import Translator
 from bellrook.sim.simulator.compiled import CompiledChip
 from bellrook.sim.simulator.signals import SEARCHING
 from bellrook.sim.simulator.simulator import build_library
+from bellrook.sim.testbench.positions import KIWIPETE
 from ports import VirtualPort
-from positions import KIWIPETE
 
 INPUTS = {"a": 13, "b": 7, "wide": 64, "amount": 7, "mode": 2}
 

@@ -7,7 +7,9 @@ from bellrook.hdl.weights.sets import CLASSIC_WEIGHTS
 from bellrook.sim.reference.evaluation import counts
 from bellrook.sim.reference.position import Position, perft
 from bellrook.sim.reference.search import Negamax
-from positions import KIWIPETE, fen_of, light_boards, reference_game, reference_of, rich_boards
+from bellrook.sim.testbench.positions import KIWIPETE, rich_boards
+from bellrook.sim.testbench.scoreboard import fen_of, reference_of
+from positions import light_boards, reference_game
 
 
 def test_the_seeded_positions_are_rich_in_special_moves():

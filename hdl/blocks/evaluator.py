@@ -1,0 +1,141 @@
+"""The static evaluator, standing alone."""
+
+from dataclasses import replace
+from itertools import pairwise
+
+from amaranth import Module, Signal
+from amaranth.lib import stream, wiring
+from amaranth.lib.wiring import In, Out
+
+from bellrook.hdl.core.parts import EVALUATOR_KINDS
+from bellrook.hdl.evaluation.material import Material
+from bellrook.hdl.movegen.array import Array
+from bellrook.hdl.movegen.cell import Scan
+from bellrook.hdl.movegen.position import Position
+from bellrook.hdl.presets import DEFAULT, Preset
+from bellrook.hdl.primitives.feed import Wires
+from bellrook.hdl.primitives.states import State
+from bellrook.hdl.rules.encoding import Move, Score
+from bellrook.hdl.spec.block_ports import ChessPosition
+from bellrook.hdl.weights.sets import named_weights
+from bellrook.hdl.weights.weights import Weights
+
+from .setter import Setter
+
+FEWEST_PLIES = 8
+
+ARRIVAL = "fetch", "make", "danger", "attack", "decide"
+"""The states that each drop passes through."""
+
+
+class Pacer(wiring.Component):
+    """Takes the evaluator through each ``drop`` as through a move, and then asks for its score.
+
+    waiting, refined
+        A position is on offer; the evaluator is ready.
+    """
+
+    waiting: In(1)
+    drop: In(stream.Signature(Move))
+    refined: In(1)
+    score: Out(stream.Signature(0))
+    state: Out(State)
+    move: Out(Move)
+
+    def elaborate(self, platform: object) -> Module:
+        m = Module()
+
+        def take_drop() -> None:
+            m.d.comb += self.drop.ready.eq(1)
+            m.d.sync += self.move.eq(self.drop.payload)
+
+        with m.FSM() as steps:
+            with m.State("idle"), m.If(self.waiting):  # The board is kept empty.
+                m.next = "first"
+            with m.State("first"):  # There is always a king to drop.
+                take_drop()
+                m.next = "fetch"
+            for now, then in pairwise(ARRIVAL):
+                with m.State(now):
+                    m.next = then
+            with m.State("decide"):
+                take_drop()
+                with m.If(self.drop.valid):
+                    m.next = "fetch"
+                with m.Else():
+                    m.next = "weigh"
+            with m.State("weigh"), m.If(self.refined):
+                m.next = "total"
+            with m.State("total"):
+                m.next = "offer"
+            with m.State("offer"), m.If(self.score.ready):
+                m.next = "idle"
+        for name in "idle", *ARRIVAL, "weigh", "total":
+            m.d.comb += self.state[name].eq(steps.ongoing(name))
+        m.d.comb += self.score.valid.eq(steps.ongoing("offer"))
+        return m
+
+
+class EvaluatorBlock(wiring.Component):
+    """Takes a ``position``, and gives its ``score`` in centipawns for the side to move.
+
+    The position is read where it lies, and is taken only once it is scored. The block powers up
+    idle, so ``reset`` may be left low. ``weights`` are built in; they may be the name of a set, and
+    they choose the evaluator unless a ``preset`` does.
+    """
+
+    reset: In(1)
+    position: In(stream.Signature(ChessPosition))
+    score: Out(stream.Signature(Score))
+
+    def __init__(
+        self,
+        weights: Weights | str = "network",
+        *,
+        preset: Preset | None = None,
+        tiled: bool = True,
+    ) -> None:
+        weights = named_weights(weights) if isinstance(weights, str) else weights
+        weights.check()
+        self._preset = replace(
+            preset or DEFAULT.with_evaluator(weights.kind), stack_plies=FEWEST_PLIES
+        )
+        self._weights, self._tiled = weights.limited_to(self._preset.evaluator.terms), tiled
+        super().__init__()
+
+    def elaborate(self, platform: object) -> Module:
+        wires, preset = Wires(self), self._preset
+        feed, pass_on, tie_off = wires.feed, wires.pass_on, wires.tie_off
+        setter, pacer = wires.add("setter", Setter()), wires.add("pacer", Pacer(), reset=self.reset)
+        keeper = wires.add("position", Position(plies=1))
+        array = wires.add("array", Array(tiled=self._tiled))
+        material = wires.add("material", Material())
+        kind = EVALUATOR_KINDS[preset.evaluator.kind]
+        evaluator = wires.add("evaluator", kind(preset, tiled=self._tiled, weights=self._weights))
+        state = pacer.state
+
+        feed(setter, position=self.position.payload, restart=state.idle)
+        wires.join(setter.drop, pacer.drop)
+        feed(pacer, waiting=self.position.valid, refined=evaluator.ready)
+
+        feed(keeper, state=state, move=pacer.move, clear=state.idle)
+        tie_off(keeper, "castles load rules given_variant rebase mark_unique legal")
+        pass_on(keeper, array, "edit black")
+        scan = Signal(Scan)
+        wires.m.d.comb += [scan.danger.eq(state.danger), scan.victims.eq(state.attack)]
+        feed(array, scan=scan)
+        tie_off(array, "focus passant castling barred saved_pending saved_danger")
+
+        for part in material, evaluator:
+            feed(part, state=state, last=keeper.frame.last, clear=state.idle)
+        wires.join(array.board, evaluator.board)
+        pass_on(keeper, evaluator, "black king foe_king pointer")
+        feed(evaluator, move=pacer.move, phase=material.phase, wanted=1, terms=-1)
+        tie_off(evaluator, "extra rook_file write")
+
+        feed(self.position, ready=state.total)
+        with wires.m.If(state.total):
+            wires.hold(self.score, payload=evaluator.quick + evaluator.refinement)
+        feed(self.score, valid=pacer.score.valid)
+        feed(pacer.score, ready=self.score.ready)
+        return wires.checked()

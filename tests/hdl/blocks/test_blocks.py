@@ -1,0 +1,99 @@
+"""The blocks as users get them: written by ``bellrook verilog``, linted and simulated."""
+
+import re
+import subprocess
+import sys
+
+import pytest
+
+from bellrook.hdl.toolchain.fingerprint import digest
+from commands import bellrook
+from simulate import ROOT, find_simulator, run_bench
+
+pytestmark = pytest.mark.xdist_group("blocks")
+
+FLAGS = {
+    "movegen": ("--block", "movegen"),
+    "network": ("--block", "evaluator"),
+    "default": ("--block", "evaluator", "--evaluator", "classic"),
+}
+BLOCKS = "movegen", "network", pytest.param("default", marks=pytest.mark.long)
+
+
+def top_of(block):
+    return f"bellrook_{FLAGS[block][1]}"
+
+
+@pytest.fixture(scope="module")
+def written(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("blocks")
+
+    def write(block):
+        if not (path := folder / f"{block}.v").exists():
+            report = bellrook("verilog", *FLAGS[block], "--output", path, "--json").json
+            assert report["module"] == top_of(block)
+        return path
+
+    return write
+
+
+def test_the_generator_is_small_and_has_one_cell(written):
+    text = written("movegen").read_text()
+    assert len(text) < 500_000
+    assert len(re.findall(r"^module bellrook_movegen_cell", text, re.M)) == 1
+    assert len(re.findall(r"^ +bellrook_movegen_cell [a-h][1-8] ", text, re.M)) == 64
+
+
+@pytest.mark.parametrize(
+    ("block", "page"), [("movegen", "movegen"), ("network", "evaluator-block")]
+)
+def test_the_ports_are_those_of_its_page(written, block, page):
+    top = (
+        written(block)
+        .read_text()
+        .partition(f"module {top_of(block)}(")[2]
+        .partition("endmodule")[0]
+    )
+    found = re.findall(r"^ +(in|out)put (?:signed )?(?:\[(\d+):0\] )?(\w+);", top, re.M)
+    listed = re.findall(
+        r"^\| `(\w+)` \| (in|out) \| (\d+) ", (ROOT / f"docs/{page}.md").read_text(), re.M
+    )
+    ports = {(name, way, str(int(high or 0) + 1)) for way, high, name in found}
+    assert {at for at in ports if not at[0].startswith("after_")} == set(listed)
+
+
+@pytest.mark.parametrize("block", BLOCKS)
+def test_verilator_s_lint_finds_nothing(written, block):
+    simulator, _, program = find_simulator()
+    if simulator != "verilator":
+        pytest.skip("there is no Verilator")
+    assert "lint_off" not in written(block).read_text()
+    lint = subprocess.run([program, "--lint-only", written(block)], capture_output=True, text=True)
+    assert (lint.returncode, lint.stderr) == (0, "")
+
+
+@pytest.mark.parametrize("block", BLOCKS)
+@pytest.mark.parametrize("icarus", [False, True], ids=["usual", "icarus"])
+def test_it_equals_the_reference(written, block, icarus, thorough, tmp_path, monkeypatch):
+    positions = 400 if thorough else 60
+    if icarus:
+        monkeypatch.setenv("BELLROOK_SIMULATOR", "icarus")
+        positions //= 20
+    sources, settings = lambda _: [written(block)], {"block": block, "positions": positions}
+    run_bench("blocks", block + "-block", sources, tmp_path, top=top_of(block), **settings)
+
+
+def test_the_example_counts_leaves(tmp_path):
+    def sources(folder):
+        subprocess.run([sys.executable, ROOT / "examples/perft.py"], cwd=folder, check=True)
+        return [folder / "perft.v"]
+
+    design = f"perft-{digest((ROOT / 'examples/perft.py').read_text())}"
+    run_bench("blocks", design, sources, tmp_path, top="perft", block="perft", positions=0)
+
+
+def test_a_wrong_block_or_needless_weights_are_refused(tmp_path):
+    output = "--output", tmp_path / "block.v"
+    bellrook("verilog", "--block", "arbiter", *output).refused("'arbiter'", "movegen")
+    bellrook("verilog", "--weights", "shannon", *output).refused("--block evaluator")
+    assert list(tmp_path.iterdir()) == []
