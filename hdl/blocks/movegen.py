@@ -1,5 +1,7 @@
 """The move generator, standing alone."""
 
+from typing import Any
+
 from amaranth import Cat, Module, Mux, Value
 from amaranth.lib import stream, wiring
 from amaranth.lib.wiring import In, Out
@@ -35,19 +37,15 @@ class MoveGeneratorBlock(wiring.Component):
 
     def __init__(self, *, chess960: bool = True, tiled: bool = True) -> None:
         super().__init__()
-        self._chess960 = chess960
-        self.setter, self.sequencer = Setter(), Sequencer()
-        self.keeper, self.generator = Position(plies=1), MoveGenerator(plies=1, tiled=tiled)
+        self._chess960, self._tiled = chess960, tiled
 
     def elaborate(self, platform: object) -> Module:
         wires = Wires(self)
         feed, pass_on, given = wires.feed, wires.pass_on, self.position.payload
-        setter = wires.add("setter", self.setter)
-        sequencer = wires.add("sequencer", self.sequencer, reset=self.reset)
-        keeper, generator = (
-            wires.add("position", self.keeper),
-            wires.add("generator", self.generator),
-        )
+        setter = wires.add("setter", Setter())
+        sequencer = wires.add("sequencer", Sequencer(), reset=self.reset)
+        keeper = wires.add("keeper", Position(plies=1))
+        generator = wires.add("generator", MoveGenerator(plies=1, tiled=self._tiled))
         step, state = sequencer.step, sequencer.state
 
         feed(setter, position=given, restart=step.idle)
@@ -74,13 +72,15 @@ class MoveGeneratorBlock(wiring.Component):
         feed(generator, given=setter.drop.payload, take=step.set_up, main_search=1)
         wires.tie_off(generator, "given_castles steering favoured")
 
-        self._give(wires)
+        self._give(wires, sequencer, keeper, generator)
         return wires.checked()
 
-    def _give(self, wires: Wires) -> None:
-        feed, keeper, step = wires.feed, self.keeper, self.sequencer.step
+    def _give(
+        self, wires: Wires, sequencer: Sequencer, keeper: Position, generator: MoveGenerator
+    ) -> None:
+        feed, step = wires.feed, sequencer.step
         last, rules = keeper.frame.last, keeper.frame.rules
-        feed(self.move, valid=step.offer & ~self.generator.exposed | step.end)
+        feed(self.move, valid=step.offer & ~generator.exposed | step.end)
         feed(
             self.move.payload,
             origin=last.origin,
@@ -88,16 +88,15 @@ class MoveGeneratorBlock(wiring.Component):
             promotion=when(last.placed != last.piece, last.placed),
             end=step.end,
         )
-        feed(self, in_check=self.sequencer.in_check)
-        feed(self.after, squares=self._men(), black=keeper.black, rights=rules.rights)
-        feed(
-            self.after, passant=rules.passant, passant_file=when(rules.passant, rules.passant_file)
-        )
+        feed(self, in_check=sequencer.in_check)
+        feed(self.after, squares=_men(generator.board, keeper.black), black=keeper.black)
+        feed(self.after, passant_file=when(rules.passant, rules.passant_file))
+        wires.pass_on(rules, self.after, "rights passant")
         wires.pass_on(keeper.variant, self.after, "chess960 rook_files")
 
-    def _men(self) -> Value:
-        board = self.generator.board
-        kinds = list(zip(PIECES, board.pieces, strict=True))
-        planes = [union(men for piece, men in kinds if piece.value >> bit & 1) for bit in range(3)]
-        planes.append(Mux(self.keeper.black, board.own, board.occupied & ~board.own))
-        return Cat(plane[square] for square in range(64) for plane in planes)
+
+def _men(board: Any, black: Value) -> Value:
+    kinds = list(zip(PIECES, board.pieces, strict=True))
+    planes = [union(men for piece, men in kinds if piece.value >> bit & 1) for bit in range(3)]
+    planes.append(Mux(black, board.own, board.occupied & ~board.own))
+    return Cat(plane[square] for square in range(64) for plane in planes)

@@ -133,13 +133,13 @@ class MoveGenerator(wiring.Component):
         self._array = Array(tiled=tiled)
         self._arbiter = Arbiter(tiled=tiled)
         self._castler = Castler()
-        self.stack = Stack(GeneratorFrame, plies, late=True)
+        self._stack = Stack(GeneratorFrame, plies, late=True)
 
     def elaborate(self, platform: object) -> Module:
         m = Module()
         m.submodules.array = array = self._array
         m.submodules.arbiter = arbiter = self._arbiter
-        m.submodules.stack = stack = self.stack
+        m.submodules.stack = stack = self._stack
         wiring.connect(m, array.board, wiring.flipped(self.board))
         state, board, move = self.state, array.board, self.move
         kings = board.pieces[-1]
@@ -240,7 +240,7 @@ class MoveGenerator(wiring.Component):
 
     def _choose(self, m: Module) -> None:
         state, move, progress = self.state, self.move, self.progress
-        arbiter, parent = self._arbiter, self.stack.parent
+        arbiter, parent = self._arbiter, self._stack.parent
 
         # A pawn with promotions to come stays pending, and so is picked again.
         again = Signal()

@@ -102,11 +102,10 @@ class Position(wiring.Component):
     def __init__(self, plies: int) -> None:
         super().__init__()
         self._plies = plies
-        self.stack = Stack(PositionFrame, plies)
 
     def elaborate(self, platform: object) -> Module:
         m = Module()
-        m.submodules.stack = stack = self.stack
+        m.submodules.stack = stack = Stack(PositionFrame, self._plies)
         state, frame, move = self.state, self.frame, self.move
         ply = Signal(range(self._plies))
         m.d.comb += [

@@ -31,12 +31,12 @@ class Stack(wiring.Component):
             {"pointer": In(Pointer), "push": In(1), "frame": In(layout), "parent": Out(layout)}
         )
         ram = logic_ram if in_logic else block_ram
-        self.frames = ram(Shape.cast(layout).width, plies) if plies > 1 else None
+        self._frames = ram(Shape.cast(layout).width, plies) if plies > 1 else None
         self._late = late
 
     def elaborate(self, platform: object) -> Module:
         m = Module()
-        if not (frames := self.frames):
+        if not (frames := self._frames):
             with m.If(self.push):
                 m.d.sync += self.parent.eq(self.frame)
             return m

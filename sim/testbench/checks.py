@@ -20,9 +20,7 @@ MOVE_PORTS = "move_origin", "move_target", "move_promotion", "move_end"
 AFTER_FIELDS = "squares", "black", "rights", "passant", "passant_file"
 
 UNPLAYABLE = (
-    chess.STATUS_NO_WHITE_KING
-    | chess.STATUS_NO_BLACK_KING
-    | chess.STATUS_TOO_MANY_KINGS
+    chess.STATUS_TOO_MANY_KINGS
     | chess.STATUS_PAWNS_ON_BACKRANK
     | chess.STATUS_INVALID_EP_SQUARE
     | chess.STATUS_OPPOSITE_CHECK
@@ -37,7 +35,7 @@ async def _fed(dut: Any, output: str, given: Boards, stalls: float) -> list[ches
     if not boards:
         raise ValueError("there are no positions to test with; give some, such as rich_boards(100)")
     for board in boards:
-        if board.status() & UNPLAYABLE:
+        if board.status() & UNPLAYABLE or None in map(board.king, chess.COLORS):
             raise ValueError(f"{board.fen()} is no legal position; leave it out")
     await start(dut, "position_valid", f"{output}_ready")
     cocotb.start_soon(PositionDriver(dut, stalls).send_all(boards))

@@ -1,4 +1,4 @@
-"""The two ends of a block's streams. Inputs change at falling edges, and are read at rising ones."""
+"""The two ends of a block's streams. Inputs change at falling edges, for rising ones to read."""
 
 import random
 from collections.abc import Iterable
@@ -56,7 +56,7 @@ async def start(dut: Any, *inputs: str) -> None:
 
 
 class PositionDriver:
-    """Feeds the stream ``position``. Before each, it may pause with the chance ``stalls`` a cycle."""
+    """Feeds the stream ``position``. Before each, it pauses with the chance ``stalls``."""
 
     def __init__(self, dut: Any, stalls: float = 0.0, seed: int = 1) -> None:
         self._dut, self._stalls, self._rng = dut, stalls, random.Random(seed)
@@ -92,7 +92,7 @@ async def _sample(clock: Any, flag: Any) -> bool:
 
 
 class Monitor:
-    """Takes from the ``stream`` of that name. In each cycle it is not ready with the chance ``stalls``."""
+    """Takes from the ``stream`` of that name. It refuses in the share ``stalls`` of cycles."""
 
     def __init__(self, dut: Any, stream: str, stalls: float = 0.0, seed: int = 2) -> None:
         self._dut, self._stream, self._stalls, self._rng = dut, stream, stalls, random.Random(seed)
