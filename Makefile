@@ -9,7 +9,7 @@ export BELLROOK_TEST_DATA ?= ../shared/data
 DEMO_GAME := e4 c6 d4 d5 Nc3 dxe4 Nxe4 Nf6 Qd3 e5 dxe5 Qa5+ Bd2 Qxe5 O-O-O Nxe4
 
 .PHONY: demo test verify fuzz lint bench boards speed figures ablation wdl ratings matches endings \
-	marks against-release simulator clean
+	marks against-release prove packed billion simulator clean
 
 demo: .venv/has-base
 	@echo "Reti against Tartakower, Vienna 1910. White is a knight down."
@@ -20,6 +20,24 @@ test: .venv/has-dev simulator
 
 verify: .venv/has-dev .venv/has-ecp5 .venv/has-ice40 simulator
 	$(PYTEST) --thorough
+
+prove: .venv/has-dev
+	@command -v cadical >/dev/null || { echo "The proofs need CaDiCaL: apt install cadical"; exit 2; }
+	$(PYTEST) --thorough tests/formal
+
+packed: .venv/has-dev .venv/has-ice40 simulator
+	@command -v icebox_vlog >/dev/null || { echo "This needs IceStorm: apt install fpga-icestorm"; exit 2; }
+	$(BIN)/python -m pytest --thorough --capture=no tests/boards/bitstream/test_packed.py
+
+# A position that has been counted is counted again only once the gateware has changed.
+billion: build/leaves-3.json build/leaves-2.json build/leaves-1.json
+
+build/leaves-%.json: scripts/billion.epd $(shell find hdl -name '*.py') | .venv/has-base
+	mkdir -p build
+	sed -n $*p $< >$@.epd
+	$(BIN)/bellrook suite $@.epd --device sim --max-leaves 1000000000 --json >$@.part
+	mv $@.part $@
+	@cat $@
 
 # Each fuzzer runs for FUZZ_S seconds, from a new seed unless FUZZ_SEED is given.
 fuzz: .venv/has-dev
@@ -36,8 +54,8 @@ lint: .venv/has-dev
 	$(BIN)/ruff format --check .
 	mkdir -p build/typing/bellrook
 	for part in hdl boards sim host; do ln -sfn ../../../$$part build/typing/bellrook/$$part; done
-	ln -sfn ../../scripts build/typing/scripts
-	cd build/typing && ../../$(BIN)/mypy --config-file ../../pyproject.toml bellrook scripts
+	for part in scripts examples; do ln -sfn ../../$$part build/typing/$$part; done
+	cd build/typing && ../../$(BIN)/mypy --config-file ../../pyproject.toml bellrook scripts examples
 
 boards: .venv/has-ecp5 .venv/has-ice40
 	$(BIN)/python scripts/build_boards.py
@@ -45,8 +63,9 @@ boards: .venv/has-ecp5 .venv/has-ice40
 speed: .venv/has-base
 	$(BIN)/bellrook bench --full --plot docs/speed.svg
 
-figures: .venv/has-ecp5
+figures: .venv/has-ecp5 .venv/has-ice40
 	$(BIN)/python scripts/figures.py
+	$(BIN)/python scripts/block_figures.py
 
 ablation: .venv/has-base
 	$(BIN)/python scripts/ablation.py "$(BELLROOK_TEST_DATA)/openings.epd"

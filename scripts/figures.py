@@ -7,6 +7,7 @@ import sys
 import tempfile
 import time
 from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
 
 from amaranth.lib import wiring
@@ -38,6 +39,8 @@ def logic_cells(component: wiring.Component) -> int:
 
 def sizes() -> None:
     print(f"core: {logic_cells(Core(DEFAULT, tiled=True)):,} logic cells")
+    standard = Core(replace(DEFAULT, chess960=False), tiled=True)
+    print(f"core without Chess960: {logic_cells(standard):,} logic cells")
     print(f"link: {logic_cells(Link(DEFAULT)):,} logic cells")
 
 

@@ -1,4 +1,5 @@
 import os
+import shutil
 from pathlib import Path
 
 import pytest
@@ -38,6 +39,14 @@ def public_data(pytestconfig):
     if not folder.is_dir():
         pytest.skip("no public test files; set BELLROOK_TEST_DATA (see docs/verification.md)")
     return folder
+
+
+@pytest.fixture
+def icarus(monkeypatch):
+    if not (shutil.which("iverilog") or os.environ.get("CI")):
+        pytest.skip("there is no Icarus Verilog; run `apt install iverilog`")
+    monkeypatch.setenv("BELLROOK_SIMULATOR", "icarus")
+    monkeypatch.delenv("PYTEST_CURRENT_TEST")  # Or cocotb would take a user's script for a test.
 
 
 @pytest.fixture(scope="session")

@@ -113,7 +113,7 @@ class Castling(NamedTuple):
         return position.rights[self.right] & choose(position.chess960, named, standard) & home
 
     def is_open(self, position):
-        """No other man is in either's way, and the king's way is not attacked, its ends included."""
+        """No other man is in either's way, and no square of the king's way is attacked."""
         board, black = position.board, position.black_to_move
         walk, run = _span(self.king, self.king_to), _span(self.rook, self.rook_to)
         clear = every(board[at] == EMPTY for at in (walk | run) - {self.king, self.rook})

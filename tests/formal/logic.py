@@ -155,7 +155,7 @@ class Word(tuple):
 
 
 def _clauses(facts):
-    """Tseitin's encoding of all that the ``facts`` depend on, and the solver's name for each node."""
+    """Tseitin's encoding of all that the ``facts`` depend on, and each node's number in it."""
     names, todo = {0: 1}, []
 
     def name(literal):

@@ -74,7 +74,7 @@ NAMES = [
     *(f"keeper.frame.{name}" for name in ("last", "extra", "rules", "reach", "expired")),
     *("keeper.ply", "repetition.length", "repetition.visit.key"),
 ]
-"""All but ``frame.unique``, which notes on purpose that a move taken back was a legal en passant."""
+"""All but ``frame.unique``, which is meant to note that en passant has proved legal."""
 
 
 def saved(now, plies_back):

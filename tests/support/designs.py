@@ -176,15 +176,19 @@ def board_sources(name, folder, *, netlist):
     script += "; rename top board; write_verilog -noattr -noparallelcase board.v"
     yosys.run("-q", "-p", script, folder=folder, log=folder / "yosys.log")
     (folder / "top.v").write_text(_wrapper((folder / "board.v").read_text()))
+    return [*cell_models(design.board.family, folder), folder / "board.v", folder / "top.v"]
 
-    family = design.board.family.router.removeprefix("nextpnr-")
-    models = yosys_models(yosys) / family
+
+def cell_models(family, folder):
+    """The Verilog files that model an FPGA's own cells."""
+    family = family.router.removeprefix("nextpnr-")
+    models = yosys_models(find_tool("yosys")) / family
     for source in [models / "cells_sim.v", *models.glob("*.vh")]:
         # Our own models replace the empty boxes. Verilator cannot test a port for being left open.
         text = re.sub(r"module (DP16KD|SB_PLL40_CORE)\b", r"module EMPTY_\1", source.read_text())
         (folder / source.name).write_text(re.sub(r"\w+ === 1'bz", "1'b0", text))
     ours = Path(__file__).with_name(f"{family}_models.v")
-    return [folder / "cells_sim.v", ours, folder / "board.v", folder / "top.v"]
+    return [folder / "cells_sim.v", ours]
 
 
 def yosys_models(yosys):

@@ -73,14 +73,24 @@ def test_verilator_s_lint_finds_nothing(written, block):
 
 
 @pytest.mark.parametrize("block", BLOCKS)
-@pytest.mark.parametrize("icarus", [False, True], ids=["usual", "icarus"])
-def test_it_equals_the_reference(written, block, icarus, thorough, tmp_path, monkeypatch):
-    positions = 400 if thorough else 60
-    if icarus:
-        monkeypatch.setenv("BELLROOK_SIMULATOR", "icarus")
-        positions //= 20
-    sources, settings = lambda _: [written(block)], {"block": block, "positions": positions}
-    run_bench("blocks", block + "-block", sources, tmp_path, top=top_of(block), **settings)
+def test_it_equals_the_reference(written, block, thorough, tmp_path):
+    sources, settings = lambda _: [written(block)], {"positions": 400 if thorough else 60}
+    run_bench(
+        "blocks", f"{block}-block", sources, tmp_path, top=top_of(block), block=block, **settings
+    )
+
+
+@pytest.mark.parametrize("block", BLOCKS)
+def test_it_runs_in_icarus_as_the_testbench_s_page_says(written, block, icarus, tmp_path):
+    example = re.search(r"```python\n(.*?)```", (ROOT / "docs/testbench.md").read_text(), re.S)[1]
+    example = example.replace('"movegen.v"', repr(str(written(block)))).replace("(100)", "(3)")
+    if block != "movegen":
+        example = example.replace("check_move_generator", "check_evaluator")
+        example = example.replace("(3)", f"(2), {block!r}").replace(
+            "bellrook_movegen", top_of(block)
+        )
+    (tmp_path / "mine.py").write_text(example)
+    subprocess.run([sys.executable, "mine.py"], cwd=tmp_path, check=True)
 
 
 def test_the_example_counts_leaves(tmp_path):
