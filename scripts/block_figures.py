@@ -28,7 +28,7 @@ BLOCKS: dict[str, tuple[Board, Callable[[], wiring.Component]]] = {
 
 
 class Pinned(wiring.Component):
-    """A position has more bits than a part has pins, so it is shifted in. The rest is registered."""
+    """A position has more bits than a part has pins, so it is shifted in."""
 
     def __init__(self, block: wiring.Component) -> None:
         self._block, self._output = block, getattr(block, "move", None) or block.score

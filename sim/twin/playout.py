@@ -19,7 +19,7 @@ from .position import find_attacks, is_en_passant, is_legal, make
 from .state import KING, NODE, NONE, PAWN, Store
 from .twin import TwinChip
 
-DEPTH = 2
+DEPTH = 3
 DECIDED_CP, IDLE_PLIES, MOST_PLIES = 700, 16, 150
 """A game ends at such a score, after so long without a capture or pawn move, or at that length."""
 

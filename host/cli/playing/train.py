@@ -34,7 +34,7 @@ def command(
     output: learning.OutputOption = Path("network.json"),
     force: learning.ForceOption = False,
     weights: Annotated[
-        str, Option("--weights", metavar="NAME_OR_FILE", help="Those that self-play uses.")
+        str, Option("--weights", metavar="NAME_OR_FILE", help="Those that play the games.")
     ] = "network",
     as_json: options.JsonOption = False,
 ) -> None:
@@ -55,7 +55,7 @@ def command(
         data = learning.announced(data or FORMAT.cached_path(judge, seed), output, judge)
         with open_positions(data, FORMAT, judge, seed, progress) as kept:
             on_count = learning.counter(progress, positions)
-            kept.fill(positions, partial(rounds, judge, seed, progress), on_count)
+            kept.fill(positions, partial(rounds, judge, playing, seed, progress), on_count)
             trainer = Trainer(kept, positions, epochs, seed)
             for last in trainer.run(progress):
                 note(f"epoch {last.number} of {epochs}: held-out loss {last.held_out_loss:.5f}")

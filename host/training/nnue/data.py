@@ -2,7 +2,8 @@
 
 The twin plays quick games, and the labeller gives its best lines from every third position. Each
 line's score labels the position in which it turns quiet. A UCI engine takes little longer for many
-lines than for one, and a search meets poor moves more often than good ones.
+lines than for one, and a search meets poor moves too. But the worst teach little: a network from
+24 lines of games at depth 2 played worse than one from a quarter as many of these positions.
 """
 
 from collections.abc import Iterator
@@ -20,9 +21,8 @@ from bellrook.hdl.progress import Progress
 from bellrook.hdl.protocol import jobs
 from bellrook.hdl.protocol.layouts import Setting
 from bellrook.hdl.rules.castling import CASTLINGS
-from bellrook.hdl.spec.evaluators import CLASSIC
 from bellrook.hdl.spec.pages import Page
-from bellrook.hdl.weights.sets import CLASSIC_WEIGHTS
+from bellrook.hdl.weights.weights import Weights
 from bellrook.host.control.options import FULL_STRENGTH
 from bellrook.host.devices.translate import root_jobs
 from bellrook.host.formats.text import quoted
@@ -32,7 +32,7 @@ from bellrook.sim.twin.playout import Playouts
 
 FORMAT = Format("train", "bellrook_lines", version=1, most_cp=1500)
 
-LINES, STRIDE = 24, 3
+LINES, STRIDE = 10, 3
 
 ROUND = 8
 """So many games share a number in the file, and what the labeller remembers."""
@@ -40,7 +40,7 @@ ROUND = 8
 BARREN_ROUNDS = 20
 """So many rounds in a row without a position show that none will come."""
 
-PLAYER = replace(DEFAULT, evaluator=CLASSIC, shared_bits=12)
+SHARED_BITS = 12
 
 
 def _board(node: Any) -> chess.Board:
@@ -75,12 +75,12 @@ def _round(playouts: Playouts, labeller: Labeller, random: Random) -> Samples:
     return samples[plies > 0]
 
 
-def rounds(labeller: Labeller, seed: int, progress: Progress, first: int) -> Iterator[Samples]:
-    settings = (
-        *CLASSIC_WEIGHTS.uploads(),
-        *jobs.write(Page.SETTINGS, FULL_STRENGTH.settings(CLASSIC)),
-    )
-    playouts, fruitful = Playouts(PLAYER, settings, progress), first
+def rounds(
+    labeller: Labeller, playing: Weights, seed: int, progress: Progress, first: int
+) -> Iterator[Samples]:
+    player = replace(DEFAULT.with_evaluator(playing.kind), shared_bits=SHARED_BITS)
+    settings = jobs.write(Page.SETTINGS, FULL_STRENGTH.settings(player.evaluator))
+    playouts, fruitful = Playouts(player, [*playing.uploads(), *settings], progress), first
     for number in count(first):
         samples = _round(playouts, labeller, Random(f"{seed} {number}"))
         samples["game"] = number
