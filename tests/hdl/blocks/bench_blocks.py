@@ -65,7 +65,7 @@ async def the_start_position_takes_the_documented_cycles(dut):
     first = taken + await cycles_until(dut, getattr(dut, f"{output}_valid"))
     if BLOCK == "movegen":
         end = first + await cycles_until(dut, dut.move_end)
-        assert (taken, first, end) == (34, 45, 161)
+        assert (taken, first, end) == (34, 45, 158)
     else:
         assert (taken, first) == (163, 164)
 

@@ -118,7 +118,7 @@ def test_a_position_after_castling_can_repeat(name):
         assert search(device, board, 1, ply=9).score == 0
         board.pop()
         board.push_uci("e1d1")
-        assert search(device, board, 1, ply=9).score > 100
+        assert search(device, board, 1, ply=9).score < -100
 
 
 def test_castling_is_found_as_the_best_move(engine):

@@ -79,7 +79,11 @@ def opened(path):
 
 def filled(path, wanted, labeller):
     with opened(path) as file:
-        file.fill(wanted, lambda first: rounds(labeller, find_weights("network"), 1, silent, first), lambda count: None)
+        file.fill(
+            wanted,
+            lambda first: rounds(labeller, find_weights("network"), 1, silent, first),
+            lambda count: None,
+        )
         return file.read(0, wanted)
 
 
