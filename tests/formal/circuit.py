@@ -2,7 +2,6 @@
 
 import inspect
 import json
-import sys
 import tempfile
 import textwrap
 from pathlib import Path
@@ -23,8 +22,6 @@ GATES = {
     "$_XOR_": ("AB", lambda a, b: a ^ b),
     "$_MUX_": ("SBA", choose),
 }
-
-sys.setrecursionlimit(100_000)  # A net's value is found by following its gates back.
 
 
 class Circuit:

@@ -38,7 +38,7 @@ def uci_lines(rng):
 
 def position_from(reader, text):
     try:
-        board = reader.read(text)
+        board = reader.read(text, chess960=False)
     except ChipError as error:
         return str(error)
     return board.fen(), board.move_stack

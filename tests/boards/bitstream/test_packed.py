@@ -1,6 +1,7 @@
 """The HX8K's packed bitstream, turned back into Verilog, passes the self-test through its pins."""
 
 import os
+import re
 import shutil
 import subprocess
 from pathlib import Path
@@ -48,6 +49,11 @@ class Pins(Port):
         self._process.stdin.close()
 
 
+def _old_style_ports(header):
+    """icebox_vlog declares each port again as a wire, which only this style allows."""
+    return f"module chip ({re.sub('(in|out)put ', '', header[1])}); {header[1].replace(',', ';')};"
+
+
 def compiled(bitstream, folder):
     """Only the names of the pins come from outside the bitstream."""
     simulator, _, verilator = find_simulator()
@@ -61,7 +67,8 @@ def compiled(bitstream, folder):
 
     (folder / "top.pcf").write_text(DESIGN.files(0)["top.pcf"])
     run("iceunpack", bitstream, "chip.asc")
-    (folder / "chip.v").write_bytes(run("icebox_vlog", "-s", "-p", "top.pcf", "chip.asc"))
+    verilog = run("icebox_vlog", "-s", "-p", "top.pcf", "chip.asc").decode()
+    (folder / "chip.v").write_text(re.sub(r"module chip \((.*)\);", _old_style_ports, verilog))
     run(
         *(verilator, "--binary", "-Wno-fatal", "-Wno-lint", "-Wno-style", "--top", "pins"),
         *("-DLOCKED", "-DNO_ICE40_DEFAULT_ASSIGNMENTS", "--timescale", "1ns/1ps"),

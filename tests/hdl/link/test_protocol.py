@@ -70,8 +70,8 @@ def test_version_1_on_the_wire():
         HELLO.encode() == b"\x7e\x09\x00" + zlib.crc32(b"\x09\x00").to_bytes(4, "little") + b"\x7e"
     )
     assert Frame(0x7E, 0x7D).encode().startswith(bytes.fromhex("7e 7d5e 7d5d"))
-    # Only the features, ff77 here, may differ between releases.
-    identity = "0981 01 01 10 25 40 01 ff77 00000000 00000000" + b"default".hex() + "00" * 9
+    # Only the features, fff7 here, may differ between releases.
+    identity = "0981 01 01 10 25 40 01 fff7 00000000 00000000" + b"default".hex() + "00" * 9
     assert ask("09 00") == identity.replace(" ", "") + "0315"  # The store has 2 ** 21 entries.
     # A rook on b1 is worth 500; kings drop on a1 and h8, a white rook on b1, and Black passes.
     assert ask("01 22 01 010000000000000000 81f401")[:6] == "018300"

@@ -21,7 +21,7 @@ from commands import bellrook
 
 pytestmark = pytest.mark.xdist_group("train")
 
-POSITIONS = 20_000
+POSITIONS = 30_000
 
 
 def judged(board):
