@@ -60,7 +60,7 @@ class Game:
     start: chess.Board
     moves: Sequence
     result: str
-    line: int = 0
+    line: int = field(default=0, compare=False)
 
 
 class _Parser:

@@ -13,7 +13,7 @@ from bellrook.hdl.protocol.layouts import NEVER_LAZY, Setting
 from bellrook.hdl.spec.pages import Page
 from bellrook.hdl.spec.techniques import EVERY_TECHNIQUE
 from bellrook.hdl.weights.sets import DEFAULT_WEIGHTS
-from bellrook.host.devices.translate import set_root
+from bellrook.host.devices.translate import move_of, set_root
 from bellrook.host.devices.twin_device import TwinDevice
 from bellrook.sim.reference.evaluation import evaluate
 from bellrook.sim.reference.search import Negamax, ordered_moves
@@ -44,9 +44,7 @@ async def it_lists_the_moves_in_order_and_evaluates(dut):
         position, found = reference_of(board), []
         await host.set_root(board)
         for number in range((await host.run(jobs.perft([], 1))).positions):
-            origin, target, placed = (await host.run(jobs.nth_move([], number + 1))).move
-            promotion = None if placed == board.piece_type_at(origin) else placed
-            found.append(chess.Move(origin, target, promotion).uci())
+            found.append(move_of(board, await host.run(jobs.nth_move([], number + 1))).uci())
         assert found == [move.uci() for move in ordered_moves(position)], fen_of(board)
         score = (await host.run(jobs.evaluate([], 0xFFFF))).score
         assert score == sum(evaluate(position, DEFAULT_WEIGHTS).values()), fen_of(board)
@@ -84,6 +82,6 @@ async def a_count_passes_two_to_the_32(dut):
     await host.set_root(chess.Board())
     await host.submit(job)
     await ClockCycles(dut.clk, 200, FallingEdge)
-    counter, skipped = dut.dut.core0.counters.positions, 2**32 - 100
+    counter, skipped = dut.core0.counters.positions, 2**32 - 100
     counter.value = int(counter.value) + skipped
     assert (await host.outcome(job)).positions == skipped + 400

@@ -37,7 +37,7 @@ def plain_moves(position):
     danger, king = position.attacked_by(not position.white), "K" if position.white else "k"
     for move in position.candidate_moves():
         by_king = position.squares[move.origin] == king
-        if not (by_king and (move.target in danger or abs(move.target - move.origin) == 2)):
+        if not (by_king and (move.target in danger or position.castling_rook(move) is not None)):
             yield move
 
 

@@ -79,7 +79,7 @@ def test_verilog_has_a_cell_for_each_square(tmp_path):
     assert bellrook("verilog", "--output", path, "--preset", "ice40-hx8k").status == 0
     text = path.read_text()
     assert "module bellrook(" in text
-    assert len(set(re.findall(r"module \S+array\.cells\.([a-h][1-8]) ", text))) == 64
+    assert len(set(re.findall(r" bellrook_cell ([a-h][1-8]) ", text))) == 64
     assert list(tmp_path.iterdir()) == [path]
     bellrook("verilog", "--output", tmp_path / "no/such.v").refused("cannot write")
     bellrook("verilog", "--output", tmp_path).refused("is a folder")

@@ -104,8 +104,8 @@ def test_a_team_s_outcome_is_the_first_finished_with_everyone_s_counts():
 
 def test_a_better_move_of_an_unfinished_depth_is_played():
     engine, depths = engine_on(modelled(2, 45_000_000)), []
-    for fen in POSITIONS:
-        analysis = engine.analyse(fen, nodes=30_000, on_depth=depths.append)
+    for nodes, fen in itertools.product(range(10_000, 60_000, 5_000), POSITIONS):
+        analysis = engine.analyse(fen, nodes=nodes, on_depth=depths.append)
         if analysis.best_move != depths[-1].best_move:
             assert analysis.depth == depths[-1].depth
             return
