@@ -33,10 +33,11 @@ def test_each_probe_is_a_signal_of_the_gateware():
 
 def test_the_recorded_board_follows_the_recorded_moves():
     board, made = chess.Board(KIWIPETE), 0
-    for signals in recorded(board.copy(), 2).cycles:
+    for signals in recorded(board.copy(), 3).cycles:
         if state_of(signals) == "make":
             promotion = None if signals["placed"] == signals["piece"] else signals["placed"]
-            board.push(chess.Move(signals["origin"], signals["target"], promotion))
+            move = chess.Move(signals["origin"], signals["target"], promotion)
+            board.push(move if signals["placed"] else chess.Move.null())
             made += 1
         elif state_of(signals) == "unmake":
             board.pop()
