@@ -251,6 +251,7 @@ def test_the_recorded_results_are_those_of_todays_boards(pytestconfig):
     assert results.as_markdown(rows) in (pytestconfig.rootpath / "docs/boards.md").read_text()
 
 
+@pytest.mark.long
 def test_the_cores_are_alike_so_that_synthesis_may_copy_the_first():
     netlist = Design.choose(find_board("ice40-hx8k"), cores=2).files(0)["top.il"]
     modules = re.findall(r"^module \\(\S+)\n(.*?)^end$", netlist, re.M | re.S)

@@ -72,12 +72,10 @@ def test_verilator_s_lint_finds_nothing(written, block):
     assert (lint.returncode, lint.stderr) == (0, "")
 
 
-@pytest.mark.parametrize(
-    "block",
-    ["movegen", *(pytest.param(at, marks=pytest.mark.long) for at in ("network", "default"))],
-)
-def test_it_equals_the_reference(written, block, thorough, tmp_path):
-    sources, settings = lambda _: [written(block)], {"positions": 400 if thorough else 60}
+@pytest.mark.long
+@pytest.mark.parametrize("block", FLAGS)
+def test_it_equals_the_reference(written, block, tmp_path):
+    sources, settings = lambda _: [written(block)], {"positions": 400}
     run_bench(
         "blocks", f"{block}-block", sources, tmp_path, top=top_of(block), block=block, **settings
     )

@@ -9,7 +9,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from bellrook.hdl.presets import DEFAULT
+from bellrook.hdl.presets import DEFAULT, SMALL
 from bellrook.hdl.protocol import jobs
 from bellrook.hdl.protocol.identity import read_identity
 from bellrook.hdl.protocol.layouts import MAX_RECORDS, Kind, Status
@@ -204,8 +204,11 @@ def test_random_bytes_never_wedge_the_hosts_parser():
         assert reader.feed(HELLO.encode()) == [HELLO]
 
 
-def test_several_cores_share_the_root_and_finish_in_any_order():
-    device = LinkDevice(VirtualPort(replace(DEFAULT, cores=3, evaluator=PIECES_ONLY, slots=4)))
+@pytest.mark.parametrize(
+    "preset", [SMALL, pytest.param(DEFAULT, marks=pytest.mark.long)], ids=["small", "default"]
+)
+def test_several_cores_share_the_root_and_finish_in_any_order(preset):
+    device = LinkDevice(VirtualPort(replace(preset, cores=3, evaluator=PIECES_ONLY, slots=4)))
     assert [check for check in run_checks(device) if not check.ok] == []
     assert Engine(device, DEFAULT_WEIGHTS).perft(depth=3, divide=True).nodes == 8902
     slow, quick = device.submit(ENDLESS), device.submit(jobs.perft([], 2))

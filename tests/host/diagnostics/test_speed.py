@@ -34,7 +34,9 @@ def test_the_signature_and_the_cycles_of_a_position():
     assert 0 < count.states["idle"] < count.cycles / 50
 
 
-@pytest.mark.parametrize("name", [None, "ulx3s-12f", "ice40-hx8k"])
+@pytest.mark.parametrize(
+    "name", [None, pytest.param("ulx3s-12f", marks=pytest.mark.long), "ice40-hx8k"]
+)
 def test_the_twin_s_cycles_are_within_five_percent_of_the_chip_s(name):
     sim, twin = (
         at(find_preset(name), silent, nodes=25_000) for at in (count_on_sim, count_on_twin)

@@ -47,7 +47,7 @@ def test_any_words_are_read_or_refused(start, text):
         if start.startswith("name"):
             assert 1 <= Options().changed(*read_option(start + text)).hash_mb <= 65536
         else:
-            assert PositionReader().read(start + text).is_valid()
+            assert PositionReader().read(start + text, chess960=False).is_valid()
     except ChipError as error:
         assert str(error).isprintable()
 
@@ -87,7 +87,7 @@ def test_a_position_never_depends_on_the_ones_before():
         text = f"fen {board.root().fen()} moves {' '.join(map(str, board.move_stack))}"
         spoilt = chance.choice([None, None, None, f"{text} a1a1", f"fen 8 {text}"])
         try:
-            read = reader.read(spoilt or text)
+            read = reader.read(spoilt or text, chess960=False)
         except ChipError:
             assert spoilt
         else:

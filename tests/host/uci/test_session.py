@@ -69,7 +69,7 @@ def client():
 def test_the_options_are_those_of_the_manual(client, pytestconfig):
     manual = (pytestconfig.rootpath / "docs/uci.md").read_text()
     assert list(client.options) == re.findall(r"^\| `([A-Z][\w ]+)` \|", manual, re.M)
-    assert len(client.options) == 13
+    assert len(client.options) == 14
     assert client.options["Device"].default == "twin"
     assert client.id["name"].startswith("Bellrook")
 
