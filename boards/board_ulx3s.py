@@ -20,7 +20,7 @@ TRIMMED = replace(
 PRESETS = {12: TRIMMED, **dict.fromkeys((25, 45), replace(DEFAULT, evaluator=CLASSIC)), 85: DEFAULT}
 """The network fits the 25F and the 45F too, but has not been routed for their clocks."""
 
-CORES_AND_MHZ = {12: (1, 51), 25: (1, 54), 45: (2, 48), 85: (5, 45)}
+CORES_AND_MHZ = {12: (1, 51), 25: (1, 54), 45: (2, 48), 85: (4, 45)}
 """Logic cells limit the cores. Each clock is a multiple of the bridge's top rate."""
 
 ESP32_BOOT_PINS = ("esp32", 0, "gpio0"), ("esp32", 0, "en")

@@ -15,6 +15,7 @@ from bellrook.hdl.toolchain.cache import cached
 from bellrook.hdl.toolchain.fingerprint import GATEWARE, digest, fingerprint
 from bellrook.hdl.toolchain.tools import Tool, find_tool
 
+from .floor_plan import die_of, pin_down
 from .results import recorded_seed
 from .top import Design
 
@@ -89,6 +90,8 @@ class _Builder:
         self._stage("2/4: synthesis")
         synthesise(self._family, folder, self._design.preset.cores)
         sizes = self._fit()
+        if die := die_of(self._design):
+            pin_down(folder / "top.json", die, self._design.preset.cores)
         seed, fmax_hz = self._meet_timing()
 
         self._stage("4/4: packing")
@@ -192,6 +195,7 @@ def build(design: Design, progress: Progress = silent) -> Build:
         netlist_digest(design, progress),
         (yosys.version, family.script(design.preset.cores)),
         (router.version, _router_options(board), _placing_options(family)),
+        *filter(None, [die_of(design)]),
     )
     key, bitstream = digest(routed, packer.version, family.packer), f"bellrook{family.suffix}"
     builder = _Builder(design, tools, int(routed[:8], 16), progress)
