@@ -21,7 +21,7 @@ PRESETS = {12: TRIMMED, **dict.fromkeys((25, 45), replace(DEFAULT, evaluator=CLA
 """The network fits the 25F and the 45F too, but has not been routed for their clocks."""
 
 CORES_AND_MHZ = {12: (1, 51), 25: (1, 54), 45: (2, 48), 85: (4, 45)}
-"""Logic cells limit the cores. Each clock is a multiple of the bridge's top rate."""
+"""Logic cells limit the cores, and on the 85F wires. Clocks are multiples of the bridge's rate."""
 
 ESP32_BOOT_PINS = ("esp32", 0, "gpio0"), ("esp32", 0, "en")
 """L2 and F1. The ESP32 boots as usual only if its GPIO0 is high.
@@ -50,6 +50,7 @@ BOARDS = [
         rams=32 if size == 12 else None,
         user_offset=0x20_0000,
         sdram=True,
+        classic_cores=5 if size == 85 else None,
         advice="use the USB socket US1",
     )
     for size, (cores, mhz) in CORES_AND_MHZ.items()

@@ -31,8 +31,9 @@ def find_board(name: str) -> "Board":
 
 
 def find_preset(name: str | None, evaluator: str | None = None) -> Preset:
-    preset = DEFAULT if name in (None, DEFAULT.name) else find_board(str(name)).preset
-    return preset.with_evaluator(evaluator)
+    if name is None or name == DEFAULT.name:
+        return DEFAULT.with_evaluator(evaluator)
+    return find_board(name).preset_with(evaluator)
 
 
 def preset_for(name: str | None, evaluator: str | None, weights_kind: str | None) -> Preset:

@@ -10,7 +10,6 @@ from typing import Self
 
 import chess
 
-from bellrook.boards.catalog import preset_for
 from bellrook.hdl.errors import ChipError
 from bellrook.hdl.protocol import jobs
 from bellrook.hdl.protocol.identity import DeviceInfo
@@ -271,8 +270,8 @@ def open_device(
         weights if isinstance(weights, os.PathLike) else text("weights", weights)
     )
     evaluator = None if evaluator is None else text("evaluator", evaluator)
-    kind = preset_for(preset, evaluator, chosen.kind if chosen else None).evaluator.kind
-    opened = connect(names, preset, listener("progress", progress), threads, kind)
+    kind = chosen.kind if chosen else None
+    opened = connect(names, preset, listener("progress", progress), threads, evaluator, kind)
     if evaluator not in (None, found := opened.info.evaluator.kind):
         opened.close()
         raise ChipError(

@@ -79,10 +79,11 @@ def main() -> None:
     parser.add_argument("log", type=Path)
     parser.add_argument("--positions", type=int, default=32)
     parser.add_argument("--seed", type=int, default=0, help="decides the openings")
+    parser.add_argument("--evaluator")
     options = parser.parse_args()
 
     [built] = (row for row in board_rows() if row["name"] == BOARD)
-    machine = Machine(find_preset(BOARD), built["clock_hz"], built["baud"])
+    machine = Machine(find_preset(BOARD, options.evaluator), built["clock_hz"], built["baud"])
     options.log.touch()
     rows = [json.loads(line) for line in options.log.read_text().splitlines()]
     openings = shuffled(read_openings(options.openings), options.seed)

@@ -2,11 +2,12 @@
 
 import logging
 import os
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import ExitStack
 from dataclasses import replace
+from functools import partial
 
-from bellrook.boards.catalog import find_board, find_preset
+from bellrook.boards.catalog import find_board, preset_for
 from bellrook.hdl.errors import ChipError
 from bellrook.hdl.presets import DEFAULT, Preset
 from bellrook.hdl.progress import Progress, silent
@@ -46,8 +47,8 @@ def is_modelled(names: Names) -> bool:
     return bool(models)
 
 
-def _model_port(name: str, progress: Progress) -> Port:
-    """The board as it was last built, with the cores, clock and baud rate that were met then."""
+def _model_port(name: str, sized: Callable[[str], Preset], progress: Progress) -> Port:
+    """The board with the clock and baud rate that its last build met."""
     from bellrook.boards.bitstream.results import board_rows
     from bellrook.host.transport.model_port import ModelPort
     from bellrook.sim.link_model import ModelledBoard
@@ -57,8 +58,8 @@ def _model_port(name: str, progress: Progress) -> Port:
     if "baud" not in built:
         raise ChipError(f"{board.name} has no recorded build to model; run `make boards`")
     log.warning(f"{name} is a model of that board, so its times and speeds are projected")
-    preset = replace(board.preset, cores=built["cores"])
-    return ModelPort(ModelledBoard(preset, built["clock_hz"], built["baud"], progress), name=name)
+    model = ModelledBoard(sized(board.name), built["clock_hz"], built["baud"], progress)
+    return ModelPort(model, name=name)
 
 
 def _in_software(name: str, preset: Preset, progress: Progress, memory: Memory | None) -> Device:
@@ -69,8 +70,8 @@ def _in_software(name: str, preset: Preset, progress: Progress, memory: Memory |
     return TwinDevice(preset, progress, memory)
 
 
-def _board(name: str, preset: str | None, progress: Progress) -> Device:
-    device = LinkDevice(_model_port(name, progress) if name.startswith(MODEL) else SerialPort(name))
+def _board(name: str, port: Port, preset: str | None) -> Device:
+    device = LinkDevice(port)
     if preset not in (None, device.info.preset):
         device.close()
         raise ChipError(
@@ -90,15 +91,18 @@ def connect(
     progress: Progress = silent,
     threads: int = 1,
     evaluator: str | None = None,
+    weights_kind: str | None = None,
 ) -> Device:
     """The simulator and the twin run a core of the ``preset`` on each of ``threads``.
 
-    These have the ``evaluator``, and share one memory unless the preset's store is within the chip.
+    They share one memory, unless the preset's store is within the chip. Like a modelled board, they
+    have the ``evaluator``, or else the one that takes weights of that kind.
     """
     if not 1 <= threads <= MOST_THREADS:
         raise ChipError(f"the number of threads must be from 1 to {MOST_THREADS}, not {threads}")
-    is_modelled(names)
-    one_core = replace(find_preset(preset, evaluator), cores=1)
+    modelled = is_modelled(names)
+    sized = partial(preset_for, evaluator=evaluator, weights_kind=weights_kind)
+    one_core = replace(sized(preset), cores=1)
     memory = Memory(one_core.shared_bits) if one_core.has_memory_port else None
     with ExitStack() as on_failure:
 
@@ -113,7 +117,8 @@ def connect(
                 cores = (_in_software(name, one_core, progress, memory) for _ in range(threads))
                 (sharers if memory else others).extend(map(kept, cores))
             else:
-                others.append(kept(_board(name, preset, progress)))
+                port = _model_port(name, sized, progress) if modelled else SerialPort(name)
+                others.append(kept(_board(name, port, preset)))
         device = _pooled([kept(teamed(_pooled(sharers))), *others] if sharers else others)
         on_failure.pop_all()
     device.memory = memory if sharers and one_core.name == DEFAULT.name else None

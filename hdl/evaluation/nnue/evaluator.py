@@ -23,7 +23,7 @@ class NetworkEvaluator(Evaluator):
     def elaborate(self, platform: object) -> Module:
         wires, plies = Wires(self), self._preset.stack_plies
         feed, pass_on = wires.feed, wires.pass_on
-        # With one more block RAM a core, an 85F would not hold five.
+        # The network has taken half of a core's block RAMs.
         fast = wires.add("fast", FastEvaluator(plies, self._weights, stack_in_logic=True))
         endings = wires.add("endings", Endings())
         writer, steps = wires.add("writer", RowWriter()), wires.add("steps", Steps())

@@ -32,6 +32,26 @@ def test_a_model_is_the_board_as_built(row):
     assert perft.seconds > perft.cycles / row["clock_hz"]
 
 
+@pytest.mark.parametrize(
+    ("board", "options", "evaluator", "cores"),
+    [
+        ("ulx3s-85f", {}, "network", 4),
+        ("ulx3s-85f", {"evaluator": "classic"}, "classic", 5),
+        ("ulx3s-85f", {"weights": "shannon"}, "classic", 5),
+        ("ulx3s-45f", {}, "classic", 2),
+        ("ulx3s-45f", {"weights": "network"}, "network", 2),
+    ],
+)
+def test_a_model_has_the_evaluator_that_is_asked_for(board, options, evaluator, cores):
+    with open_device(f"model:{board}", **options) as engine:
+        assert (engine.info.evaluator.kind, engine.info.cores) == (evaluator, cores)
+
+
+def test_a_model_with_no_room_for_the_network_says_so():
+    arguments = "--device", "model:ice40-hx8k", "--evaluator", "network"
+    bellrook("analyse", *arguments).refused("no room for the network")
+
+
 def test_a_time_limit_is_virtual_and_leaves_out_what_the_host_did_before():
     cpu = [0.0]
 
