@@ -82,7 +82,7 @@ against-release: .venv/has-base
 	mkdir -p build
 	$(BIN)/python scripts/ablation.py "$(BELLROOK_TEST_DATA)/openings.epd" "$(RELEASE)/" --pairs 500
 	$(BIN)/python scripts/time_to_depth.py "$(BELLROOK_TEST_DATA)/openings.epd" \
-		"$(RELEASE)/.venv/bin/python" build/time-to-depth.jsonl
+		"$(RELEASE)/.venv/bin/python" build/time-to-depth.jsonl --evaluator classic
 	$(BIN)/python scripts/match_nodes.py "$(BELLROOK_TEST_DATA)/openings.epd" \
 		"'$(RELEASE)/.venv/bin/bellrook' uci --device twin" build/against-release.jsonl
 
