@@ -68,7 +68,8 @@ figures: .venv/has-ecp5 .venv/has-ice40
 	$(BIN)/python scripts/block_figures.py
 
 ablation: .venv/has-base
-	$(BIN)/python scripts/ablation.py "$(BELLROOK_TEST_DATA)/openings.epd"
+	$(BIN)/python scripts/ablation.py "$(BELLROOK_TEST_DATA)/openings.epd" --pairs 100
+	$(BIN)/python scripts/ablation.py "$(BELLROOK_TEST_DATA)/openings.epd" network
 
 wdl: .venv/has-base
 	$(BIN)/python scripts/fit_wdl.py "$(BELLROOK_TEST_DATA)/openings.epd"
@@ -89,15 +90,18 @@ against-release: .venv/has-base
 # The games of these two run on real clocks, so they need an idle machine. Debian's engines are in
 # /usr/games.
 MATCH = $(BIN)/bellrook match --openings "$(BELLROOK_TEST_DATA)/openings.epd" --concurrency 2 \
-	--pgn build/matches.pgn
+	--resign-score 400 --draw-score 15 --max-moves 130 --pgn build/matches.pgn
 matches endings marks: export PATH := $(PATH):/usr/games
 
 matches: .venv/has-base
 	mkdir -p build
-	$(MATCH) --device sim --games 100 --tc 10+0.1 --opponent stockfish \
+	$(MATCH) --device sim --games 40 --tc 10+0.1 --opponent stockfish \
 		--option UCI_LimitStrength=true --option UCI_Elo=2000
 	$(MATCH) --device twin --games 100 --tc 10+0.1 --opponent glaurung
+	$(MATCH) --device twin --games 100 --tc 10+0.1 --opponent glaurung --seed 1
 	$(MATCH) --device twin --games 50 --tc 1+0.02 --opponent glaurung
+	$(BIN)/python scripts/match_nodes.py "$(BELLROOK_TEST_DATA)/openings.epd" stockfish \
+		build/against-stockfish.jsonl --nodes 100000 --opponent-nodes 2000 --games 100
 
 endings: .venv/has-base
 	$(BIN)/python scripts/endings.py "$(BELLROOK_TEST_DATA)/syzygy"
@@ -105,7 +109,8 @@ endings: .venv/has-base
 
 marks: .venv/has-base
 	mkdir -p build
-	$(BIN)/python scripts/annotation_accuracy.py "$(BELLROOK_TEST_DATA)/openings.epd" build/marks.jsonl
+	$(BIN)/python scripts/annotation_accuracy.py "$(BELLROOK_TEST_DATA)/openings.epd" \
+		build/marks.jsonl --device twin
 
 simulator: .venv/has-base
 	@scripts/get-simulator.sh "$(CURDIR)/.venv/verilator"
