@@ -11,9 +11,12 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
+from bellrook.boards.families import ECP5
+from bellrook.hdl.spec.evaluators import NETWORK
+
 from .top import Design
 
-RAM, MULTIPLIER = "DP16KD", "MULT18X18D"
+RAM, MULTIPLIER = ECP5.rams, "MULT18X18D"
 
 NETWORK_RAMS = "evaluator.accumulator.rows", "evaluator.accumulator.stack"
 SEARCH_RAMS = (
@@ -63,7 +66,7 @@ DIES = {
 
 def die_of(design: Design) -> Die | None:
     """None if the design needs no floor plan, or the part is not known."""
-    has_network = "network" in design.preset.evaluator.terms
+    has_network = design.preset.evaluator.kind == NETWORK.kind
     return DIES.get(design.board.platform.device[-3:]) if has_network else None
 
 
