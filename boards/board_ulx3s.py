@@ -5,7 +5,7 @@ from dataclasses import replace
 from amaranth_boards import ulx3s
 
 from bellrook.hdl.presets import DEFAULT
-from bellrook.hdl.spec.evaluators import CLASSIC, FEWER_TERMS
+from bellrook.hdl.spec.evaluators import FEWER_TERMS
 from bellrook.hdl.spec.techniques import Technique
 
 from .board import FT231X, Board
@@ -16,9 +16,6 @@ TRIMMED = replace(
     DEFAULT, slots=8, evaluator=FEWER_TERMS, techniques=~(Technique.KILLERS | Technique.HISTORY)
 )
 """For the 12F, which Lattice rates at 12,000 LUTs."""
-
-PRESETS = {12: TRIMMED, **dict.fromkeys((25, 45), replace(DEFAULT, evaluator=CLASSIC)), 85: DEFAULT}
-"""The network fits the 25F and the 45F too, but has not been routed for their clocks."""
 
 CORES_AND_MHZ = {12: (1, 51), 25: (1, 54), 45: (2, 48), 85: (4, 45)}
 """Logic cells limit the cores, and on the 85F wires. Clocks are multiples of the bridge's rate."""
@@ -33,7 +30,7 @@ they are GPIO22, which the ESP32 may drive, and GPIO0. So neither may be driven.
 BOARDS = [
     Board(
         preset=replace(
-            PRESETS[size],
+            TRIMMED if size == 12 else DEFAULT,
             name=f"ulx3s-{size}f",
             cores=cores,
             shared_bits=ADDRESS_BITS,

@@ -195,7 +195,6 @@ def build(design: Design, progress: Progress = silent) -> Build:
         netlist_digest(design, progress),
         (yosys.version, family.script(design.preset.cores)),
         (router.version, _router_options(board), _placing_options(family)),
-        *filter(None, [die_of(design)]),
     )
     key, bitstream = digest(routed, packer.version, family.packer), f"bellrook{family.suffix}"
     builder = _Builder(design, tools, int(routed[:8], 16), progress)

@@ -153,14 +153,13 @@ class Wiring:
                 plain = plain_stages(wires.m, frames.node.main_search, frames.progress.quiet)
                 feed(frames, stages=plain)
             wires.tie_off(generator, "steering")
-            wires.tie_off(facts, "sifting contested vetoed late")
+            wires.tie_off(facts, "sifting contested vetoed")
             return
 
         for part in stages, stage_filter:
             feed(part, state=self._state, switches=self._switches)
             wires.pass_on(self._node, part, "main_search in_check")
-        wires.pass_on(self._node, stages, "depth tried")
-        wires.pass_on(parts.pruner, stages, "futile shallow counts_moves")
+        wires.pass_on(parts.pruner, stages, "futile shallow")
         feed(stages, pointer=self._pointer, has_hash_move=facts.has_hash_move)
         feed(stages, guarded=stage_filter.guarded)
         feed(controller.here, stages=stages.frame)
@@ -171,7 +170,6 @@ class Wiring:
         feed(stage_filter, black=self._black, foe_king=parts.position.foe_king)
         feed(stage_filter, move=generator.move, frame=stages.frame, present=generator.present)
         feed(facts, sifting=1, contested=stage_filter.contested, vetoed=stage_filter.vetoed)
-        feed(facts, late=stages.late)
 
     def _table(self) -> None:
         wires, feed, parts, state = self._wires, self._wires.feed, self._parts, self._state

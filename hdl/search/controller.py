@@ -57,7 +57,6 @@ class Facts(data.Struct):
     counts_captures: 1  # Quiescence tries ``MOST_CAPTURES`` at most.
     contested: 1  # StageFilter
     vetoed: 1
-    late: 1  # Stages
     wants_static: 1  # Pruner
     insufficient_material: 1
     try_null: 1
@@ -299,9 +298,7 @@ class Controller(wiring.Component):
             self._run_out(m, self.here, self.here.node.moved)
 
     def _find_aggressors(self, m: Module) -> None:
-        with m.If(self.facts.late):
-            self._go(m, "aim")
-        with m.Elif(self.facts.contested):
+        with m.If(self.facts.contested):
             self._go(m, "sift")
         with m.Else():
             self._go(m, "pick_aggressor")

@@ -39,8 +39,6 @@ class Pruner(wiring.Component):
         In ``plan``: the static score will do; the null move is worth a try.
     futile, shallow
         In ``plan``: of the quiet moves, or of the risky ones, only checks are worth a try.
-    counts_moves
-        In ``plan``: the same will hold once enough moves have failed.
     """
 
     state: In(State)
@@ -57,7 +55,6 @@ class Pruner(wiring.Component):
     try_null: Out(1)
     futile: Out(1)
     shallow: Out(1)
-    counts_moves: Out(1)
 
     def elaborate(self, platform: object) -> Module:
         m = Module()
@@ -101,5 +98,4 @@ class Pruner(wiring.Component):
             self.try_null.eq(may_pass & (static >= bounds.beta)),
             self.futile.eq(may_skip & (depth <= FUTILE_DEPTH) & (static <= lowest)),
             self.shallow.eq(may_skip & (depth <= SHALLOW_DEPTH) & switches.quiet_order),
-            self.counts_moves.eq(may_skip & switches.late_moves),
         ]

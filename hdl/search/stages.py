@@ -8,10 +8,8 @@ from amaranth.lib.wiring import In, Out
 
 from bellrook.hdl.primitives.stack import Pointer, Stack
 from bellrook.hdl.primitives.states import State
-from bellrook.hdl.rules.bitboards import union
-from bellrook.hdl.spec.sizes import MAX_PLIES
 from bellrook.hdl.spec.stages import Stage
-from bellrook.hdl.spec.techniques import LATE_MOVES, MOST_COUNTED, Switches
+from bellrook.hdl.spec.techniques import Switches
 
 
 class StageFrame(data.Struct):
@@ -25,7 +23,6 @@ class StageFrame(data.Struct):
     table_due: 1
     futile: 1
     shallow: 1
-    counts_moves: 1
     guarded: 1
 
 
@@ -42,10 +39,8 @@ def plain_stages(m: Module, main_search: Value, quiet: Value) -> StageFrame:
 class Stages(wiring.Component):
     """Keeps ``frame``, and shows the ``parent``'s. ``hint`` and ``find_victims`` start a stage.
 
-    has_hash_move, futile, shallow, counts_moves, guarded
+    has_hash_move, futile, shallow, guarded
         From ``TableClient``, ``Pruner`` and ``StageFilter``.
-    late
-        In ``find_aggressors``: so many moves have been ``tried`` that the others are futile.
     """
 
     state: In(State)
@@ -53,14 +48,10 @@ class Stages(wiring.Component):
     pointer: In(Pointer)
     main_search: In(1)
     in_check: In(1)
-    depth: In(range(MAX_PLIES))
-    tried: In(range(MOST_COUNTED + 1))
     has_hash_move: In(1)
     futile: In(1)
     shallow: In(1)
-    counts_moves: In(1)
     guarded: In(1)
-    late: Out(1)
     frame: Out(StageFrame)
     parent: Out(StageFrame)
 
@@ -90,11 +81,6 @@ class Stages(wiring.Component):
         with m.Else():
             m.d.comb += following.eq(Mux(frame.shallow, Stage.CHECKS, Stage.REST))
 
-        enough = (
-            (self.depth == depth) & (self.tried >= most) for depth, most in LATE_MOVES.items()
-        )
-        m.d.comb += self.late.eq(frame.counts_moves & (frame.stage == Stage.SAFE) & union(enough))
-
         with m.If(state.decide | state.resolve):
             may_stand_pat = ~self.main_search & ~self.in_check
             m.d.sync += [
@@ -103,14 +89,11 @@ class Stages(wiring.Component):
             ]
         with m.Elif(state.seeks_aggressors()):
             m.d.sync += frame.guarded.eq(self.guarded)
-            with m.If(self.late):
-                m.d.sync += [frame.futile.eq(1), frame.upcoming.eq(Stage.CHECKS)]
         with m.Elif(state.plan):
             m.d.sync += [
                 frame.table_due.eq(self.has_hash_move),
                 frame.futile.eq(self.futile),
                 frame.shallow.eq(self.shallow),
-                frame.counts_moves.eq(self.counts_moves),
             ]
             with m.If(~self.in_check):
                 m.d.sync += frame.upcoming.eq(Mux(self.futile, Stage.CHECKS, following))

@@ -76,12 +76,6 @@ LONE_PIECE_DEPTH = 7
 SHALLOW_DEPTH = 2
 """Up to this depth, futility drops the risky moves that give no check."""
 
-LATE_MOVES = {2: 7, 3: 12, 4: 15}
-"""At these depths, only checks are tried after so many moves.
-
-At depth 1 the moves are so cheap that looking for checks would slow a core by 4%.
-"""
-
 MOST_CAPTURES = 2
 """Out of check, quiescence tries no more, so that a board full of queens cannot swamp it."""
 

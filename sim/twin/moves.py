@@ -4,8 +4,6 @@ import numpy as np
 
 from bellrook.hdl.rules.castling import LONG, SHORT, span
 from bellrook.hdl.rules.encoding import PROMOTIONS
-from bellrook.hdl.spec.sizes import MAX_PLIES
-from bellrook.hdl.spec.techniques import LATE_MOVES
 from bellrook.sim.jit import Record, jit, lowest_square
 
 from .attacks import (
@@ -44,7 +42,6 @@ PROMOTED = tuple(piece.value for piece in PROMOTIONS)
 SHORT_TARGET, LONG_TARGET = SHORT.king_to, LONG.king_to
 WALKS = np.array([[span(file, wing.king_to) for file in range(8)] for wing in (SHORT, LONG)])
 ROOK_PATHS = np.array([[span(file, wing.rook_to) for file in range(8)] for wing in (SHORT, LONG)])
-MOST_TRIED = np.array([LATE_MOVES.get(depth, 1 << 30) for depth in range(MAX_PLIES)])
 
 
 @jit
@@ -177,11 +174,6 @@ def _sifted_aggressors(core: Record, node: Record) -> int:
     if not found:
         return 0
     favour(core, node)
-    if node.counts_moves and node.stage == SAFE and node.tried >= MOST_TRIED[node.depth]:
-        node.victims = node.killer = node.second_killer = 0
-        node.futile, node.upcoming = 1, CHECKS
-        core.cycles += 1
-        return 0
     found &= ~_tried_as_hints(node)
     if node.captured != NONE and not node.in_check:
         if core.techniques & (QUIET_ORDER if node.depth else LOSING_CAPTURES):

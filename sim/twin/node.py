@@ -32,7 +32,6 @@ from .state import (
     INSUFFICIENT_MATERIAL,
     KILLERS,
     KING,
-    LATE_MOVES,
     NULL_MOVE,
     PAWN,
     QUIET_ORDER,
@@ -112,7 +111,6 @@ def _plan(core: Record, store: Store, parent: Record, node: Record, null_window:
             if techniques & FUTILITY:
                 node.futile = depth <= FUTILE_DEPTH and static + GAINS[depth] <= node.alpha
                 node.shallow = depth <= SHALLOW_DEPTH and techniques & QUIET_ORDER != 0
-                node.counts_moves = techniques & LATE_MOVES != 0
 
     if techniques & TABLE and (depth >= SHARED_DEPTH or not null_window) and not node.futile:
         finding, leave = table.consult(core, store, parent, node, finding, null_window)
@@ -137,7 +135,7 @@ def _plan(core: Record, store: Store, parent: Record, node: Record, null_window:
 def enter(core: Record, store: Store, parent: Record, node: Record) -> bool:
     """Gives a position its starting score. Returns whether its moves are to be searched."""
     node.weighed = node.tried = node.searched = node.raised = node.shared = node.unfinished = 0
-    node.try_null = node.futile = node.shallow = node.counts_moves = 0
+    node.try_null = node.futile = node.shallow = 0
     node.hash_move = node.table_due = node.killer = node.second_killer = 0
     if not core.perft:
         if not core.evaluate and _drawn(core, node):

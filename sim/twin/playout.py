@@ -44,7 +44,7 @@ def _make(core: Record, node: Record, child: Record, code: int) -> bool:
     """Returns whether the move is legal."""
     node.depth = 1
     node.table_due = node.hash_move = node.killer = node.second_killer = 0
-    node.futile = node.shallow = node.counts_moves = 0
+    node.futile = node.shallow = 0
     techniques, core.techniques = core.techniques, 0
     find_attacks(node)
     start_moves(core, node)

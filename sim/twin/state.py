@@ -49,7 +49,7 @@ NODE = np.dtype(
         *_numbers("depth in_check tried reduced scout"),  # As in NodeFrame.
         *_numbers("hash_move best_move searched raised"),  # As in TableFrame,
         *_numbers("shared unfinished second_pass"),  # and these too.
-        *_numbers("stage upcoming table_due futile shallow counts_moves"),  # As in StageFrame.
+        *_numbers("stage upcoming table_due futile shallow"),  # As in StageFrame.
         *_numbers("try_null killer second_killer favoured"),
         *_numbers("victims aggressors promotion"),  # The moves still to come.
         *_numbers("origin target piece captured placed"),  # The move being tried.

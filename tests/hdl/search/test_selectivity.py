@@ -246,18 +246,6 @@ def test_a_retired_switch_is_accepted_and_changes_nothing(counter):
     assert len({outcome.positions for outcome in found}) == 1
 
 
-def test_after_enough_failures_only_checks_are_tried(counter):
-    """The static score is just short of the window, so no move is futile at first."""
-    window, pruning = {"alpha": 1450, "beta": 1451}, Technique.FUTILITY | Technique.QUIET_ORDER
-    for fen, score in ("6k1/5ppp/8/8/8/2Q5/5PPP/R5K1 w - -", MATE - 1), (OUT_OF_REACH, 1450):
-        every, few = (
-            search(using(counter, pruning | at), chess.Board(fen), 2, **window)
-            for at in (PLAIN, Technique.LATE_MOVES)
-        )
-        assert every.score == few.score == score
-        assert few.positions < every.positions
-
-
 def test_fourteen_queens_do_not_swamp_quiescence(counter):
     board = chess.Board("7k/6pp/Qq1Q3Q/2q1q2Q/Q3Q1qQ/2qq2q1/PP6/K7 b - -")
     every, few = (
