@@ -1,7 +1,7 @@
 """What Bellrook needs to know about a board."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from amaranth.build import Platform
 
@@ -55,8 +55,6 @@ class Board:
         The platform's ``sdram`` is like a ULX3S's, and holds the cores' shared store. Without
         it, the store is in block RAM. A preset that has not allowed for that gets the classic
         evaluator, which leaves the room.
-    classic_cores
-        How many cores it holds with the classic evaluator, if more than the preset's.
     """
 
     preset: Preset
@@ -77,7 +75,6 @@ class Board:
     rams: int | None = None
     user_offset: int | None = None
     sdram: bool = False
-    classic_cores: int | None = None
 
     def __post_init__(self) -> None:
         if self.preset.has_memory_port and not self.sdram:
@@ -87,12 +84,6 @@ class Board:
     @property
     def name(self) -> str:
         return self.preset.name
-
-    def preset_with(self, evaluator: str | None) -> Preset:
-        preset = self.preset.with_evaluator(evaluator)
-        if self.classic_cores and preset.evaluator.kind == CLASSIC.kind:
-            return replace(preset, cores=self.classic_cores)
-        return preset
 
     def chosen_transport(self, clock_hz: int, baud: int | None = None) -> Transport:
         """The board's own, or else a UART, which runs as fast as it can unless given ``baud``."""

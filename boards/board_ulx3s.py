@@ -17,8 +17,8 @@ TRIMMED = replace(
 )
 """For the 12F, which Lattice rates at 12,000 LUTs."""
 
-CORES_AND_MHZ = {12: (1, 51), 25: (1, 54), 45: (2, 48), 85: (4, 45)}
-"""Logic cells limit the cores, and on the 85F wires. Clocks are multiples of the bridge's rate."""
+CORES_AND_MHZ = {12: (1, 51), 25: (1, 54), 45: (2, 48), 85: (5, 45)}
+"""Logic cells and block RAMs limit the cores. Clocks are multiples of the bridge's rate."""
 
 ESP32_BOOT_PINS = ("esp32", 0, "gpio0"), ("esp32", 0, "en")
 """L2 and F1. The ESP32 boots as usual only if its GPIO0 is high.
@@ -47,7 +47,6 @@ BOARDS = [
         rams=32 if size == 12 else None,
         user_offset=0x20_0000,
         sdram=True,
-        classic_cores=5 if size == 85 else None,
         advice="use the USB socket US1",
     )
     for size, (cores, mhz) in CORES_AND_MHZ.items()

@@ -33,7 +33,7 @@ def find_board(name: str) -> "Board":
 def find_preset(name: str | None, evaluator: str | None = None) -> Preset:
     if name is None or name == DEFAULT.name:
         return DEFAULT.with_evaluator(evaluator)
-    return find_board(name).preset_with(evaluator)
+    return find_board(name).preset.with_evaluator(evaluator)
 
 
 def preset_for(name: str | None, evaluator: str | None, weights_kind: str | None) -> Preset:

@@ -7,7 +7,9 @@ from importlib import metadata
 from pathlib import Path
 
 from bellrook.boards.board import Board
-from bellrook.boards.families import Family
+from bellrook.boards.families import ECP5, Family
+from bellrook.boards.placement.anneal import place
+from bellrook.boards.placement.die import DIES, Die
 from bellrook.boards.pll import MHZ
 from bellrook.hdl.errors import BuildError
 from bellrook.hdl.progress import Progress, silent
@@ -15,7 +17,6 @@ from bellrook.hdl.toolchain.cache import cached
 from bellrook.hdl.toolchain.fingerprint import GATEWARE, digest, fingerprint
 from bellrook.hdl.toolchain.tools import Tool, find_tool
 
-from .floor_plan import die_of, pin_down
 from .results import recorded_seed
 from .top import Design
 
@@ -26,7 +27,10 @@ SEEDS = (1, 2, 3, 4, 5)
 HOPELESS = 0.85
 """Seeds differ by a few percent, so below this share of the clock no other is tried."""
 
-LOG, REPORT = "build.log", "report.json"
+LOG, REPORT, PACKED, PLACED = "build.log", "report.json", "packed.json", "placed.json"
+
+AS_PLACED = "--no-pack", "--placer", "sa", "--starttemp", "1e-9"
+"""nextpnr's placer has only to check the sites. This one, cold, is the quickest at it."""
 
 
 @dataclass(frozen=True)
@@ -68,12 +72,17 @@ def cell_counts(log: Path, cell_type: str) -> tuple[int, int]:
     return int(rows[-1][0]), int(rows[-1][1])
 
 
-def _router_options(board: Board) -> tuple[str, ...]:
-    return *board.device, "--json", "top.json", *board.family.pins
+def die_of(board: Board) -> Die | None:
+    """None if the part is left to nextpnr's own placer."""
+    return DIES.get(board.platform.device[-3:]) if board.family == ECP5 else None
 
 
-def _placing_options(family: Family) -> tuple[str, ...]:
-    return "--timing-allow-fail", "--report", "timing.json", *family.placing, *family.routed
+def _netlist_options(board: Board) -> tuple[str, ...]:
+    return "--json", "top.json", *board.family.pins
+
+
+def _routing_options(family: Family) -> tuple[str, ...]:
+    return "--timing-allow-fail", "--report", "timing.json", *family.routed
 
 
 class _Builder:
@@ -90,8 +99,6 @@ class _Builder:
         self._stage("2/4: synthesis")
         synthesise(self._family, folder, self._design.preset.cores)
         sizes = self._fit()
-        if die := die_of(self._design):
-            pin_down(folder / "top.json", die, self._design.preset.cores)
         seed, fmax_hz = self._meet_timing()
 
         self._stage("4/4: packing")
@@ -118,10 +125,10 @@ class _Builder:
         tool.run(*arguments, folder=self._folder, log=self._log)
 
     def _route(self, *arguments: str) -> None:
-        self._run(self._tools[1], *_router_options(self._board), *arguments)
+        self._run(self._tools[1], *self._board.device, *arguments)
 
     def _fit(self) -> dict[str, int]:
-        self._route("--pack-only")
+        self._route(*_netlist_options(self._board), "--pack-only", "--write", PACKED)
         luts, luts_available = cell_counts(self._log, self._family.cells)
         rams, rams_available = cell_counts(self._log, self._family.rams)
         if luts > luts_available or rams > rams_available:
@@ -137,13 +144,23 @@ class _Builder:
             "rams_available": rams_available,
         }
 
+    def _place(self, seed: int) -> tuple[str, ...]:
+        """Returns the options with which nextpnr goes on from there."""
+        if not (die := die_of(self._board)):
+            return *_netlist_options(self._board), *self._family.placing
+        place(self._folder / PACKED, self._folder / PLACED, die, seed, self._log)
+        # nextpnr derives the clock as it packs, and does not write it down.
+        log = self._log.read_text(errors="replace")
+        derived = re.findall(r"Derived frequency constraint of (\S+) MHz", log)
+        return "--json", PLACED, *AS_PLACED, *(f"--freq={mhz}" for mhz in derived[-1:])
+
     def _meet_timing(self) -> tuple[int, int]:
         """The first seed that meets the clock, and the clock that it could reach."""
         clock_hz, best_hz = self._design.pll.output_hz, 0
         for seed in dict.fromkeys([recorded_seed(self._board.name) or SEEDS[0], *SEEDS]):
             so_far = f" (best so far {best_hz / MHZ:.1f} MHz)" if best_hz else ""
             self._stage(f"3/4: place and route for {clock_hz / MHZ:.2f} MHz, seed {seed}{so_far}")
-            self._route("--seed", str(seed), *_placing_options(self._family))
+            self._route(*self._place(seed), "--seed", str(seed), *_routing_options(self._family))
             fmax_hz = self._routed_hz()
             if fmax_hz >= clock_hz:
                 return seed, fmax_hz
@@ -194,9 +211,12 @@ def build(design: Design, progress: Progress = silent) -> Build:
     routed = digest(
         netlist_digest(design, progress),
         (yosys.version, family.script(design.preset.cores)),
-        (router.version, _router_options(board), _placing_options(family)),
+        (router.version, board.device, family.placing, _routing_options(family)),
     )
-    key, bitstream = digest(routed, packer.version, family.packer), f"bellrook{family.suffix}"
+    key = fingerprint(
+        ["bellrook.boards.placement"], routed, AS_PLACED, packer.version, family.packer
+    )
+    bitstream = f"bellrook{family.suffix}"
     builder = _Builder(design, tools, int(routed[:8], 16), progress)
     folder = cached(f"{board.name}-{key}", builder, progress, products=(bitstream, REPORT))
     report = Report(**json.loads((folder / REPORT).read_text()))

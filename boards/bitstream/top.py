@@ -48,7 +48,7 @@ class Design:
             raise ChipError(f"{board.name} can be built with 1 to {most} cores, not {cores}")
         wanted_hz = MHZ * (board.clock_mhz if clock_mhz is None else clock_mhz)
         pll = board.family.pll.nearest(round(board.platform().default_clk_frequency), wanted_hz)
-        preset = board.preset_with(evaluator)
+        preset = board.preset.with_evaluator(evaluator)
         preset = replace(preset, cores=cores or preset.cores)
         if preset.has_memory_port:
             Timing.at(pll.output_hz)  # It refuses a clock that the SDRAM cannot take.

@@ -1,6 +1,8 @@
 """The search stack. Each part of the core keeps its own share of it, in block RAM."""
 
-from amaranth import Module, Shape
+from typing import Any
+
+from amaranth import Module, Mux, Shape, Signal, Value
 from amaranth.lib import data, wiring
 from amaranth.lib.wiring import In, Out
 
@@ -52,3 +54,15 @@ class Stack(wiring.Component):
             self.parent.eq(read.data),
         ]
         return m
+
+
+def prompt_parent(m: Module, stack: Stack, frame: data.View, pop: Value) -> Any:
+    """Keeps the parent in a register, and gives the stack the frames below it.
+
+    That spares the parent's readers the block RAM's delay, which is a third of a cycle.
+    """
+    parent = Signal.like(frame, name="parent")
+    m.d.comb += stack.frame.eq(parent)
+    with m.If(stack.push | pop):
+        m.d.sync += parent.eq(Mux(pop, stack.parent, frame))
+    return parent

@@ -5,7 +5,7 @@ from amaranth.lib import data, wiring
 from amaranth.lib.wiring import In, Out
 
 from bellrook.hdl.primitives.bounds import Bounds
-from bellrook.hdl.primitives.stack import Pointer, Stack
+from bellrook.hdl.primitives.stack import Pointer, Stack, prompt_parent
 from bellrook.hdl.primitives.states import State
 from bellrook.hdl.protocol.layouts import RegisterWrite, Setting
 from bellrook.hdl.rules.encoding import MATE, Score
@@ -82,13 +82,14 @@ class Window(wiring.Component):
     def elaborate(self, platform: object) -> Module:
         m = Module()
         m.submodules.stack = stack = Stack(WindowFrame, self._plies)
-        best, beta, parent = self.best, self.bounds.beta, stack.parent
+        best, beta, frame = self.best, self.bounds.beta, Signal(WindowFrame)
+        parent = prompt_parent(m, stack, frame, self.state.unmake)
         backed_up = Signal(Score)
         m.d.comb += [
             stack.pointer.eq(self.pointer),
             stack.push.eq(self.state.make),
-            stack.frame.beta.eq(beta),
-            stack.frame.best.eq(best),
+            frame.beta.eq(beta),
+            frame.best.eq(best),
             backed_up.eq(-best),
             self.fails_high.eq(best >= beta),
             self.improves.eq(self.legal & ~self.was_null & (backed_up > parent.best)),

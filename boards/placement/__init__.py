@@ -1,0 +1,1 @@
+"""Places a packed ECP5 design, for nextpnr to route."""

@@ -1,0 +1,90 @@
+"""Simulated annealing: cells change places by chance, and ever fewer changes for the worse pass.
+
+nextpnr's own placers leave a sixth more wire and a longer critical path. Its router then takes
+hours over a full chip, or never ends.
+"""
+
+import json
+import re
+from collections.abc import Callable
+from pathlib import Path
+from random import Random
+from typing import Any
+
+import numpy as np
+
+from bellrook.hdl.errors import BuildError
+
+from .die import NOTHING, Die
+from .moves import DRAWS, Layout, shake
+from .netlist import Netlist, Reader
+from .regions import scatter
+from .springs import UNIT, gather, trees
+from .timing import arrivals, urgency
+
+STEPS, HOT, COLD = 600, 20.0, 0.9
+"""The temperatures are in tiles of wire. Any hotter, and the cores would melt into each other."""
+
+FARTHEST, NEAREST, ACCEPTED = 20, 2, 0.35
+"""The reach of a move shrinks between these, so that this share of the moves is made."""
+
+HASTE, MOST_HASTE, MEMORY = 0.1, 16, 0.92
+"""What a wire's urgency adds to its pull, for each cell of the design and at most; how it lasts."""
+
+
+def anneal(netlist: Netlist, layout: Layout, chance: Random, note: Callable[[str], None]) -> None:
+    wires, cells = netlist.wires, len(layout.slots)
+    pairs = np.stack([wires["driver"], wires["sink"]], axis=1)
+    luck = -np.log((np.arange(DRAWS) + 0.5) / DRAWS)
+    urgent, reach = np.zeros(len(wires)), float(FARTHEST)
+    for step, heat in enumerate(np.geomspace(HOT, COLD, STEPS), 1):
+        urgent = MEMORY * urgent + (1 - MEMORY) * urgency(netlist, layout.slots)
+        haste = np.minimum(HASTE * cells * urgent * wires["routed"], MOST_HASTE)
+        pulls = (UNIT * haste).astype(np.int32)
+        length, branches = trees(netlist, layout.slots)
+        springs = gather(
+            cells,
+            np.concatenate([branches, pairs[pulls > 1]]),
+            np.concatenate([np.full(len(branches), UNIT, np.int32), pulls[pulls > 1]]),
+        )
+        allowed = (UNIT * heat * luck).astype(np.int32)
+        made = shake(netlist, layout, springs, allowed, round(reach), chance.getrandbits(62))
+        reach = min(max(reach * (1 - ACCEPTED + made), NEAREST), FARTHEST)
+        if not step % 20:
+            period = arrivals(netlist, layout.slots)[1].max()
+            note(f"step {step} of {STEPS}: {length} tiles of wire, about {1e6 / period:.1f} MHz")
+
+
+def _keep_whole(top: dict[str, Any]) -> None:
+    """Has nextpnr read its own design back as it was.
+
+    It would drop the ports that have no net, and so not tie them off. Its old settings would
+    overrule the new options, bar the one which says that the pins have their buffers.
+    """
+    top["settings"] = {"synth": top["settings"]["synth"]}
+    for cell in top["cells"].values():
+        cell["connections"] = {port: nets or ["x"] for port, nets in cell["connections"].items()}
+
+
+def place(packed: Path, placed: Path, die: Die, seed: int, log: Path) -> None:
+    """Gives each cell of nextpnr's ``packed`` design a site.
+
+    The sites are constraints, and not a finished placement. Only so does nextpnr check them, and
+    learn in time which LUTs are adders or RAM, whose inputs its router must not exchange.
+    """
+    design, chance = json.loads(packed.read_text()), Random(seed)
+    top = design["modules"]["top"]
+    reader = Reader(cells := top["cells"])
+    netlist = reader.netlist()
+    owners = [
+        int(at[1]) if (at := re.match(r"chip\.core(\d+)\.", name)) else None for name in cells
+    ]
+    if not (layout := scatter(netlist, reader.shapes, owners, die, chance)):
+        raise BuildError("placement found no room for every cell; ask for fewer --cores")
+    with log.open("a") as file:
+        anneal(netlist, layout, chance, lambda line: print(line, file=file, flush=True))
+    for cell, needs, slot in zip(cells.values(), netlist.needs, layout.slots.tolist(), strict=True):
+        if needs != NOTHING:
+            cell["attributes"]["BEL"] = die.site(slot, cell["type"])
+    _keep_whole(top)
+    placed.write_text(json.dumps(design))
