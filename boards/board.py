@@ -55,6 +55,9 @@ class Board:
         The platform's ``sdram`` is like a ULX3S's, and holds the cores' shared store. Without
         it, the store is in block RAM. A preset that has not allowed for that gets the classic
         evaluator, which leaves the room.
+    network_cores
+        How many cores have room for the network, if more have room for the classic evaluator. A
+        build of more gets that one by default.
     """
 
     preset: Preset
@@ -75,6 +78,7 @@ class Board:
     rams: int | None = None
     user_offset: int | None = None
     sdram: bool = False
+    network_cores: int | None = None
 
     def __post_init__(self) -> None:
         if self.preset.has_memory_port and not self.sdram:

@@ -166,6 +166,21 @@ def test_bad_choices_are_refused(options, words):
     bellrook("build", *options).refused(*words)
 
 
+@pytest.mark.parametrize(
+    ("name", "cores", "asked", "kind"),
+    [
+        *((f"ulx3s-{size}f", None, None, "network") for size in (25, 45, 85)),
+        ("ulx3s-12f", None, None, "classic"),
+        ("ulx3s-85f", 5, None, "network"),
+        ("ecpix5-85f", 2, None, "network"),
+        ("ecpix5-85f", 5, None, "classic"),
+        ("ecpix5-85f", 5, "network", "network"),
+    ],
+)
+def test_the_network_is_the_default_wherever_it_fits(name, cores, asked, kind):
+    assert Design.choose(find_board(name), cores, evaluator=asked).preset.evaluator.kind == kind
+
+
 def test_plls_keep_within_their_limits():
     for wanted_mhz in range(17, 260, 13):
         ice40 = Ice40Pll.nearest(12_000_000, wanted_mhz * 1e6)
