@@ -35,11 +35,11 @@ def test_a_model_is_the_board_as_built(row):
 @pytest.mark.parametrize(
     ("board", "options", "evaluator", "cores"),
     [
-        ("ulx3s-85f", {}, "network", 4),
+        ("ulx3s-85f", {}, "network", 5),
         ("ulx3s-85f", {"evaluator": "classic"}, "classic", 5),
         ("ulx3s-85f", {"weights": "shannon"}, "classic", 5),
-        ("ulx3s-45f", {}, "classic", 2),
-        ("ulx3s-45f", {"weights": "network"}, "network", 2),
+        ("ulx3s-45f", {}, "network", 2),
+        ("ulx3s-12f", {}, "classic", 1),
     ],
 )
 def test_a_model_has_the_evaluator_that_is_asked_for(board, options, evaluator, cores):
