@@ -9,8 +9,9 @@ import re
 from dataclasses import dataclass
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
+
+from .jit import inner
 
 Numbers = NDArray[np.int32]
 
@@ -48,7 +49,7 @@ class Die:
             (MULTIPLIER, self.multiplier_rows, MULTIPLIER_COLUMNS),
         ):
             tiles[rows, :] = NOTHING
-            tiles[np.ix_(rows, np.add.outer(self.groups, columns).ravel())] = kind
+            tiles[np.ix_(np.array(rows), np.add.outer(self.groups, columns).ravel())] = kind
         return tiles.ravel()
 
     def site(self, slot: int, cell_type: str) -> str:
@@ -83,7 +84,7 @@ def slot_of(site: str) -> int:
     return ROW * row + TILE * column
 
 
-@njit(inline="always")
+@inner
 def distance(one: int, other: int) -> int:
     """In tiles, along the rows and columns."""
     across = (one >> 4 & COLUMNS - 1) - (other >> 4 & COLUMNS - 1)

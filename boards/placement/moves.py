@@ -1,16 +1,13 @@
 """The annealer's one move: two runs of slots exchange their cells."""
 
-from collections.abc import Callable
-from typing import Any, NamedTuple, TypeVar, cast
+from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 
 from .die import COLUMNS, LOGIC, NOTHING, ROW, ROWS, TILE, Numbers, distance
+from .jit import inner
 from .netlist import CONTINUED, PAIRED, RIGID, Netlist
 from .springs import Springs
-
-Function = TypeVar("Function", bound=Callable[..., Any])
 
 EMPTY = -1
 
@@ -26,11 +23,6 @@ DRAWS, MULTIPLIER = 1 << 12, np.uint64(6364136223846793005)
 """How many strains are ``allowed``; and Knuth's, for chance that is the same on every machine."""
 
 
-def inline(function: Function) -> Function:
-    """Compiles without reference counts or calls, which would cost more than the work."""
-    return cast(Function, njit(function, _nrt=False, forceinline=True, error_model="numpy"))
-
-
 class Layout(NamedTuple):
     """What each tile offers, each slot's cell, and each cell's slot."""
 
@@ -39,7 +31,7 @@ class Layout(NamedTuple):
     slots: Numbers
 
 
-@inline
+@inner
 def suits(netlist: Netlist, layout: Layout, cell: int, slot: int) -> bool:
     """Whether a cell could share its clock, reset and enable with those around a slot."""
     if cell == EMPTY or not netlist.clocking[cell]:
@@ -54,13 +46,13 @@ def suits(netlist: Netlist, layout: Layout, cell: int, slot: int) -> bool:
     return True
 
 
-@inline
+@inner
 def _tie(netlist: Netlist, layout: Layout, slot: int) -> int:
     cell = layout.cells[slot]
     return 0 if cell == EMPTY else netlist.ties[cell]
 
 
-@inline
+@inner
 def _whole_tiles(netlist: Netlist, layout: Layout, one: int, other: int) -> tuple[int, int, int]:
     """The shortest two runs of tiles around these that cut no carry chain."""
     one, other, size = one & -TILE, other & -TILE, TILE
@@ -74,7 +66,7 @@ def _whole_tiles(netlist: Netlist, layout: Layout, one: int, other: int) -> tupl
     return one, other, size if abs(one - other) >= size else 0
 
 
-@inline
+@inner
 def _few_slots(netlist: Netlist, layout: Layout, one: int, other: int) -> tuple[int, int, int]:
     """The two slots alone, or with their partners."""
     size = 1
@@ -88,7 +80,7 @@ def _few_slots(netlist: Netlist, layout: Layout, one: int, other: int) -> tuple[
     return one, other, size if suits(netlist, layout, layout.cells[there], here) else 0
 
 
-@inline
+@inner
 def _strain(springs: Springs, layout: Layout, start: int, goal: int, size: int) -> int:
     """What the springs of a run would gain in tension, were it moved. Leaving a tile costs more."""
     gain = 0
@@ -104,7 +96,7 @@ def _strain(springs: Springs, layout: Layout, start: int, goal: int, size: int) 
     return gain
 
 
-@inline
+@inner
 def _swap(layout: Layout, one: int, other: int, size: int) -> None:
     cells = layout.cells
     for step in range(size):
@@ -114,7 +106,7 @@ def _swap(layout: Layout, one: int, other: int, size: int) -> None:
                 layout.slots[cells[slot]] = slot
 
 
-@inline
+@inner
 def _target(layout: Layout, slot: int, reach: int, bits: int) -> int:
     """A like slot in another tile of the same kind, drawn by 27 ``bits``. Or else ``EMPTY``."""
     column = slot % ROW // TILE + ((bits & 0xFFF) * (2 * reach + 1) >> 12) - reach
@@ -126,7 +118,7 @@ def _target(layout: Layout, slot: int, reach: int, bits: int) -> int:
     return EMPTY
 
 
-@njit(_nrt=False, error_model="numpy")
+@inner
 def shake(
     netlist: Netlist, layout: Layout, springs: Springs, allowed: Numbers, reach: int, seed: int
 ) -> float:

@@ -3,9 +3,9 @@
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 
 from .die import Numbers, distance
+from .jit import jit
 from .netlist import Netlist
 
 UNIT = 16
@@ -19,7 +19,7 @@ class Springs(NamedTuple):
     ends: Numbers
 
 
-@njit
+@jit
 def trees(netlist: Netlist, slots: Numbers) -> tuple[int, Numbers]:
     """The length of the nets' minimum spanning trees, and their branches. Prim's algorithm."""
     branches = np.empty((len(netlist.pins) - len(netlist.nets) + 1, 2), np.int32)
@@ -42,7 +42,7 @@ def trees(netlist: Netlist, slots: Numbers) -> tuple[int, Numbers]:
     return length, branches
 
 
-@njit
+@jit
 def gather(cells: int, pairs: Numbers, pulls: Numbers) -> Springs:
     """Lists each spring at both its cells."""
     first = np.zeros(cells + 1, np.int32)

@@ -1,10 +1,10 @@
 """Which wires the clock waits for."""
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
 from .die import COLUMNS, ROWS, Numbers, distance
+from .jit import jit
 from .netlist import Netlist
 
 WIRE_PS = np.array([480 + 75 * min(span, 6) + 60 * span for span in range(COLUMNS + ROWS)])
@@ -14,7 +14,7 @@ SLOW_PATH, LATE_INPUT = 0.04, 0.02
 """A path, or an input of a cell, counts e times less for each such share of the period to spare."""
 
 
-@njit
+@jit
 def arrivals(netlist: Netlist, slots: Numbers) -> tuple[Numbers, Numbers]:
     """The picoseconds by which each cell's output is ready, and each wire has had its effect."""
     ready, arrives = netlist.launch.copy(), np.empty(len(netlist.wires), np.int32)
@@ -26,7 +26,7 @@ def arrivals(netlist: Netlist, slots: Numbers) -> tuple[Numbers, Numbers]:
     return ready, arrives
 
 
-@njit
+@jit
 def urgency(netlist: Netlist, slots: Numbers) -> NDArray[np.float64]:
     """Each wire's share in the slow paths.
 
