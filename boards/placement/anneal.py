@@ -1,8 +1,4 @@
-"""Simulated annealing: cells change places by chance, and ever fewer changes for the worse pass.
-
-nextpnr's own placers leave a sixth more wire and a longer critical path. Its router then takes
-hours over a full chip, or never ends.
-"""
+"""Simulated annealing: cells change places by chance, and ever fewer changes for the worse pass."""
 
 import json
 import re
@@ -15,15 +11,19 @@ import numpy as np
 
 from bellrook.hdl.errors import BuildError
 
-from .die import NOTHING, Die
+from .congestion import Congestion
+from .die import NOTHING, Die, Numbers
 from .moves import DRAWS, Layout, shake
 from .netlist import Netlist, Reader
 from .regions import scatter
-from .springs import UNIT, gather, trees
+from .springs import UNIT, Springs, gather, trees
 from .timing import arrivals, urgency
 
-STEPS, HOT, COLD = 600, 20.0, 0.9
-"""The temperatures are in tiles of wire. Any hotter, and the cores would melt into each other."""
+STEPS, HOT, COLD = 700, 25.0, 1.0
+"""The temperatures are in tiles of wire. Much hotter, and the cores would melt into each other."""
+
+BLOCKS_SET = 4.5
+"""Above this, RAMs and multipliers are kept far hotter, or their many wires would pin them down."""
 
 FARTHEST, NEAREST, ACCEPTED = 20, 2, 0.35
 """The reach of a move shrinks between these, so that this share of the moves is made."""
@@ -31,27 +31,34 @@ FARTHEST, NEAREST, ACCEPTED = 20, 2, 0.35
 HASTE, MOST_HASTE, MEMORY = 0.1, 16, 0.92
 """What a wire's urgency adds to its pull, for each cell of the design and at most; how it lasts."""
 
+HASTY = 3.0
+"""Above this temperature urgency counts for less, as it would spoil the plan of the whole."""
+
+LUCK = -np.log((np.arange(DRAWS) + 0.5) / DRAWS)
+
+
+def _springs(netlist: Netlist, slots: Numbers, congestion: Congestion, haste: Numbers) -> Springs:
+    _, branches = trees(netlist, slots)
+    pulls = (UNIT * congestion.costs(slots[branches])).round().astype(np.int32)
+    hasty, haste = netlist.wires[haste > 1], haste[haste > 1]
+    pairs = np.concatenate([branches, np.column_stack([hasty["driver"], hasty["sink"]])])
+    return gather(len(slots), pairs, np.concatenate([pulls, np.column_stack([haste, haste])]))
+
 
 def anneal(netlist: Netlist, layout: Layout, chance: Random, note: Callable[[str], None]) -> None:
-    wires, cells = netlist.wires, len(layout.slots)
-    pairs = np.stack([wires["driver"], wires["sink"]], axis=1)
-    luck = -np.log((np.arange(DRAWS) + 0.5) / DRAWS)
-    urgent, reach = np.zeros(len(wires)), float(FARTHEST)
+    slots, congestion = layout.slots, Congestion()
+    urgent, reach = np.zeros(len(netlist.wires)), float(FARTHEST)
     for step, heat in enumerate(np.geomspace(HOT, COLD, STEPS), 1):
-        urgent = MEMORY * urgent + (1 - MEMORY) * urgency(netlist, layout.slots)
-        haste = np.minimum(HASTE * cells * urgent * wires["routed"], MOST_HASTE)
-        pulls = (UNIT * haste).astype(np.int32)
-        length, branches = trees(netlist, layout.slots)
-        springs = gather(
-            cells,
-            np.concatenate([branches, pairs[pulls > 1]]),
-            np.concatenate([np.full(len(branches), UNIT, np.int32), pulls[pulls > 1]]),
-        )
-        allowed = (UNIT * heat * luck).astype(np.int32)
+        urgent = MEMORY * urgent + (1 - MEMORY) * urgency(netlist, slots)
+        haste = HASTE * min(HASTY / heat, 1) * len(slots) * urgent * netlist.wires["routed"]
+        pulls = (UNIT * np.minimum(haste, MOST_HASTE)).astype(np.int32)
+        springs = _springs(netlist, slots, congestion, pulls)
+        heats = heat, heat * max(heat / BLOCKS_SET, 1) ** 2
+        allowed = (UNIT * np.outer(heats, LUCK)).astype(np.int32)
         made = shake(netlist, layout, springs, allowed, round(reach), chance.getrandbits(62))
         reach = min(max(reach * (1 - ACCEPTED + made), NEAREST), FARTHEST)
         if not step % 20:
-            period = arrivals(netlist, layout.slots)[1].max()
+            length, period = trees(netlist, slots)[0], arrivals(netlist, slots)[1].max()
             note(f"step {step} of {STEPS}: {length} tiles of wire, about {1e6 / period:.1f} MHz")
 
 

@@ -85,7 +85,13 @@ def slot_of(site: str) -> int:
 
 
 @inner
-def distance(one: int, other: int) -> int:
-    """In tiles, along the rows and columns."""
+def span(one: int, other: int) -> tuple[int, int]:
+    """The tiles between two slots, across the die and down it."""
     across = (one >> 4 & COLUMNS - 1) - (other >> 4 & COLUMNS - 1)
-    return abs(across) + abs((one >> 11) - (other >> 11))
+    return abs(across), abs((one >> 11) - (other >> 11))
+
+
+@inner
+def distance(one: int, other: int) -> int:
+    across, down = span(one, other)
+    return across + down

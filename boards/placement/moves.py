@@ -4,19 +4,19 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .die import COLUMNS, LOGIC, NOTHING, ROW, ROWS, TILE, Numbers, distance
+from .die import COLUMNS, LOGIC, NOTHING, ROW, ROWS, TILE, Numbers, span
 from .jit import inner
 from .netlist import CONTINUED, PAIRED, RIGID, Netlist
 from .springs import Springs
 
 EMPTY = -1
 
-SWEEPS = 50
+SWEEPS = 80
 
 WHOLE_TILES = 2, 16
 """Of 256 moves, so many take the whole tile along: for most cells, and for a rigid one."""
 
-BLOCK_TRIES, BLOCK_REACH = 32, 12
+BLOCK_TRIES, BLOCK_REACH = 64, 24
 """RAMs and multipliers have few tiles to go to, in rows that lie so far apart."""
 
 DRAWS, MULTIPLIER = 1 << 12, np.uint64(6364136223846793005)
@@ -89,10 +89,11 @@ def _strain(springs: Springs, layout: Layout, start: int, goal: int, size: int) 
         if cell != EMPTY:
             for at in range(springs.first[cell], springs.first[cell + 1]):
                 end = layout.slots[springs.ends[at, 0]]
-                before, after = distance(start + step, end), distance(goal + step, end)
-                stays = (np.uint32(end - start) >= size) & (np.uint32(end - goal) >= size)
-                longer = after - before + (after > 0) - (before > 0)
-                gain += stays * longer * springs.ends[at, 1]
+                if np.uint32(end - start) >= size and np.uint32(end - goal) >= size:
+                    (x, y), (new_x, new_y) = span(start + step, end), span(goal + step, end)
+                    leaves = (new_x + new_y > 0) - (x + y > 0)
+                    gain += (new_x - x + leaves) * springs.ends[at, 1]
+                    gain += (new_y - y) * springs.ends[at, 2]
     return gain
 
 
@@ -124,7 +125,8 @@ def shake(
 ) -> float:
     """Offers each cell ``SWEEPS`` moves within ``reach`` tiles. Returns the share that is made.
 
-    A move is made if it adds no more strain than one of the ``allowed``, drawn by chance.
+    A move is made if it adds no more strain than one of the ``allowed``, drawn by chance. Those
+    have a row for the logic, and one for the RAMs and multipliers.
     """
     state, offered, made = np.uint64(seed), 1, 0
     for _ in range(SWEEPS):
@@ -143,7 +145,8 @@ def shake(
                 if size:
                     offered += 1
                     strain = _strain(springs, layout, one, other, size)
-                    if strain + _strain(springs, layout, other, one, size) <= allowed[bits >> 36]:
+                    strain += _strain(springs, layout, other, one, size)
+                    if strain <= allowed[int(is_block), bits >> 36]:
                         _swap(layout, one, other, size)
                         made += 1
     return made / offered

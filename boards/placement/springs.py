@@ -9,11 +9,14 @@ from .jit import jit
 from .netlist import Netlist
 
 UNIT = 16
-"""The pull of a branch of a tree."""
+"""The mean pull of a branch of a tree."""
 
 
 class Springs(NamedTuple):
-    """A cell has those from ``first[cell]`` to ``first[cell + 1]``: the other cell, and a pull."""
+    """A cell has those from ``first[cell]`` to ``first[cell + 1]``.
+
+    Each is the other cell, the pull across the die, and the pull down it.
+    """
 
     first: Numbers
     ends: Numbers
@@ -49,10 +52,11 @@ def gather(cells: int, pairs: Numbers, pulls: Numbers) -> Springs:
     for cell in pairs.ravel():
         first[cell] += 1
     first = first.cumsum().astype(np.int32)
-    ends = np.empty((pairs.size, 2), np.int32)
+    ends = np.empty((pairs.size, 3), np.int32)
     for at in range(len(pairs)):
         for side in range(2):
             cell = pairs[at, side]
             first[cell] -= 1
-            ends[first[cell], 0], ends[first[cell], 1] = pairs[at, 1 - side], pulls[at]
+            end = ends[first[cell]]
+            end[0], end[1], end[2] = pairs[at, 1 - side], pulls[at, 0], pulls[at, 1]
     return Springs(first, ends)
