@@ -66,9 +66,10 @@ def _keep_whole(top: dict[str, Any]) -> None:
     """Has nextpnr read its own design back as it was.
 
     It would drop the ports that have no net, and so not tie them off. Its old settings would
-    overrule the new options, bar the one which says that the pins have their buffers.
+    overrule the new options, so only those that are about the pins are kept.
     """
-    top["settings"] = {"synth": top["settings"]["synth"]}
+    kept = "synth", "arch.sysconfig."
+    top["settings"] = {name: at for name, at in top["settings"].items() if name.startswith(kept)}
     for cell in top["cells"].values():
         cell["connections"] = {port: nets or ["x"] for port, nets in cell["connections"].items()}
 

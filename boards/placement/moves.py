@@ -19,8 +19,8 @@ WHOLE_TILES = 2, 16
 BLOCK_TRIES, BLOCK_REACH = 64, 24
 """RAMs and multipliers have few tiles to go to, in rows that lie so far apart."""
 
-DRAWS, MULTIPLIER = 1 << 12, np.uint64(6364136223846793005)
-"""How many strains are ``allowed``; and Knuth's, for chance that is the same on every machine."""
+DRAWS, STRIDE = 1 << 12, np.uint64(6364136223846793005)
+"""How many strains are ``allowed``; and Knuth's multiplier, for chance alike on every machine."""
 
 
 class Layout(NamedTuple):
@@ -133,7 +133,7 @@ def shake(
         for cell, needs in enumerate(netlist.needs):
             is_block = needs != LOGIC
             for _ in range(0 if needs == NOTHING else BLOCK_TRIES if is_block else 1):
-                state = state * MULTIPLIER + np.uint64(1)
+                state = state * STRIDE + np.uint64(1)
                 bits, one = int(np.int64(state >> np.uint64(16))), layout.slots[cell]
                 other = _target(layout, one, reach + BLOCK_REACH * is_block, bits)
                 if other == EMPTY:

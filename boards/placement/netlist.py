@@ -1,7 +1,7 @@
 """Reads the cells and wires of a design that nextpnr has packed."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from graphlib import TopologicalSorter
 from typing import Any, NamedTuple
 
@@ -80,7 +80,7 @@ class Netlist(NamedTuple):
     nets: Numbers
 
 
-def _numbers(values: Any) -> Numbers:
+def _numbers(values: Iterable[int]) -> Numbers:
     return np.fromiter(values, np.int32)
 
 
