@@ -1,7 +1,7 @@
 """What Bellrook needs to know about a board."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from amaranth.build import Platform
 
@@ -55,9 +55,8 @@ class Board:
         The platform's ``sdram`` is like a ULX3S's, and holds the cores' shared store. Without
         it, the store is in block RAM. A preset that has not allowed for that gets the classic
         evaluator, which leaves the room.
-    network_cores
-        How many cores have room for the network, if more have room for the classic evaluator. A
-        build of more gets that one by default.
+    crowded
+        Presets that leave more room, for builds of so many cores as have no room for the usual.
     """
 
     preset: Preset
@@ -78,7 +77,7 @@ class Board:
     rams: int | None = None
     user_offset: int | None = None
     sdram: bool = False
-    network_cores: int | None = None
+    crowded: Mapping[int, Preset] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
         if self.preset.has_memory_port and not self.sdram:

@@ -17,7 +17,6 @@ from bellrook.boards.transport.interface import Transport
 from bellrook.hdl.chip import Chip
 from bellrook.hdl.errors import ChipError
 from bellrook.hdl.presets import Preset
-from bellrook.hdl.spec.evaluators import CLASSIC
 
 RESET_S = 20e-6
 """An iCE40's block RAM reads zero for some 3 microseconds after configuration."""
@@ -49,9 +48,7 @@ class Design:
             raise ChipError(f"{board.name} can be built with 1 to {most} cores, not {cores}")
         wanted_hz = MHZ * (board.clock_mhz if clock_mhz is None else clock_mhz)
         pll = board.family.pll.nearest(round(board.platform().default_clk_frequency), wanted_hz)
-        if cores and cores > (board.network_cores or most):
-            evaluator = evaluator or CLASSIC.kind
-        preset = board.preset.with_evaluator(evaluator)
+        preset = board.crowded.get(cores or 0, board.preset).with_evaluator(evaluator)
         preset = replace(preset, cores=cores or preset.cores)
         if preset.has_memory_port:
             Timing.at(pll.output_hz)  # It refuses a clock that the SDRAM cannot take.

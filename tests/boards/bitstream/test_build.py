@@ -172,13 +172,24 @@ def test_bad_choices_are_refused(options, words):
         *((f"ulx3s-{size}f", None, None, "network") for size in (25, 45, 85)),
         ("ulx3s-12f", None, None, "classic"),
         ("ulx3s-85f", 5, None, "network"),
-        ("ecpix5-85f", 2, None, "network"),
+        ("ecpix5-85f", 4, None, "network"),
         ("ecpix5-85f", 5, None, "classic"),
         ("ecpix5-85f", 5, "network", "network"),
     ],
 )
 def test_the_network_is_the_default_wherever_it_fits(name, cores, asked, kind):
     assert Design.choose(find_board(name), cores, evaluator=asked).preset.evaluator.kind == kind
+
+
+@pytest.mark.parametrize("cores", range(1, 6))
+def test_the_ecpix_leaves_block_ram_for_up_to_five_cores(cores):
+    """The counts are those of the recorded builds."""
+    rams = {row["name"]: row["rams"] for row in results.board_rows()}
+    with_network = rams["ulx3s-45f"] - rams["ulx3s-25f"]
+    link, store = rams["ulx3s-25f"] - with_network, rams["ecpix5-85f"] - rams["ulx3s-25f"]
+    preset = Design.choose(find_board("ecpix5-85f"), cores).preset
+    core = with_network if preset.evaluator.kind == "network" else 20
+    assert link + cores * core + (store >> 15 - preset.shared_bits) <= 208
 
 
 def test_plls_keep_within_their_limits():
