@@ -117,12 +117,15 @@ class RootSearch:
 
     def _adopt(self, rank: int, beta: int, result: Result) -> None:
         """Takes a better move at once, as the search may end at any moment."""
-        score, line = result
-        self._context.seldepth = self._context.tree.seldepth
+        context, (score, line) = self._context, result
+        context.seldepth = context.tree.seldepth
         if score >= beta:  # Only a bound, which may not be shown as a mate.
             result = beta, line
         elif abs(score) >= MAX_STATIC:
-            result = self._context.extender.follow(result, self._chip_depth - 1, 0)
+            result = context.extender.follow(result, self._chip_depth - 1, 0)
+        if context.limits.nodes and context.worker.is_one_team and abs(score) < DECISIVE:
+            # Once the nodes are spent, a move that the store has lost cannot be searched for.
+            result = context.extender.follow(result, self._depth - len(line), 2 * self._depth)
         self._root.adopt(rank, result)
 
     def _follow(self, rank: int, result: Result) -> None:
