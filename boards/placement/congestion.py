@@ -35,4 +35,4 @@ class Congestion:
             excess = np.pad(np.maximum(wires - EASY, 0), (1, 0)).cumsum(0).cumsum(1)[:-1, :-1]
             within = sum(sign * excess.ravel()[at] for at, sign in places)
             costs.append(1 + within / area / STEEP)
-        return np.stack(costs, axis=1) / np.mean(costs)
+        return np.asarray(np.stack(costs, axis=1) / np.mean(costs))
