@@ -164,10 +164,12 @@ def main() -> None:
     parser.add_argument("--cycles", type=int, default=100_000, help="for each move")
     parser.add_argument("--pairs", type=int, default=150)
     parser.add_argument("--sprt", type=float, metavar="ELO", help="stop once 0 or this is accepted")
+    parser.add_argument("--seed", type=int, default=0, help="for the order of the openings")
     options = parser.parse_args()
 
     preset = find_preset(options.preset)
-    starts = list(itertools.islice(shuffled(read_openings(options.openings), 0), options.pairs))
+    openings = shuffled(read_openings(options.openings), options.seed)
+    starts = list(itertools.islice(openings, options.pairs))
     for name in options.names or [at for at, flag in SHARED.items() if flag in preset.techniques]:
         whole = Contestant(preset, preset.techniques, options.cycles)
         rival, pairs, verdict = lacking(preset, name, options.cycles), [], None

@@ -100,6 +100,7 @@ class Wiring:
         feed(node, start=loader.start, depth=subtree.depth, again=controller.again)
         feed(node, legal=controller.legal & ~self._was_null, making_null=generator.move.is_null())
         feed(node, late=controller.here.stages.stage >= Stage.SAFE)
+        feed(node, was_risky=controller.below.stages.stage > Stage.SAFE)
         feed(node, null_window=window.bounds.null_window)
 
         # A second pass starts from the window that the first had.

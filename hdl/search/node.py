@@ -45,6 +45,8 @@ class Node(wiring.Component):
         From the generator and ``Window``.
     late
         The move comes after the hints, and after the captures that do not lose.
+    was_risky
+        In ``attack``: the move came after the safe ones. Only the last ply extends its check.
     making_null
         In ``make``: it is the null move.
     legal
@@ -62,6 +64,7 @@ class Node(wiring.Component):
     depth: In(range(MAX_PLIES))
     checked: In(1)
     late: In(1)
+    was_risky: In(1)
     poor: In(1)
     good: In(1)
     null_window: In(1)
@@ -120,9 +123,10 @@ class Node(wiring.Component):
             ]
 
         checking = state.attack & self.checked & ~frame.top
+        risky = switches.quiet_order & self.was_risky & frame.main_search
         with m.If(checking | self.again):
             m.d.sync += frame.reduced.eq(0)
-            with m.If(checking & switches.check_extension):
+            with m.If(checking & switches.check_extension & ~risky):
                 m.d.sync += [frame.depth.eq(parent.depth), frame.main_search.eq(parent.main_search)]
             with m.Elif(frame.reduced & switches.reductions):
                 m.d.sync += frame.depth.eq(parent.depth - 1)

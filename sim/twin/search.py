@@ -21,6 +21,7 @@ from .state import (
     LATE_MOVES,
     NONE,
     PVS,
+    QUIET_ORDER,
     REDUCTIONS,
     SAFE,
     Store,
@@ -79,7 +80,8 @@ def _allot(core: Record, node: Record, child: Record) -> None:
     child.alpha, child.beta = -node.alpha - 1 if child.scout else -node.beta, -node.alpha
     child.depth, child.reduced = max(node.depth - 1, 0), 0
     if child.in_check:
-        if core.techniques & CHECK_EXTENSION:
+        risky = core.techniques & QUIET_ORDER and node.stage > SAFE and node.depth > 1
+        if core.techniques & CHECK_EXTENSION and not risky:
             child.depth = node.depth
     elif child.depth > 1:
         plies = _reduction(core, node)

@@ -224,6 +224,14 @@ def test_a_check_is_extended(counter):
     assert search(using(counter, PLAIN), board, 2).score < 1000
 
 
+def test_a_check_that_gives_up_a_piece_is_extended_in_the_last_ply_only(counter):
+    """Qb8+ Nxb8 Rd8#. From depth 2 the mate would need the first check's extension."""
+    board = chess.Board("4kb1r/p2n1ppp/4q3/4p1B1/4P3/1Q6/PPP2PPP/2KR4 w k - 1 16")
+    using(counter, Technique.CHECK_EXTENSION | Technique.QUIET_ORDER)
+    assert search(counter, board, 2).score < 1000
+    assert search(counter, board, 3).score == MATE - 3
+
+
 @pytest.mark.parametrize(
     ("fen", "tried"),
     [

@@ -15,7 +15,7 @@ from bellrook.host.diagnostics.bench_positions import POSITIONS, SAMPLE
 from commands import bellrook, script
 from ports import FakeBoard
 
-SIGNATURE = 2456393
+SIGNATURE = 2338831
 """A change to the search states the new one. Any other change leaves it alone."""
 
 
