@@ -95,7 +95,7 @@ matches endings marks: export PATH := $(PATH):/usr/games
 
 matches: .venv/has-base
 	mkdir -p build
-	$(MATCH) --device sim --games 100 --tc 10+0.1 --opponent stockfish \
+	$(MATCH) --device sim --games 50 --tc 10+0.1 --opponent stockfish \
 		--option UCI_LimitStrength=true --option UCI_Elo=2000
 	$(MATCH) --device twin --games 100 --tc 10+0.1 --opponent glaurung
 	$(MATCH) --device twin --games 100 --tc 10+0.1 --opponent glaurung --seed 1
