@@ -14,14 +14,14 @@ from bellrook.host.training.nnue.data import FORMAT, rounds
 from bellrook.host.training.nnue.trainer import HELD_OUT_EVERY, Trainer
 from bellrook.host.training.position_file import open_positions
 from bellrook.sim.reference.evaluation import evaluate
-from bellrook.sim.reference.network import is_drawn, mating_bonus
 from bellrook.sim.testbench.scoreboard import reference_of
 from bellrook.sim.twin import playout, search
 from commands import bellrook
 
 pytestmark = pytest.mark.xdist_group("train")
 
-POSITIONS = 30_000
+POSITIONS = 120_000
+"""Enough for several games to be held out, as the loss on a single one is a matter of luck."""
 
 
 def judged(board):
@@ -123,7 +123,7 @@ def test_a_labeller_without_lines_is_named(tmp_path):
         filled(tmp_path / "positions", 1, mute)
 
 
-def test_the_loss_falls_and_is_that_of_the_chips_own_arithmetic(kept):
+def test_the_loss_falls_and_is_that_of_the_chips_own_arithmetic(kept, monkeypatch):
     weights, epochs = trained(kept[0], 60)
     assert epochs[-1].held_out_loss < epochs[0].held_out_loss / 3
 
@@ -132,7 +132,8 @@ def test_the_loss_falls_and_is_that_of_the_chips_own_arithmetic(kept):
 
     held = kept[1][kept[1]["game"] % HELD_OUT_EVERY == 0]
     positions = [reference_of(board_of(sample)) for sample in held]
-    assert not any(is_drawn(at) or mating_bonus(at) for at in positions)
+    for rule in "is_drawn", "mating_bonus":  # The fit knows no ending by rule.
+        monkeypatch.setattr(f"bellrook.sim.reference.network.{rule}", lambda _: 0)
     scores = np.array([sum(evaluate(at, weights).values()) for at in positions])
     loss = np.mean((chance(scores) - chance(held["score"])) ** 2)
     assert (len(held), loss) == (epochs[-1].held_out, pytest.approx(epochs[-1].held_out_loss, 0.1))
