@@ -1,6 +1,5 @@
 """The twin as a device."""
 
-import itertools
 import math
 import time
 from dataclasses import replace
@@ -12,10 +11,10 @@ from bellrook.hdl.protocol.jobs import Job, Outcome
 from bellrook.sim.memory import Memory
 from bellrook.sim.twin.twin import TwinChip
 
-from .device import Device
+from .queued import QueuedDevice
 
 
-class TwinDevice(Device):
+class TwinDevice(QueuedDevice[Job]):
     """One core, which takes its jobs in the order given. Any cycles that it counts are modelled."""
 
     name = "twin"
@@ -28,27 +27,18 @@ class TwinDevice(Device):
         *,
         counts_cycles: bool = False,
     ) -> None:
+        super().__init__()
         self.counts_cycles, self._cycles_before = counts_cycles, 0
         preset = replace(preset, cores=1)
         self.info = read_identity(identity_of(preset, shared_bits=preset.shared_bits))
         self._chip = TwinChip(preset, progress, memory)
         [self._twin] = self._chip.cores
-        self._tickets = itertools.count()
-        self._queue: dict[int, Job] = {}
-        self._cancelled: set[int] = set()
         self._started: int | None = None
 
     def submit(self, job: Job) -> int:
         ticket = next(self._tickets)
         self._queue[ticket] = job
         return ticket
-
-    def cancel(self, ticket: int) -> None:
-        if ticket in self._queue:
-            self._cancelled.add(ticket)
-
-    def outstanding(self) -> list[int]:
-        return list(self._queue)
 
     def collect(self, timeout_s: float = math.inf) -> dict[int, Outcome]:
         deadline = time.monotonic() + timeout_s
@@ -62,8 +52,7 @@ class TwinDevice(Device):
                 self._twin.cancel()
             self._chip.run_slice()
             if outcome := self._twin.outcome():
-                del self._queue[ticket]
-                self._cancelled.discard(ticket)
+                self._retire(ticket)
                 if self.counts_cycles:
                     cycles = self._twin.modelled_cycles - self._cycles_before
                     outcome = replace(outcome, cycles=cycles)
@@ -71,6 +60,3 @@ class TwinDevice(Device):
             if time.monotonic() >= deadline:
                 break
         return {}
-
-    def close(self) -> None:
-        self._queue.clear()

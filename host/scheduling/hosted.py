@@ -1,6 +1,5 @@
 """Searches on the host, for a chip that only finds moves and scores positions."""
 
-import itertools
 import math
 from collections.abc import Generator, Iterable
 from dataclasses import replace
@@ -13,6 +12,7 @@ from bellrook.hdl.protocol.layouts import Kind, Status, Subtree
 from bellrook.hdl.protocol.packing import unpack
 from bellrook.hdl.rules.encoding import INFINITY, MATE
 from bellrook.host.devices.device import POLL_S, Device
+from bellrook.host.devices.queued import QueuedDevice
 from bellrook.host.devices.translate import board_of, move_in
 from bellrook.host.tables.packed_move import packed
 
@@ -25,7 +25,7 @@ MOST_REMEMBERED = 100_000
 """Positions whose moves or score are kept, as asking again would take a round trip."""
 
 
-class HostedSearch(Device):
+class HostedSearch(QueuedDevice[Generator[None, None, Outcome]]):
     """Carries out a ``SEARCH`` with the ``chip``'s moves and scores, and passes other jobs on.
 
     It is plain alpha-beta with quiescence, and so gives the score that a core would with every
@@ -33,11 +33,9 @@ class HostedSearch(Device):
     """
 
     def __init__(self, chip: Device) -> None:
+        super().__init__()
         self._chip, self.name, self.info = chip, chip.name, replace(chip.info, cores=1)
         self.counts_cycles, self.projected = chip.counts_cycles, chip.projected
-        self._tickets = itertools.count()
-        self._queue: dict[int, Generator[None, None, Outcome]] = {}
-        self._cancelled: set[int] = set()
         self._root = chess.Board()
         self._moves: dict[int, list[chess.Move]] = {}
         self._scores: dict[int, int] = {}
@@ -54,13 +52,6 @@ class HostedSearch(Device):
         self._queue[ticket] = (self._search if job.kind is Kind.SEARCH else self._pass)(job, ticket)
         return ticket
 
-    def cancel(self, ticket: int) -> None:
-        if ticket in self._queue:
-            self._cancelled.add(ticket)
-
-    def outstanding(self) -> list[int]:
-        return list(self._queue)
-
     def collect(self, timeout_s: float = math.inf) -> dict[int, Outcome]:
         deadline_s = self.now_s() + timeout_s
         for ticket, work in self._queue.items():
@@ -70,8 +61,7 @@ class HostedSearch(Device):
                     next(work)
                 return {}
             except StopIteration as end:
-                del self._queue[ticket]
-                self._cancelled.discard(ticket)
+                self._retire(ticket)
                 # Work that an error has cut short has no outcome of its own.
                 return {ticket: end.value or Outcome(Status.STOPPED, 0, None, 0, 0)}
         return {}
@@ -81,7 +71,7 @@ class HostedSearch(Device):
         self._chip.abandon()
 
     def close(self) -> None:
-        self._queue.clear()
+        super().close()
         self._chip.close()
 
     def _pass(self, job: Job, ticket: int) -> Generator[None, None, Outcome]:
