@@ -19,7 +19,7 @@ from .context import Context
 from .deepening import Deepening
 
 HOST_PLIES = 3
-"""At each depth the probes have so many plies less, and each phase expands as many nodes more."""
+"""The probes search so many plies less than the depth."""
 
 CHECK_HOPE_CP = 100
 """Added to the real value of a check, after which the opponent cannot pass."""
@@ -40,6 +40,9 @@ class Node:
 
     def best_child(self) -> "Node":
         return max(self.children, key=lambda child: child.real)
+
+    def likeliest_child(self, target: float) -> "Node":
+        return max(self.children, key=lambda child: child.chance(target))
 
     def chance(self, target: float) -> float:
         """That its side can reach the ``target``, whichever reply comes."""
@@ -108,8 +111,7 @@ class _Tree:
         for is_hopeful in itertools.cycle((True, False)):
             if not (node := line[-1]).children:
                 break
-            likeliest = max(node.children, key=lambda child: child.chance(target))
-            line.append(likeliest if is_hopeful else node.best_child())
+            line.append(node.likeliest_child(target) if is_hopeful else node.best_child())
         if line[-1].is_final:
             return False
         self.expand(line)
