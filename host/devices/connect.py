@@ -33,9 +33,10 @@ MODEL = "model:"
 """Before a board's name, for that board in virtual time."""
 
 
-def device_names(names: Names) -> list[str]:
+def device_names(names: Names, default: str = "sim") -> list[str]:
+    """Those given, or else those in ``BELLROOK_DEVICE``, or else the ``default``."""
     names = [names] if isinstance(names, str) else names or []
-    texts = [name for name in names if name] or [os.environ.get("BELLROOK_DEVICE") or "sim"]
+    texts = [name for name in names if name] or [os.environ.get("BELLROOK_DEVICE") or default]
     return [name for text in texts for name in text.split(JOINER)]
 
 
