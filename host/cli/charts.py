@@ -1,6 +1,6 @@
 """Charts, drawn by Matplotlib. It is imported only when one is wanted, as that takes a second."""
 
-import os
+import io
 import warnings
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from bellrook.hdl.errors import ChipError
-from bellrook.host.formats.files import replacing_bytes
+from bellrook.host.formats.files import Output, Outputs
 from bellrook.host.history.machine import Machine
 
 FORMATS = ".png", ".svg", ".pdf"
@@ -18,33 +18,33 @@ COLOURS = "#0072b2", "#e69f00", "#999999"
 MOST_PAWNS = 6
 
 
-def check_chart_path(path: Path) -> None:
+def chart_output(outputs: Outputs, path: Path | None) -> Output | None:
     """To be called before the work that the chart is to show."""
-    if path.suffix.lower() not in FORMATS:
+    if path and path.suffix.lower() not in FORMATS:
         raise ChipError(f"cannot draw {path}; end its name in one of {', '.join(FORMATS)}")
-    if os.path.isdir(path) or not os.access(path.parent, os.W_OK):
-        raise ChipError(f"cannot write {path}; give a file in a folder that you may write to")
+    return outputs.new(path) if path else None
 
 
 @contextmanager
-def chart(path: Path, width: float, height: float) -> Iterator[Any]:
+def chart(output: Output, width: float, height: float) -> Iterator[Any]:
     """A figure of so many inches, which is saved at the end. No text in it is taken for maths."""
     from matplotlib import rc_context
     from matplotlib.figure import Figure
 
-    kind = path.suffix[1:].lower()
+    kind, picture = output.path.suffix[1:].lower(), io.BytesIO()
     with rc_context({"text.parse_math": False, "svg.fonttype": "none", "svg.hashsalt": "bellrook"}):
         figure = Figure((width, height), layout="constrained")
         yield figure
-        with replacing_bytes(path) as file, warnings.catch_warnings():
+        with warnings.catch_warnings():
             warnings.filterwarnings("ignore", "Glyph")  # A name in a script that the font lacks.
             undated = {"Date": None} if kind == "svg" else None
-            figure.savefig(file, format=kind, dpi=120, metadata=undated)
+            figure.savefig(picture, format=kind, dpi=120, metadata=undated)
+    output.write(picture.getvalue())
 
 
-def draw_speeds(path: Path, rows: Sequence[tuple[str, str, float]], title: str) -> None:
+def draw_speeds(output: Output, rows: Sequence[tuple[str, str, float]], title: str) -> None:
     """Each of the ``rows`` is a name, a kind and positions a second."""
-    with chart(path, 8, 1.2 + 0.28 * len(rows)) as figure:
+    with chart(output, 8, 1.2 + 0.28 * len(rows)) as figure:
         axes = figure.subplots()
         kinds = dict.fromkeys(kind for _, kind, _ in rows)
         for kind, colour, hatch in zip(kinds, COLOURS, ("", "//", ""), strict=False):
@@ -58,9 +58,9 @@ def draw_speeds(path: Path, rows: Sequence[tuple[str, str, float]], title: str) 
         axes.legend(loc="upper right", frameon=False)
 
 
-def draw_scores(path: Path, games: Sequence[tuple[str, Sequence[tuple[float, float]]]]) -> None:
+def draw_scores(output: Output, games: Sequence[tuple[str, Sequence[tuple[float, float]]]]) -> None:
     """Each of the ``games`` is a title, and White's score in pawns by the number of the move."""
-    with chart(path, 8, 0.5 + 1.9 * len(games)) as figure:
+    with chart(output, 8, 0.5 + 1.9 * len(games)) as figure:
         panels = figure.subplots(len(games), squeeze=False)[:, 0]
         for axes, (title, points) in zip(panels, games, strict=True):
             moves = [move for move, _ in points]
@@ -76,10 +76,10 @@ def draw_scores(path: Path, games: Sequence[tuple[str, Sequence[tuple[float, flo
 
 
 def draw_ratings(
-    path: Path, machines: Sequence[Machine], played: Mapping[str, tuple[float, float, float]]
+    output: Output, machines: Sequence[Machine], played: Mapping[str, tuple[float, float, float]]
 ) -> None:
     """By year. ``played`` has a likeness's rating, and the two ends of its interval."""
-    with chart(path, 9, 5.5) as figure:
+    with chart(output, 9, 5.5) as figure:
         axes = figure.subplots()
         earned = [(at.year, at.rating) for at in machines if at.rating]
         style = {"color": COLOURS[1], "label": "the real machine, against people"}

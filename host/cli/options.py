@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
+from pathlib import Path
 from typing import Annotated
 
 import chess
@@ -12,6 +13,7 @@ from bellrook.hdl.weights.sets import NAMED_WEIGHTS
 from bellrook.host.batch.executor import MOST_WORKERS, Executor, Place, Supply, Tool
 from bellrook.host.batch.recipe import Recipe
 from bellrook.host.control.options import DRIVERS, NAMES, SearchOptions
+from bellrook.host.devices.connect import MODEL, device_names
 from bellrook.host.engine import Engine
 from bellrook.host.formats.notation import read_position
 
@@ -71,6 +73,16 @@ WorkersOption = Annotated[
 ClusterOption = Annotated[
     str | None, Option("--cluster", metavar="ADDRESS", help="Share it on this Dask scheduler.")
 ]
+ForceOption = Annotated[
+    bool, Option("--force", help="Replace an output that exists. An input is never replaced.")
+]
+PgnOption = Annotated[
+    Path | None,
+    Option("--pgn", metavar="FILE", help="Add each game to this. With --force, start it afresh."),
+]
+PlotOption = Annotated[
+    Path | None, Option("--plot", metavar="FILE", help="Draw a chart: .png, .svg or .pdf.")
+]
 BOARD = Option("--board", help="A name from `bellrook boards`, or a FILE.py that defines one.")
 CoresOption = Annotated[int | None, Option("--cores", min=1, help="Default: the board's own.")]
 ClockOption = Annotated[
@@ -81,6 +93,11 @@ ClockOption = Annotated[
 def board_from(words: list[str] | None, moves: str, chess960: bool) -> chess.Board:
     """A FEN that was not quoted arrives as several words."""
     return read_position("startpos" if not words else " ".join(words), moves, chess960)
+
+
+def board_files(preset: str | None, devices: Sequence[str] | None) -> list[str | None]:
+    """The names that may be those of board files, for ``Outputs`` to protect."""
+    return [preset, *(name.removeprefix(MODEL) for name in device_names(devices))]
 
 
 def manner(

@@ -9,6 +9,7 @@ from bellrook.hdl.errors import ChipError
 from bellrook.host.control.limits import Limits
 from bellrook.host.control.options import FULL_STRENGTH, SearchOptions
 from bellrook.host.engine import Engine
+from bellrook.host.formats.files import Outputs
 from bellrook.host.formats.games import UNFINISHED, Ending, PgnFile, ending_by_rule, to_pgn, win_for
 from bellrook.host.formats.notation import SIDES, read_move
 
@@ -104,7 +105,8 @@ class TerminalGame:
             case "save":
                 if not rest:
                     raise ChipError("name a file, as in: save game.pgn")
-                self._save(PgnFile(Path(os.path.expanduser(rest.strip("\"'")))))
+                path = Path(os.path.expanduser(rest.strip("\"'")))
+                self._save(PgnFile(Outputs(force=False).appended(path)))
             case "undo":
                 self._undo()
                 return True
@@ -131,11 +133,11 @@ class TerminalGame:
         return to_pgn(self._board, self._ending or UNFINISHED, (), Event="Casual game", **names)
 
     def _save(self, file: PgnFile) -> None:
-        entry = os.path.realpath(file.path), self._pgn()
+        entry = os.path.realpath(file.output.path), self._pgn()
         if entry not in self._saved:
             file.add(entry[1])
             self._saved.add(entry)
-            say(f"added the game to {file.path}")
+            say(f"added the game to {file.output.path}")
 
     def _keep(self) -> None:
         """If the file has become unwritable, the game goes to the terminal instead."""

@@ -3,19 +3,17 @@
 import codecs
 import datetime
 import os
-from collections.abc import Collection, Iterator
-from contextlib import contextmanager
+from collections.abc import Collection
+from contextlib import suppress
 from dataclasses import dataclass
-from pathlib import Path
-from typing import BinaryIO
 
 import chess
 
 from bellrook.hdl.errors import ChipError
 
-from .files import cannot_write, write_whole
+from .files import Output, is_stored
 from .pgn import Game, Ply, Sequence, write_game
-from .text import BLOCK_BYTES, encoding_of, printable, read_blocks
+from .text import encoding_of, printable, read_blocks
 
 _TAG_SAFE = str.maketrans('"\\', "'/")
 """PGN has escapes for these two, but many readers do not."""
@@ -90,34 +88,33 @@ def to_pgn(board: chess.Board, ending: Ending, comments: Collection[str] = (), *
 class PgnFile:
     """A file that games are added to, in its own encoding. What it holds is never touched."""
 
-    def __init__(self, path: Path) -> None:
+    def __init__(self, output: Output) -> None:
         """Fails now, rather than after a game, if the file cannot take one."""
-        self.path = path
-        with self._opened() as file:
-            file.seek(0)
-            start = file.read(BLOCK_BYTES).removeprefix(codecs.BOM_UTF8).strip()
+        self.output, self._encoding = output, "utf-8"
+        if not self._is_continued():
+            return
+        start = next(read_blocks(output.path), b"").removeprefix(codecs.BOM_UTF8).strip()
         has_tags = any(line.startswith(b"[Event") for line in start.splitlines())
         if start and not has_tags:
             raise ChipError(
-                f"{path} holds something other than PGN in UTF-8 or Latin-1; name another file"
+                f"{output.path} holds something other than PGN in UTF-8 or Latin-1; "
+                "name another file"
             )
-        found = map(encoding_of, read_blocks(path) if start else ())
+        found = map(encoding_of, read_blocks(output.path))
         self._encoding = next((at for at in found if at != "ascii"), "utf-8").removesuffix("-sig")
 
-    @contextmanager
-    def _opened(self) -> Iterator[BinaryIO]:
-        try:
-            with self.path.open("a+b") as file:
-                yield file
-        except ValueError:
-            raise ChipError(f"cannot write {self.path}; name an ordinary file") from None
-        except OSError as error:
-            raise cannot_write(self.path, error) from None
+    def _is_continued(self) -> bool:
+        return is_stored(self.output.path) and not self.output.replaces
+
+    def _gap(self) -> str:
+        """What the file lacks of a blank line at its end."""
+        end = b""
+        if self._is_continued():
+            with suppress(OSError), self.output.path.open("rb") as file:
+                file.seek(max(0, file.seek(0, os.SEEK_END) - 2))
+                end = file.read(2)
+        return "" if end in (b"", b"\n\n") else "\n" if end.endswith(b"\n") else "\n\n"
 
     def add(self, pgn: str) -> None:
         """Adds the whole game, or nothing."""
-        with self._opened() as file:
-            file.seek(max(0, file.seek(0, os.SEEK_END) - 2))
-            end = file.read(2)
-            gap = "" if end in (b"", b"\n\n") else "\n" if end.endswith(b"\n") else "\n\n"
-            write_whole(file.fileno(), (gap + pgn).encode(self._encoding, "backslashreplace"))
+        self.output.append((self._gap() + pgn).encode(self._encoding, "backslashreplace"))

@@ -7,8 +7,6 @@ from dataclasses import asdict
 from pathlib import Path
 from string import Template
 
-from bellrook.host.formats.files import replacing
-
 from . import glossary
 from .evaluation import CELLS
 from .recording import Recording
@@ -35,7 +33,7 @@ def _packed(scenes: Iterable[Scene]) -> dict[str, object]:
     return {"fields": fields, "values": [json.loads(text) for text in numbers], "rows": rows}
 
 
-def write_page(path: Path, recording: Recording) -> None:
+def page_text(recording: Recording) -> str:
     scenes, moves = stage(recording)
     side, foe = side_name(recording.board.turn), side_name(not recording.board.turn)
     trace = {
@@ -47,7 +45,7 @@ def write_page(path: Path, recording: Recording) -> None:
         "mappedTerms": [term for term in recording.terms if term in CELLS],
         "hasNetwork": bool(recording.weights.network),
     }
-    page = Template(_asset("page.html")).substitute(
+    return Template(_asset("page.html")).substitute(
         style=_asset("page.css"),
         script="\n".join(map(_asset, SCRIPTS)),
         trace=json.dumps(trace, separators=(",", ":")).replace("<", "\\u003c"),
@@ -58,5 +56,3 @@ def write_page(path: Path, recording: Recording) -> None:
         summary=html.escape(recording.summary),
         summary_class="cut" if recording.score is None else "whole",
     )
-    with replacing(path) as file:
-        file.write(page)

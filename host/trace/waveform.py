@@ -1,13 +1,12 @@
 """A recording as a waveform, with a layout for GTKWave."""
 
+from io import StringIO
 from itertools import groupby
-from pathlib import Path
 
 import chess
 from vcd import VCDWriter
 from vcd.gtkw import GTKWSave
 
-from bellrook.host.formats.files import replacing
 from bellrook.sim.simulator.probes import (
     BITBOARD,
     COUNT,
@@ -36,10 +35,10 @@ def _shown(probe: Probe, signals: Signals) -> int | str:
     return chess.square_name(value) if probe.kind == SQUARE else value
 
 
-def write_vcd(path: Path, recording: Recording) -> Path:
-    """Returns the layout's path."""
+def vcd_text(recording: Recording) -> str:
+    text = StringIO()
     comment = f"{recording.board.fen()} to depth {recording.depth}. {recording.summary}"
-    with replacing(path) as file, VCDWriter(file, "1 ns", date="", comment=comment) as writer:
+    with VCDWriter(text, "1 ns", date="", comment=comment) as writer:
         clock, variables = writer.register_var("bellrook", "clk", "wire", 1), []
         for probe in PROBES:
             width = WIDTHS.get(str(probe.kind))
@@ -52,17 +51,20 @@ def write_vcd(path: Path, recording: Recording) -> Path:
             for probe, variable in zip(PROBES, variables, strict=True):
                 writer.change(variable, CYCLE_NS * number, _shown(probe, signals))
             writer.change(clock, CYCLE_NS * number + CYCLE_NS // 2, 0)
+    return text.getvalue()
 
-    layout_path = path.with_suffix(".gtkw")
-    with replacing(layout_path) as file:
-        layout = GTKWSave(file)
-        layout.dumpfile(path.name, abspath=False)
-        layout.zoom_markers(-5.5)
-        layout.trace("bellrook.clk")
-        for group, probes in groupby(PROBES, lambda probe: probe.group):
-            with layout.group(group, closed=group not in OPEN_GROUPS):
-                for probe in probes:
-                    width = WIDTHS.get(str(probe.kind), 1)
-                    name = f"bellrook.{group}.{probe.name}" + f"[{width - 1}:0]" * (width > 1)
-                    layout.trace(name, datafmt=FORMATS.get(str(probe.kind), "bin"))
-    return layout_path
+
+def layout_text(vcd_name: str) -> str:
+    """For a file beside the waveform."""
+    text = StringIO()
+    layout = GTKWSave(text)
+    layout.dumpfile(vcd_name, abspath=False)
+    layout.zoom_markers(-5.5)
+    layout.trace("bellrook.clk")
+    for group, probes in groupby(PROBES, lambda probe: probe.group):
+        with layout.group(group, closed=group not in OPEN_GROUPS):
+            for probe in probes:
+                width = WIDTHS.get(str(probe.kind), 1)
+                name = f"bellrook.{group}.{probe.name}" + f"[{width - 1}:0]" * (width > 1)
+                layout.trace(name, datafmt=FORMATS.get(str(probe.kind), "bin"))
+    return text.getvalue()

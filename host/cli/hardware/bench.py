@@ -1,19 +1,19 @@
 """``bellrook bench``"""
 
 from contextlib import nullcontext
-from pathlib import Path
 from typing import Annotated
 
 from typer import Option
 
 from bellrook.boards.catalog import all_boards, find_board
 from bellrook.host.cli import options
-from bellrook.host.cli.charts import check_chart_path, draw_speeds
+from bellrook.host.cli.charts import chart_output, draw_speeds
 from bellrook.host.cli.console import print_json, print_table, say, spinner
 from bellrook.host.devices.connect import IN_SOFTWARE, device_names
 from bellrook.host.diagnostics.bench import FULL, QUICK, Bench, Report, Row
 from bellrook.host.diagnostics.bench_cycles import SIGNATURE_DEPTH
 from bellrook.host.diagnostics.bench_positions import POSITIONS
+from bellrook.host.formats.files import Outputs
 
 
 def _speed_up(report: Report, row: Row) -> float:
@@ -78,9 +78,8 @@ def command(
     full: Annotated[
         bool, Option("--full", help="The published figures, which take some 40 minutes.")
     ] = False,
-    plot: Annotated[
-        Path | None, Option("--plot", metavar="FILE", help="Draw a .png, .svg or .pdf chart.")
-    ] = None,
+    plot: options.PlotOption = None,
+    force: options.ForceOption = False,
     device: Annotated[
         list[str] | None, Option("--device", help="A real board's port, to time that too.")
     ] = None,
@@ -89,12 +88,11 @@ def command(
     """Compare positions a second: measured here, projected for each board, and published."""
     boards = [find_board(name).name for name in board or all_boards()]
     ports = [name for name in device_names(device) if name not in IN_SOFTWARE]
-    if plot:
-        check_chart_path(plot)
+    chart = chart_output(Outputs(force, board or ()), plot)
     with options.engine_from(ports, None) if ports else nullcontext() as real:
         with spinner(log_stages=full) as progress:
             report = Bench(FULL if full else QUICK, progress).run(boards, real)
     (_print_json if as_json else _print_report)(report)
-    if plot:
+    if chart:
         title = "Positions a second" + " (delivered: from a sample)" * (not full)
-        draw_speeds(plot, [(at.name, at.kind, at.positions_per_s) for at in report.rows], title)
+        draw_speeds(chart, [(at.name, at.kind, at.positions_per_s) for at in report.rows], title)

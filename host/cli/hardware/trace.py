@@ -12,9 +12,10 @@ from bellrook.host.cli.console import note, print_json, say, spinner
 from bellrook.host.control.options import SearchOptions
 from bellrook.host.devices.connect import device_names
 from bellrook.host.engine import chosen_weights
-from bellrook.host.trace.page import write_page
+from bellrook.host.formats.files import Outputs
+from bellrook.host.trace.page import page_text
 from bellrook.host.trace.recording import record
-from bellrook.host.trace.waveform import write_vcd
+from bellrook.host.trace.waveform import layout_text, vcd_text
 
 DEFAULT_CYCLES, MOST_CYCLES = 5_000, 50_000
 
@@ -33,6 +34,7 @@ def command(
     evaluator: options.EvaluatorOption = None,
     device: Annotated[str, Option("--device", help="Only sim can show its signals.")] = "sim",
     preset: options.PresetOption = None,
+    force: options.ForceOption = False,
     as_json: options.JsonOption = False,
 ) -> None:
     """Record the gateware at work, as a web page or a waveform."""
@@ -41,6 +43,9 @@ def command(
         raise ChipError(f"cannot tell what {output} is to be; end its name in .html or .vcd")
     if device_names(device) != ["sim"]:
         raise ChipError("only the simulator can show its signals; leave --device out")
+    outputs = Outputs(force, [weights, preset])
+    file = outputs.new(output)
+    layout = outputs.new(output.with_suffix(".gtkw")) if kind == ".vcd" else None
     board, method = (
         options.board_from(position, moves, chess960),
         SearchOptions.without(without or ()),
@@ -52,19 +57,23 @@ def command(
     with spinner() as progress:
         recording = record(board, depth, most_cycles, size, chosen, method, progress)
 
-    layout = None
-    if kind == ".vcd":
-        layout = write_vcd(output, recording)
+    if layout:
+        file.write(vcd_text(recording).encode())
+        layout.write(layout_text(file.path.name).encode(errors="surrogateescape"))
     else:
         with spinner(log_stages=False) as progress:
             progress(f"putting {recording.length:,} cycles into words")
-            write_page(output, recording)
+            file.write(page_text(recording).encode())
     cut = recording.score is None
     if cut:
         note(f"note: the trace was cut at {most_cycles:,} cycles; see --depth and --max-cycles")
     if as_json:
         print_json(
-            output=str(output), layout=layout and str(layout), cycles=recording.length, cut=cut
+            output=str(file.path),
+            layout=layout and str(layout.path),
+            cycles=recording.length,
+            cut=cut,
         )
     else:
-        say(f"wrote {output}" + (f" and {layout}" if layout else "") + f". {recording.summary}")
+        written = f"{file.path} and {layout.path}" if layout else file.path
+        say(f"wrote {written}. {recording.summary}")

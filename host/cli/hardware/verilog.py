@@ -13,7 +13,7 @@ from bellrook.hdl.weights.weights import Weights
 from bellrook.host.cli import options
 from bellrook.host.cli.console import note, print_json, say, spinner
 from bellrook.host.engine import chosen_weights
-from bellrook.host.formats.files import is_special, replacing
+from bellrook.host.formats.files import Outputs, is_stream
 from bellrook.host.formats.text import quoted
 
 MODULES = {"chip": "bellrook", "movegen": "bellrook_movegen", "evaluator": "bellrook_evaluator"}
@@ -40,21 +40,23 @@ def command(
     weights: options.WeightsOption = "default",
     preset: options.PresetOption = None,
     evaluator: options.EvaluatorOption = None,
+    force: options.ForceOption = False,
     as_json: options.JsonOption = False,
 ) -> None:
     """Write the chip, or one of its blocks, as Verilog."""
     if block not in MODULES:
         raise ChipError(f"there is no block {quoted(block)}; choose from {', '.join(MODULES)}")
+    file = Outputs(force, [weights, preset]).new(output)
     chosen = chosen_weights(weights)
     if chosen and block != "evaluator":
         raise ChipError("only `--block evaluator` has weights built in; leave --weights out")
     size = preset_for(preset, evaluator, chosen.kind if chosen else None)
     if chosen and chosen.limited_to(size.evaluator.terms) != chosen:
         note("note: this evaluator lacks some terms of those weights, which are left out")
-    with replacing(output) as file, spinner() as progress:
+    with spinner() as progress:
         progress(f"translating the {block} to Verilog")
-        file.write(_verilog(block, size, chosen))
+        file.write(_verilog(block, size, chosen).encode())
     if as_json:
-        print_json(output=str(output), preset=size.name, block=block, module=MODULES[block])
-    elif not is_special(output):
-        say(f"wrote {output}, with the top module {MODULES[block]}")
+        print_json(output=str(file.path), preset=size.name, block=block, module=MODULES[block])
+    elif not is_stream(output):
+        say(f"wrote {file.path}, with the top module {MODULES[block]}")

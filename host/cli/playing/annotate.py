@@ -1,6 +1,7 @@
 """``bellrook annotate``"""
 
 import itertools
+import os
 import sys
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
@@ -19,12 +20,12 @@ from bellrook.host.batch.annotation import MARKS, Findings, annotate_game
 from bellrook.host.batch.executor import Place
 from bellrook.host.batch.recipe import Recipe
 from bellrook.host.cli import options
-from bellrook.host.cli.charts import check_chart_path, draw_scores
+from bellrook.host.cli.charts import chart_output, draw_scores
 from bellrook.host.cli.console import INTERRUPTED, note, print_json, refuse_printing_into, spinner
 from bellrook.host.control.limits import Limits
 from bellrook.host.engine import Engine
 from bellrook.host.formats.epd import Skipped
-from bellrook.host.formats.files import growing, same_file
+from bellrook.host.formats.files import Output, Outputs
 from bellrook.host.formats.pgn import Game, read_games, write_game
 from bellrook.host.formats.text import printable
 
@@ -52,14 +53,14 @@ class Tally:
 
 
 @contextmanager
-def _writer(output: Path | None, force: bool, as_json: bool) -> Iterator[Callable[[str], None]]:
+def _writer(output: Output | None, as_json: bool) -> Iterator[Callable[[str], None]]:
     def to_stdout(text: str) -> None:
         sys.stdout.write(text)
         sys.stdout.flush()
 
     if output:
-        with growing(output, force) as write:
-            yield write
+        with output.growing() as add:
+            yield lambda text: add(text.encode())
     elif as_json:
         yield lambda text: None
     else:
@@ -74,15 +75,6 @@ def _first_game(entries: Iterator[Game | Skipped], tally: Tally) -> Game | None:
             return entry
         tally.skip(entry)
     return None
-
-
-def _check_paths(file: Path, output: Path | None, plot: Path | None) -> None:
-    for one, other in itertools.combinations(filter(None, (file, output, plot)), 2):
-        if same_file(one, other):
-            raise ChipError(f"{other} is the same file as {one}; give it another name")
-    refuse_printing_into(file)
-    if plot:
-        check_chart_path(plot)
 
 
 def _annotated(
@@ -115,7 +107,7 @@ def _write_all(
                 show(f"game {tally.games + 1}, {len(tally.skipped)} skipped")
 
 
-def _report(tally: Tally, plot: Path | None, as_json: bool) -> None:
+def _report(tally: Tally, plot: Output | None, as_json: bool) -> None:
     marks = {kind: tally.marks[kind] for _, _, kind in MARKS}
     counts = ", ".join(f"{kind}: {count}" for kind, count in marks.items())
     note(f"games: {tally.games}, skipped: {len(tally.skipped)}, {counts}")
@@ -124,7 +116,7 @@ def _report(tally: Tally, plot: Path | None, as_json: bool) -> None:
     if plot and tally.curves:
         draw_scores(plot, tally.curves)
     elif plot:
-        note(f"note: no game has a move, so {plot} was not drawn")
+        note(f"note: no game has a move, so {plot.path} was not drawn")
 
 
 def command(
@@ -132,12 +124,8 @@ def command(
     output: Annotated[
         Path | None, Option("--output", metavar="FILE", help="A new file. Default: stdout.")
     ] = None,
-    force: Annotated[
-        bool, Option("--force", help="Replace the output, once every game is done.")
-    ] = False,
-    plot: Annotated[
-        Path | None, Option("--plot", metavar="FILE", help="Draw the scores: .png, .svg or .pdf.")
-    ] = None,
+    force: options.ForceOption = False,
+    plot: options.PlotOption = None,
     depth: options.DepthOption = None,
     time_s: options.TimeOption = None,
     nodes: options.NodesOption = None,
@@ -157,7 +145,10 @@ def command(
     """Score every move of a PGN file and mark the mistakes, at depth 9 unless limited."""
     limits = Limits(depth, time_s, nodes)
     limits = Limits(DEFAULT_DEPTH) if limits == Limits() else limits
-    _check_paths(file, output, plot)
+    tables = (table for folder in syzygy.split(os.pathsep) for table in Path(folder).glob("*.rtb?"))
+    outputs = Outputs(force, [file, weights, *tables, *options.board_files(preset, device)])
+    annotated, chart = outputs.new(output) if output else None, chart_output(outputs, plot)
+    refuse_printing_into(file)
     if as_json and not output:
         note("note: with --json, the games are written only if there is an --output")
     tally, place, games = Tally(), Place(workers, cluster), read_games(file, chess960)
@@ -173,13 +164,13 @@ def command(
         with options.executor_at(place, recipe) as executor:
             limits.check(executor.ask(attrgetter("info")))
             results = executor.map(partial(_annotated, limits), itertools.chain([first], games))
-            with _writer(output, force, as_json) as write:
+            with _writer(annotated, as_json) as write:
                 _write_all(results, tally, write, show_progress)
     except KeyboardInterrupt:
-        _report(tally, plot, as_json)
+        _report(tally, chart, as_json)
         raise Exit(INTERRUPTED) from None
     except ChipError:
         if tally.games:
-            _report(tally, plot, as_json)
+            _report(tally, chart, as_json)
         raise
-    _report(tally, plot, as_json)
+    _report(tally, chart, as_json)

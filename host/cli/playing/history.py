@@ -15,8 +15,9 @@ from bellrook.host.batch.ladder import Fixture, Rating
 from bellrook.host.batch.openings import read_openings, shuffled
 from bellrook.host.batch.recipe import Recipe
 from bellrook.host.cli import options
-from bellrook.host.cli.charts import check_chart_path, draw_ratings
+from bellrook.host.cli.charts import chart_output, draw_ratings
 from bellrook.host.cli.console import INTERRUPTED, note, print_json, print_table, say
+from bellrook.host.formats.files import Outputs
 from bellrook.host.history.machine import ALL, Machine
 from bellrook.host.history.machines import MACHINES, find_machine
 
@@ -68,9 +69,8 @@ def command(
         Path | None, Option(metavar="FILE", help="As EPD. Default: a random move for each side.")
     ] = None,
     seed: Annotated[int, Option(help="Decides the openings.")] = 0,
-    plot: Annotated[
-        Path | None, Option("--plot", metavar="FILE", help="Draw the ratings: .png, .svg or .pdf.")
-    ] = None,
+    plot: options.PlotOption = None,
+    force: options.ForceOption = False,
     device: Annotated[list[str] | None, Option("--device", help="Default: twin.")] = None,
     workers: options.WorkersOption = None,
     cluster: options.ClusterOption = None,
@@ -79,8 +79,7 @@ def command(
     """List the historical machines that Bellrook can imitate, or play them against each other."""
     wanted = {find_machine(name).name for name in machine or MACHINES}
     names, place = [name for name in MACHINES if name in wanted], Place(workers, cluster)
-    if plot:
-        check_chart_path(plot)
+    chart = chart_output(Outputs(force, [openings, *options.board_files(None, device)]), plot)
     results: list[tuple[Fixture, float]] = []
 
     def report() -> None:
@@ -93,9 +92,9 @@ def command(
         elif not games:
             for name in names:
                 _describe(MACHINES[name])
-        if plot:
+        if chart:
             played = {name: (at.elo, at.low, at.high) for name, at in ratings.items()}
-            draw_ratings(plot, [MACHINES[name] for name in names], played)
+            draw_ratings(chart, [MACHINES[name] for name in names], played)
 
     if not games:
         return report()

@@ -1,19 +1,18 @@
 """What ``tune`` and ``train`` share."""
 
-import os
 from collections.abc import Callable
 from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, TextIO
+from typing import TYPE_CHECKING, Annotated
 
 from typer import Option
 
-from bellrook.hdl.errors import ChipError
 from bellrook.hdl.progress import Progress
+from bellrook.hdl.toolchain.cache import cache_root
 from bellrook.hdl.weights.weights import Weights
 from bellrook.host.batch.executor import Alone, Executor, Place
 from bellrook.host.cli.console import note
-from bellrook.host.formats.files import replacing
+from bellrook.host.formats.files import Output, Outputs, command_files
 
 if TYPE_CHECKING:
     from bellrook.host.training.games import Labeller
@@ -32,19 +31,16 @@ DataOption = Annotated[
     Option("--data", metavar="FILE", help="Keeps the positions. Default: a file in the cache."),
 ]
 OutputOption = Annotated[Path, Option("--output", metavar="FILE", help="The weight file to write.")]
-ForceOption = Annotated[bool, Option("--force", help="Replace the output if it exists.")]
 
 
-def writing(output: Path, force: bool) -> AbstractContextManager[TextIO]:
-    if os.path.isfile(output) and not force:
-        raise ChipError(f"{output} exists; give another --output, or --force to replace it")
-    return replacing(output)
+def weight_file(output: Path, force: bool, labeller: str, *inputs: Path | str | None) -> Output:
+    """The labeller's program and the positions in the cache are inputs too."""
+    cached = cache_root().glob("positions-*.bin")
+    return Outputs(force, [*inputs, *cached, *command_files(labeller)]).new(output)
 
 
-def announced(data: Path, output: Path, labeller: "Labeller") -> Path:
+def announced(data: Path, labeller: "Labeller") -> Path:
     """Says where the labels come from, and where they go."""
-    if os.path.realpath(data) == os.path.realpath(output):
-        raise ChipError(f"{output} would hold both weights and positions; name two files")
     note(f"labels: {labeller.name}, depth {labeller.depth}")
     note(f"positions: {data}; an interrupted run goes on from there")
     return data

@@ -23,6 +23,7 @@ from bellrook.host.batch.referee import Game, Rules, TimeControl
 from bellrook.host.batch.table import Seating, play_at_tables
 from bellrook.host.cli import options
 from bellrook.host.cli.console import INTERRUPTED, note, print_json, say
+from bellrook.host.formats.files import Outputs, command_files
 from bellrook.host.formats.games import PgnFile
 from bellrook.host.formats.text import quoted
 from bellrook.host.formats.weight_files import find_weights
@@ -127,7 +128,8 @@ def command(
     ] = None,
     chess960: options.Chess960Option = False,
     seed: Annotated[int, Option(help="Decides the order of the openings.")] = 0,
-    pgn: Annotated[Path | None, Option(metavar="FILE", help="Add each game to this.")] = None,
+    pgn: options.PgnOption = None,
+    force: options.ForceOption = False,
     sprt: Annotated[
         str | None, Option(metavar="ELO0,ELO1", help="Stop once either difference is accepted.")
     ] = None,
@@ -168,7 +170,9 @@ def command(
     rules = Rules(TimeControl.read(tc), time_margin / 1000, resign_score, draw_score, max_moves)
     test = None if sprt is None else _sprt(sprt)
     starts = _starts(openings, chess960)
-    record = PgnFile(pgn) if pgn else None
+    named = [*ours.options.values(), *theirs.options.values(), *command_files(opponent)]
+    outputs = Outputs(force, [openings, weights, *named, *options.board_files(preset, device)])
+    record = PgnFile(outputs.appended(pgn)) if pgn else None
     if games > 2 * len(starts):
         log.warning(
             f"{games} games need {(games + 1) // 2} openings, not {len(starts)}; games may repeat, "

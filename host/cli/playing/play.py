@@ -4,7 +4,6 @@ import random
 import signal
 import sys
 from io import TextIOWrapper
-from pathlib import Path
 from typing import Annotated
 
 import chess
@@ -15,6 +14,7 @@ from bellrook.host.batch.openings import chess960_starts
 from bellrook.host.cli import options
 from bellrook.host.cli.play import TerminalGame
 from bellrook.host.control.limits import Limits
+from bellrook.host.formats.files import Outputs
 from bellrook.host.formats.games import PgnFile
 from bellrook.host.formats.text import quoted
 
@@ -39,7 +39,8 @@ def command(
     depth: options.DepthOption = None,
     time_s: options.TimeOption = None,
     nodes: options.NodesOption = None,
-    pgn: Annotated[Path | None, Option(metavar="FILE", help="Add the game to this.")] = None,
+    pgn: options.PgnOption = None,
+    force: options.ForceOption = False,
     weights: options.WeightsOption = "default",
     evaluator: options.EvaluatorOption = None,
     device: options.DeviceOption = None,
@@ -55,10 +56,12 @@ def command(
     yours = _color(color, board)
     manner = options.manner(machine, driver, weights)
     limits = Limits(depth, time_s, nodes).or_time(DEFAULT_TIME_S, manner.machine)
+    outputs = Outputs(force, [weights, *options.board_files(preset, device)])
+    record = PgnFile(outputs.appended(pgn)) if pgn else None
     if isinstance(sys.stdin, TextIOWrapper):
         sys.stdin.reconfigure(errors="surrogateescape")
     for number in signal.SIGTERM, signal.SIGHUP:  # Like Ctrl-C, these must not lose the game.
         signal.signal(number, signal.default_int_handler)
     with options.engine_from(device, preset, weights, evaluator, threads, machine) as engine:
         limits.check(engine.info)
-        TerminalGame(engine, limits, board, yours, PgnFile(pgn) if pgn else None, manner).run()
+        TerminalGame(engine, limits, board, yours, record, manner).run()

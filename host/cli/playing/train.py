@@ -33,7 +33,7 @@ def command(
     seed: learning.SeedOption = 1,
     data: learning.DataOption = None,
     output: learning.OutputOption = Path("network.json"),
-    force: learning.ForceOption = False,
+    force: options.ForceOption = False,
     weights: Annotated[
         str, Option("--weights", metavar="NAME_OR_FILE", help="Those that play the games.")
     ] = "network",
@@ -49,14 +49,14 @@ def command(
     from bellrook.host.training.position_file import open_positions
 
     labeller, playing = chosen_labeller(labeller), find_weights(weights)
+    file = learning.weight_file(output, force, labeller, weights, data)
     place = Place(workers, cluster)
     depth = depth or (SELF_PLAY_DEPTH if labeller == SELF_PLAY else 1)
     with (
-        learning.writing(output, force) as file,
         spinner() as progress,
         closing(open_labeller(labeller, playing, depth, progress)) as judge,
     ):
-        data = learning.announced(data or FORMAT.cached_path(judge, seed), output, judge)
+        data = learning.announced(data or FORMAT.cached_path(judge, seed), judge)
         with open_positions(data, FORMAT, judge, seed, progress) as kept:
             on_count = learning.counter(progress, positions)
             with learning.labellers_at(place, judge, labeller, playing, progress) as labellers:
@@ -66,13 +66,17 @@ def command(
             trainer = Trainer(kept, positions, epochs, seed)
             for last in trainer.run(progress):
                 note(f"epoch {last.number} of {epochs}: held-out loss {last.held_out_loss:.5f}")
-        file.write(weights_text(trainer.weights()))
+    file.write(weights_text(trainer.weights()).encode())
 
     figures = asdict(last)
     if as_json:
         del figures["number"]
         print_json(
-            labeller=judge.name, positions=positions, **figures, output=str(output), data=str(data)
+            labeller=judge.name,
+            positions=positions,
+            **figures,
+            output=str(file.path),
+            data=str(data),
         )
     else:
         print_table(
@@ -83,4 +87,4 @@ def command(
                 ("held-out loss", f"{last.held_out_loss:.5f}"),
             ]
         )
-        note(f"wrote {output}")
+        note(f"wrote {file.path}")

@@ -29,7 +29,7 @@ def command(
     seed: learning.SeedOption = 1,
     data: learning.DataOption = None,
     output: learning.OutputOption = Path("weights.json"),
-    force: learning.ForceOption = False,
+    force: options.ForceOption = False,
     weights: options.WeightsOption = "default",
     preset: options.PresetOption = None,
     workers: options.WorkersOption = None,
@@ -49,20 +49,21 @@ def command(
     if before.network:
         raise ChipError(f"{weights} is a network, but tune fits the classic evaluator; use train")
     labeller, place = chosen_labeller(labeller), Place(workers, cluster)
-    with learning.writing(output, force) as file, spinner() as progress:
+    file = learning.weight_file(output, force, labeller, weights, data, preset)
+    with spinner() as progress:
         with closing(open_labeller(labeller, before, depth, progress)) as judge:
-            data = learning.announced(data or FORMAT.cached_path(judge, seed), output, judge)
+            data = learning.announced(data or FORMAT.cached_path(judge, seed), judge)
             on_count = learning.counter(progress, positions)
             with learning.labellers_at(place, judge, labeller, before, progress) as labellers:
                 samples = gather(data, judge, seed, positions, progress, on_count, labellers)
         progress("fitting")
         fitted = fit(samples, before, slow=slow)
-        file.write(weights_text(fitted.weights))
+    file.write(weights_text(fitted.weights).encode())
 
     counts = {"positions": positions, "trained": fitted.trained, "held_out": fitted.held_out}
     losses = {"loss_before": fitted.before, "loss_after": fitted.after, "loss_floor": fitted.floor}
     if as_json:
-        print_json(labeller=judge.name, **counts, **losses, output=str(output), data=str(data))
+        print_json(labeller=judge.name, **counts, **losses, output=str(file.path), data=str(data))
     else:
         print_table(
             [
@@ -73,4 +74,4 @@ def command(
                 ("loss of a perfect fit", f"{fitted.floor:.5f}"),
             ]
         )
-        note(f"wrote {output}")
+        note(f"wrote {file.path}")

@@ -1,5 +1,6 @@
 """Fits a network to a file of positions, which it reads a part at a time."""
 
+import io
 import math
 from collections.abc import Iterator
 from contextlib import suppress
@@ -18,7 +19,7 @@ from bellrook.hdl.toolchain.fingerprint import fingerprint
 from bellrook.hdl.weights.network import MOST_INPUT, TABLES, Bucket, Network
 from bellrook.hdl.weights.sets import NAMED_WEIGHTS
 from bellrook.hdl.weights.weights import HALF_BOARD, Weights
-from bellrook.host.formats.files import replacing_bytes
+from bellrook.host.formats.files import Output
 from bellrook.host.training.fit import as_array, rounded_weights
 from bellrook.host.training.position_file import PositionFile, Samples
 
@@ -102,8 +103,9 @@ class Trainer:
                 self._checkpoint.unlink(missing_ok=True)
                 yield epoch
                 return
-            with replacing_bytes(self._checkpoint) as file:
-                np.savez(file, self._done, *self._weights, *self._moments)
+            state = io.BytesIO()
+            np.savez(state, self._done, *self._weights, *self._moments)
+            Output(self._checkpoint, replaces=True).write(state.getvalue())
             yield epoch
 
     def _parts(self, random: np.random.Generator) -> Iterator[Samples]:

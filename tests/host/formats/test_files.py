@@ -6,7 +6,7 @@ import subprocess
 import pytest
 
 from bellrook.hdl.errors import ChipError
-from bellrook.host.formats.files import growing, replacing
+from bellrook.host.formats.files import Outputs
 from bellrook.host.formats.games import PgnFile
 from commands import PROGRAM, room_for
 
@@ -28,24 +28,22 @@ def test_a_replaced_file_keeps_its_mode_and_so_does_its_draft(tmp_path, mode):
     def modes():
         return [stat.S_IMODE(at.stat().st_mode) for at in tmp_path.iterdir()]
 
-    with growing(path, force=True) as add:
-        add("grown")
+    with Outputs(force=True).new(path).growing() as add:
+        add(b"grown")
         assert modes() == [mode, mode]
     assert (path.read_text(), modes()) == ("grown", [mode])
-    with replacing(path) as file:
-        file.write("replaced")
-        assert modes() == [mode, mode]
+    Outputs(force=True).new(path).write(b"replaced")
     assert (path.read_text(), modes()) == ("replaced", [mode])
 
 
 def test_a_full_disk_leaves_whole_games(tmp_path):
-    added, grown = PgnFile(tmp_path / "added"), tmp_path / "grown"
-    with growing(grown, force=False) as grow:
-        for add in added.add, grow:
+    added, grown = PgnFile(Outputs(False).appended(tmp_path / "added")), tmp_path / "grown"
+    with Outputs(False).new(grown).growing() as grow:
+        for add in added.add, lambda game: grow(game.encode()):
             add(GAME)
             with pytest.raises(ChipError, match="make room"), room_for(len(GAME) + 10):
                 add(GAME)
-    assert (added.path.read_text(), grown.read_text()) == (GAME, GAME)
+    assert (added.output.path.read_text(), grown.read_text()) == (GAME, GAME)
 
 
 def test_a_full_disk_leaves_whole_games_behind_stdout_too(tmp_path, twin):

@@ -5,6 +5,7 @@ import threading
 
 import pytest
 
+from bellrook.host.formats.files import Output
 from bellrook.host.formats.games import PgnFile
 from bellrook.host.formats.text import BLOCK_BYTES, read_lines, read_text
 
@@ -76,5 +77,5 @@ def test_what_is_added_to_a_file_while_it_is_read_is_left_out(path):
 def test_a_game_is_added_in_the_encoding_of_its_file(path, encoding, before):
     old, new = f'{before}[Event "Hübner"]\n\n*\n\n', '[Event "Réti"]\n\n*\n\n'
     path.write_text(old, encoding)
-    PgnFile(path).add(new)
+    PgnFile(Output(path)).add(new)
     assert path.read_bytes() == (old + new).encode(encoding)
