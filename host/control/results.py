@@ -30,10 +30,14 @@ class Score:
 
 @dataclass(frozen=True)
 class Line:
-    """A first move's score, and the play that is expected to follow it."""
+    """A first move's score, and the play that is expected to follow it.
+
+    ``depth`` is that of the search that gave the score, which a limit may have left unfinished.
+    """
 
     score: Score
     pv: tuple[chess.Move, ...]
+    depth: int = 0
 
 
 @dataclass(frozen=True)

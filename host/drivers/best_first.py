@@ -30,12 +30,13 @@ async def probe(context: Context, path: SearchPath, depth: int) -> Result:
     return await context.worker.search(path, depth, -INFINITY, INFINITY)
 
 
-def publish(context: Context, lines: list[Result], probe_depth: int) -> None:
-    """Makes them the root's, best first. A mate is shown to its end."""
+def publish(context: Context, lines: list[Result], depth: int, probe_depth: int) -> None:
+    """Gives the root the first of the lines that ``depth`` found. A mate is shown to its end."""
     context.seldepth = max(context.seldepth, len(lines[0][1]) + probe_depth)
-    context.root.lines = [
+    shown = [
         context.extender.follow((score, line), probe_depth, 0)
         if abs(score) >= MAX_STATIC
         else (score, line)
         for score, line in lines[: context.root.wanted]
     ]
+    context.root.replace(shown, depth)

@@ -79,7 +79,7 @@ class BStar(Deepening):
                 for _ in range(depth - 1):
                     if not phase():
                         break
-            publish(context, [child.result() for child in tree.ranked()], tree.probe_depth)
+            publish(context, [child.result() for child in tree.ranked()], depth, tree.probe_depth)
             yield
 
 

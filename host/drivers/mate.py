@@ -4,10 +4,7 @@ from bellrook.hdl.rules.encoding import INFINITY, MATE
 
 from .context import Context
 from .interface import Driver, Listener
-from .root_search import RootSearch
-
-FALLBACK_DEPTH = 3
-"""Of the search that gives a move to answer with, should there be no mate to prove."""
+from .root_search import RootSearch, search_for_fallback
 
 
 class MateProver(Driver):
@@ -17,13 +14,13 @@ class MateProver(Driver):
         assert context.limits.mate is not None
         wanted, split = context.root.wanted, context.fixed_split()
         deepest = min(2 * context.limits.mate - 1, context.deepest)
-        for depth in range(1, min(FALLBACK_DEPTH, deepest) + 1):
-            RootSearch(context, depth, depth - 1).find_best_lines()
+        search_for_fallback(context, deepest)
         found = 0
         for depth in range(1, deepest + 1, 2):
             attempt, mate = RootSearch(context, depth, split.chip_depth(depth)), MATE - depth
             while found < wanted and attempt.search(found, mate - 1, INFINITY)[0] >= mate:
                 found += 1
+            context.root.settle(wanted)
             context.depth = depth
             if not found:
                 context.no_mate_within = (depth + 1) // 2

@@ -12,6 +12,7 @@ from bellrook.host.tables.packed_move import NO_MOVE, PackedMove
 from .best_first import moves_at, probe, publish
 from .context import Context
 from .deepening import Deepening
+from .root_search import search_for_fallback
 
 LEAF_DEPTH = 4
 """Of each leaf's search. Less would leave the chip waiting for the host."""
@@ -75,6 +76,7 @@ class Mcts(Deepening):
     """Playouts are started as cores come free, so none waits for a batch to end."""
 
     def steps(self, context: Context) -> Iterator[None]:
+        search_for_fallback(context)
         tree = _Tree(context)
         least = len(context.root.candidates(0))
         for depth in itertools.count(1):
@@ -83,7 +85,7 @@ class Mcts(Deepening):
             playouts = (tree.play_out() for _ in range(wanted - tree.top.visits))
             context.worker.scheduler.complete_all(playouts)
             best_first = sorted(tree.top.children, key=Node.merit, reverse=True)
-            publish(context, [child.result() for child in best_first], LEAF_DEPTH)
+            publish(context, [child.result() for child in best_first], depth, LEAF_DEPTH)
             yield
 
 

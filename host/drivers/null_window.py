@@ -8,7 +8,6 @@ from abc import abstractmethod
 from bellrook.hdl.rules.encoding import INFINITY, MATE
 from bellrook.host.scheduling.worker import Result
 from bellrook.host.search.root import Root
-from bellrook.host.search.variation import UNSHOWN_MATE
 
 from .context import Context
 from .deepening import Deepening
@@ -30,11 +29,6 @@ class NullWindows(Deepening):
         """The best of the candidates for line ``rank``. ``guess`` is the last depth's score."""
 
 
-def _lead_with(root: Root, rank: int, bound: Result) -> None:
-    """At once, as the search may end at any moment. A bound may not be shown as a mate."""
-    root.adopt(rank, (max(-UNSHOWN_MATE, min(bound[0], UNSHOWN_MATE)), bound[1]))
-
-
 class Mtdf(NullWindows):
     """MTD(f): tests at the last bound, starting from the guess, until the two bounds meet."""
 
@@ -45,7 +39,7 @@ class Mtdf(NullWindows):
             bar = max(score, best[0] + 1)
             score, line = search.test_all(rank, bar)
             if score >= bar:
-                _lead_with(root, rank, best := (score, line))
+                search.lead_with(rank, best := (score, line))
             else:
                 upper_bound = score
         return best
@@ -71,7 +65,7 @@ class BestNodeSearch(NullWindows):
                 moves = [move for _, move in cleared]
                 best = max((result for result, _ in cleared), key=lambda result: result[0])
                 lower_bound = best[0]
-                _lead_with(root, rank, best)
+                search.lead_with(rank, best)
             else:
                 upper_bound = max(result[0] for result, _ in tests)
             if upper_bound == INFINITY:

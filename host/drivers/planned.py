@@ -7,7 +7,7 @@ import chess
 from bellrook.hdl.rules.encoding import INFINITY, MATE
 from bellrook.host.history.machine import Plan
 from bellrook.host.scheduling.worker import Result
-from bellrook.host.tables.packed_move import PackedMove, packed
+from bellrook.host.tables.packed_move import PackedMove, packed, unpacked
 
 from .best_first import publish
 from .context import Context
@@ -21,20 +21,25 @@ class Planned(Deepening):
         self._plan = plan
 
     def steps(self, context: Context) -> Iterator[None]:
-        plan, allowed = self._plan, {move for move, _ in context.root.candidates(0)}
-        ranked = (plan.at_root or plan.plausible)(context.path.board)
-        moves = [move for move in ranked if packed(move) in allowed][: plan.widths[0]]
-        moves = moves or [
-            move for move in context.path.board.legal_moves if packed(move) in allowed
-        ]
+        plan, moves = self._plan, self._root_moves(context)
         for depth in range(1, plan.depth + 1):
             walk, left, lines = _Walk(context, plan, depth), [*moves], list[Result]()
             while left and len(lines) < context.root.wanted:
                 best = walk.best_of(left, -INFINITY, INFINITY, (-INFINITY, ()))
                 lines.append(context.worker.scheduler.complete(best))
                 left = [move for move in left if packed(move) != lines[-1][1][0]]
-            publish(context, lines, walk.chip_depth)
+            publish(context, lines, depth, walk.chip_depth)
             yield
+
+    def _root_moves(self, context: Context) -> list[chess.Move]:
+        """The plan's, but it may not overlook a mate, or leave nothing but stalemate."""
+        plan, root, board = self._plan, context.root, context.path.board
+        allowed = [move for move, _ in root.candidates(0)]
+        ranked = map(packed, (plan.at_root or plan.plausible)(board))
+        moves = [move for move in ranked if move in allowed][: plan.widths[0]]
+        if set(moves) <= set(root.stalemates):
+            moves = allowed
+        return [unpacked(move) for move in dict.fromkeys(root.mates[:1] + moves)]
 
 
 class _Walk:

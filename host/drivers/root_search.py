@@ -7,6 +7,7 @@ from bellrook.hdl.rules.encoding import INFINITY, MAX_STATIC
 from bellrook.hdl.spec.techniques import Technique
 from bellrook.host.scheduling.scheduler import LimitReachedError
 from bellrook.host.scheduling.worker import Result
+from bellrook.host.search.variation import UNSHOWN_MATE
 from bellrook.host.tables.packed_move import PackedMove, unpacked
 from bellrook.host.tables.tablebases import DECISIVE
 
@@ -18,6 +19,8 @@ WIDEST_ASPIRATION = 700
 """From this depth, a window reaches so many centipawns each way, and triples up to the widest."""
 
 PARALLEL_FOLLOWING_DEPTH = 5
+
+FALLBACK_DEPTH = 3
 
 
 class RootSearch:
@@ -57,18 +60,21 @@ class RootSearch:
             context.tree.note_exact(score, self._depth)
             self._adopt(0, INFINITY, (score, line))
             self._follow(0, (score, line))
+            self._root.settle(1)
         return bool(line)
 
     def _search_whole(self, alpha: int, beta: int) -> Result:
         worker = self._context.worker
         score, line = worker.search_whole(self._context.path, self._depth, alpha, beta)
         if score is None:
+            if worker.in_overtime:
+                return 0, ()
             # With a table the last best move was tried first. Any other is better, unless both may
             # have failed low.
             last_score = self._root.lines[0][0]
             is_better = Technique.TABLE in worker.techniques and alpha == -INFINITY
             if line and is_better and abs(last_score) < DECISIVE:
-                self._root.adopt(0, (last_score, line))
+                self._root.adopt(0, (last_score, line), self._depth - 1)
             raise LimitReachedError
         if line and score >= beta:
             self._adopt(0, beta, (score, line))
@@ -80,16 +86,21 @@ class RootSearch:
 
     def prefer(self, move: tuple[PackedMove, int], least_score: int) -> bool:
         """Puts one of the root's candidates first, if it scores so much."""
-        result = self._search([move], 0, least_score - 1, INFINITY)
+        result = self._test([move], least_score - 1, INFINITY)
         if result[0] >= least_score:
+            self._adopt(0, INFINITY, result)
+            self._root.drop_better_lines()
             self._follow(0, result)
         return result[0] >= least_score
 
     def test(self, moves: list[tuple[PackedMove, int]], bar: int) -> Result:
         """Whether any of the moves scores ``bar`` or more. The root hears nothing of it."""
+        return self._test(moves, bar - 1, bar)
+
+    def _test(self, moves: list[tuple[PackedMove, int]], alpha: int, beta: int) -> Result:
         context = self._context
         return context.tree.search_root(
-            context.path, moves, self._depth, bar - 1, bar, lambda _: None, lambda *_: None
+            context.path, moves, self._depth, alpha, beta, lambda _: None, lambda *_: None
         )
 
     def test_all(self, rank: int, bar: int) -> Result:
@@ -102,6 +113,11 @@ class RootSearch:
             if line or score < bar:
                 return score, line
         return self.test(self._root.candidates(rank), bar)
+
+    def lead_with(self, rank: int, bound: Result) -> None:
+        """Takes a move that has passed a test. Its bound may not be shown as a mate."""
+        score = max(-UNSHOWN_MATE, min(bound[0], UNSHOWN_MATE))
+        self._root.adopt(rank, (score, bound[1]), self._depth)
 
     def accept(self, rank: int, result: Result) -> None:
         """Makes it line ``rank`` of this depth, with its continuation."""
@@ -149,7 +165,7 @@ class RootSearch:
         if context.limits.nodes and context.worker.in_teams and abs(score) < DECISIVE:
             # Once the nodes are spent, a move that the store has lost cannot be searched for.
             result = context.extender.follow(result, self._depth - len(line), 2 * self._depth)
-        self._root.adopt(rank, result)
+        self._root.adopt(rank, result, self._depth)
 
     def _follow(self, rank: int, result: Result) -> None:
         """Completes a depth's line. That of a mate is complete already."""
@@ -160,4 +176,10 @@ class RootSearch:
             depth = min(context.depth + 2 - len(result[1]), PARALLEL_FOLLOWING_DEPTH)
         last = self._depth == context.deepest
         most_jobs = 2 * depth if last else context.jobs_for_line(2 * depth)
-        self._root.adopt(rank, context.extender.follow(result, depth - 1, most_jobs))
+        self._root.adopt(rank, context.extender.follow(result, depth - 1, most_jobs), self._depth)
+
+
+def search_for_fallback(context: Context, depth: int = FALLBACK_DEPTH) -> None:
+    """Finds a move to answer with, for a driver whose first answer may be long in coming."""
+    for each in range(1, min(depth, FALLBACK_DEPTH) + 1):
+        RootSearch(context, each, each - 1).find_best_lines()

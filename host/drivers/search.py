@@ -14,6 +14,7 @@ from .mate import MateProver
 from .mcts import Mcts
 from .null_window import BestNodeSearch, Mtdf, Sss
 from .planned import Planned
+from .root_search import RootSearch
 
 DRIVERS: dict[str, Driver] = {
     "alphabeta": Deepening(),
@@ -48,31 +49,35 @@ def run_search(context: Context, on_depth: Listener) -> Analysis:
     """The context's position must be its device's root."""
     if context.root.moves:
         try:
-            _prepare(context)
+            _probe_tablebases(context)
             _driver_for(context).run(context, on_depth)
         except LimitReachedError:
+            while context.path.steps:  # The limit left it where the search was.
+                context.path.pop()
+            if not context.root.is_searched:
+                _search_in_overtime(context)
+            if context.limits.mate is None:
+                context.depth = max(context.depth, 1)
             _read_rest_of_line(context)
         context.worker.scheduler.drain()
     return context.report()
 
 
-def _prepare(context: Context) -> None:
-    """Finds something to answer with, should the driver finish nothing."""
-    root, tablebases = context.root, context.tables.tablebases
+def _probe_tablebases(context: Context) -> None:
+    tablebases = context.tables.tablebases
     if context.options.tablebases and tablebases.pieces:
-        if not root.consult(tablebases, context.timer.must_stop):
+        if not context.root.consult(tablebases, context.timer.must_stop):
             context.tablebases = tablebases
-    root.lines = [(context.worker.static_now(context.path), root.lines[0][1])]
-    if context.is_timed and root.is_plain and context.timer.must_stop():
-        glance = context.worker.glance(context.path)
-        if glance and glance[1]:
-            root.lines = [context.extender.follow(glance, 0, 0)]
+
+
+def _search_in_overtime(context: Context) -> None:
+    """One ply for one line, whatever the limits, so that no move is played unsearched."""
+    context.worker.in_overtime, context.root.wanted = True, 1
+    RootSearch(context, 1, 1).find_best_lines()
 
 
 def _read_rest_of_line(context: Context) -> None:
     """A move that has led only since the last depth has a short line. A game has no time for it."""
-    while context.path.steps:  # The limit left it where the search was.
-        context.path.pop()
     score, line = context.root.lines[0]
     if context.worker.may_look_up and context.limits.clock is None and abs(score) < DECISIVE:
         most_jobs = context.jobs_for_line(2 * context.depth)

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from bellrook.hdl.protocol import jobs
 from bellrook.hdl.protocol.layouts import Status
-from bellrook.hdl.rules.encoding import INFINITY, MATE
+from bellrook.hdl.rules.encoding import MATE
 from bellrook.hdl.spec.techniques import TEAMWORK, Technique
 from bellrook.host.control.options import SearchOptions
 from bellrook.host.control.timer import Timer
@@ -23,8 +23,8 @@ Result = tuple[int, Variation]
 
 EVERY_TERM = 0xFFFF
 
-GLANCE_POSITIONS = 400
-"""Enough for one ply in most positions, and under 2 ms on the simulator."""
+OVERTIME_NODES = 1000
+"""Enough for one ply in most positions, and 3 ms on the simulator."""
 
 
 class Worker:
@@ -36,6 +36,8 @@ class Worker:
         Those that the chip uses.
     in_teams
         A core that would be idle can help with the job of another that shares its store.
+    in_overtime
+        The limits no longer apply, but each job has a small budget.
     may_look_up
         A look-up reaches the store in which that position's search has left its findings.
     """
@@ -48,7 +50,7 @@ class Worker:
         nodes: int | None,
         options: SearchOptions,
     ) -> None:
-        self._device, self._must_stop = device, timer.must_stop
+        self._device, self._timer, self.in_overtime = device, timer, False
         self.techniques = options.techniques & device.info.techniques
         # A rating is the same player on every device, so it gets no help from other cores.
         helps = TEAMWORK in self.techniques and options.elo is None
@@ -57,7 +59,7 @@ class Worker:
         finds_store = self.in_teams or (has_stores and device.teams == 1)
         self.may_look_up = finds_store and Technique.TABLE in self.techniques
 
-        self.scheduler = Scheduler(device, timing, timer.must_stop, speculates=not self.in_teams)
+        self.scheduler = Scheduler(device, timing, self._must_stop, speculates=not self.in_teams)
         self._nodes = math.inf if nodes is None else nodes
         self._last_ply = device.info.stack_plies - 1
         self.longest_path = min(device.info.records, self._last_ply)
@@ -76,6 +78,8 @@ class Worker:
         while True:
             job = self._job(path.steps, depth, alpha, beta, self.scheduler.queue_length)
             outcome = await self.scheduler.run(job)
+            if outcome.status is Status.STOPPED and self.in_overtime:
+                return await self.static(path), ()
             if outcome.status is not Status.STOPPED or self._device.info.cores == 1:
                 return _result(path, outcome, alpha)
 
@@ -86,15 +90,6 @@ class Worker:
         job = self._job(path.steps, depth, alpha, beta, self.scheduler.queue_length)
         outcome = await self.scheduler.run(job, patience_s)
         return None if outcome.status is Status.STOPPED else _result(path, outcome, alpha)
-
-    def static_now(self, path: SearchPath) -> int:
-        return self.scheduler.run_alone(jobs.evaluate(path.steps, EVERY_TERM)).score
-
-    def glance(self, path: SearchPath) -> Result | None:
-        """One ply, whatever the time, so that a move made at once is no blind one."""
-        job = jobs.search([], 1, budget=GLANCE_POSITIONS)
-        outcome = self.scheduler.run_alone(job, interruptible=False)
-        return _result(path, outcome, -INFINITY) if outcome.status == Status.DONE else None
 
     def search_now(self, path: SearchPath, depth: int, alpha: int, beta: int) -> Result:
         """Has the device to itself, and takes a path of any length."""
@@ -144,8 +139,13 @@ class Worker:
         job = jobs.search(steps, depth, alpha, beta, self._budget(sharers))
         return replace(job, for_team=True) if self.in_teams else job
 
+    def _must_stop(self) -> bool:
+        return not self.in_overtime and self._timer.must_stop()
+
     def _budget(self, sharers: int = 1) -> int:
         """For a job. Ends the search if there is none, or if it must stop for another reason."""
+        if self.in_overtime:
+            return OVERTIME_NODES
         left = self._nodes - self.host_nodes - self.scheduler.positions
         if left <= jobs.MAX_BUDGET:
             left -= sum(map(jobs.budget_of, self.scheduler.in_flight.values()))

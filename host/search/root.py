@@ -14,9 +14,14 @@ from bellrook.host.tables.tablebases import DECISIVE, Tablebases, Verdict
 
 
 class Root:
-    """``lines`` holds up to ``wanted`` results, best first, each with another first move.
+    """``lines`` holds the best results so far, each with another first move.
 
-    ``allowed`` narrows the moves, unless none of it is legal.
+    moves
+        Those that may be played. ``allowed`` narrows them, unless none of it is legal.
+    mates, stalemates
+        The moves that end the game so.
+    wanted
+        How many lines are to be reported.
     """
 
     def __init__(
@@ -35,23 +40,32 @@ class Root:
         self.moves = [move for move in legal if move in chosen] or legal
         self._narrowed = self.moves != legal
         self.wanted = min(max(multipv, 1), len(self.moves))
-        self.lines: list[Result] = [(0, (self._first_move(),))] if legal else []
-
-    def _first_move(self) -> PackedMove:
-        """A mate, which spares the search of the others: among many queens that has no bound."""
+        self.mates: list[PackedMove] = []
+        self.stalemates: list[PackedMove] = []
         for move in self.moves:
-            self._board.push(unpacked(move))
-            mates = self._board.is_checkmate()
-            self._board.pop()
-            if mates:
-                return move
-        return self.moves[0]
+            board.push(unpacked(move))
+            if not any(board.generate_legal_moves()):
+                (self.mates if board.is_check() else self.stalemates).append(move)
+            board.pop()
+        # A mate comes first, as that spares the search of the other moves.
+        self.lines: list[Result] = [(0, (move,)) for move in (self.mates or self.moves)[:1]]
+        self._depths: dict[PackedMove, int] = {}  # Of each line, by its first move.
+        self._finished: tuple[Line, ...] = ()  # The lines of the last depth that has them all.
+
+    @property
+    def is_searched(self) -> bool:
+        """Whether any depth has been finished."""
+        return bool(self._finished)
 
     @property
     def is_plain(self) -> bool:
-        """Whether the chip, which knows only the best of all moves, could search it alone."""
+        """Whether the chip could search it alone.
+
+        The chip knows only the best of all moves, and sees no stalemate at its horizon.
+        """
         drawn = self.outcome or self._board.is_insufficient_material()
-        return self.wanted == 1 and not (self._narrowed or self._verdicts or drawn)
+        special = self._narrowed or self._verdicts or self.stalemates or drawn
+        return self.wanted == 1 and not special
 
     def consult(self, tablebases: Tablebases, must_stop: Callable[[], bool]) -> bool:
         """Ranks the moves by the tables. Returns whether that alone is sure to make progress."""
@@ -73,7 +87,7 @@ class Root:
         ordered = [(move, FIRST) for move in firsts] + [at for at in rest if at[0] not in firsts]
         return [at for at in ordered if at[0] in free]
 
-    def adopt(self, rank: int, result: Result) -> None:
+    def adopt(self, rank: int, result: Result, depth: int) -> None:
         """Makes ``result`` line ``rank``, and moves the others down."""
         score, line = result
         if rank < len(self.lines):
@@ -82,26 +96,55 @@ class Root:
                 return  # A mate that has been shown stands, even if a later depth prunes it away.
             if max(abs(score), abs(old_score)) < DECISIVE and old_line[: len(line)] == line:
                 result = score, old_line
-        others = [at for at in self.lines[rank:] if at[1][0] != result[1][0]]
+        others = [at for at in self.lines[rank:] if at[1][0] != line[0]]
         self.lines[rank:] = [result, *others]
+        self._depths[line[0]] = depth
 
     def settle(self, count: int) -> None:
         """Sorts the first ``count`` lines, as a later one may have come out better."""
+        self.lines[:count] = sorted(self.lines[:count], key=self._rank_key, reverse=True)
+        if count >= self.wanted:
+            self._finished = tuple(map(self._reported, self.lines[: self.wanted]))
 
-        def merit(result: Result) -> tuple[Verdict, int]:
-            return self._verdicts.get(result[1][0], Verdict(0)), result[0]
+    def replace(self, lines: list[Result], depth: int) -> None:
+        """Takes all the lines of a finished depth at once."""
+        self.lines = lines
+        self._depths |= {line[0]: depth for _, line in lines}
+        self.settle(self.wanted)
 
-        self.lines[:count] = sorted(self.lines[:count], key=merit, reverse=True)
+    def drop_better_lines(self) -> None:
+        """The first line is to be played although it is not the best."""
+        first = self._rank_key(self.lines[0])
+        self.lines = [result for result in self.lines if self._rank_key(result) <= first]
 
     def report(self) -> tuple[Line, ...]:
-        lines = []
-        for score, line in self.lines[: self.wanted]:
-            verdict = self._verdicts.get(line[0])
-            if self.outcome:
-                score = 0
-            elif verdict and (abs(score) < MAX_STATIC or not verdict.score):
-                score = verdict.score
-            # Copies, as a caller may change a move.
-            pv = tuple(chess.Move.from_uci(unpacked(move).uci()) for move in line)
-            lines.append(Line(Score.from_chip(score), pv))
-        return tuple(lines)
+        """The lines that are wanted, best first.
+
+        A limit may leave lines of two depths. If their scores are out of order they cannot be
+        compared, and the last finished depth is reported instead.
+        """
+        lines = self.lines[: self.wanted]
+        ranked = sorted(lines, key=self._rank_key, reverse=True)
+        if lines != ranked and self._finished:
+            return self._finished
+        return tuple(map(self._reported, ranked))
+
+    def _known_score(self, result: Result) -> int:
+        """The rules and the tablebases outrank the search, unless it has found a mate."""
+        score, line = result
+        verdict = self._verdicts.get(line[0])
+        if self.outcome:
+            return 0
+        if verdict and (abs(score) < MAX_STATIC or not verdict.score):
+            return verdict.score
+        return score
+
+    def _rank_key(self, result: Result) -> tuple[int, Verdict, int]:
+        score, line = result
+        return self._known_score(result), self._verdicts.get(line[0], Verdict(0)), score
+
+    def _reported(self, result: Result) -> Line:
+        line = result[1]
+        # Copies, as a caller may change a move.
+        pv = tuple(chess.Move.from_uci(unpacked(move).uci()) for move in line)
+        return Line(Score.from_chip(self._known_score(result)), pv, self._depths.get(line[0], 0))

@@ -135,7 +135,7 @@ class Tree:
             return MATE - ply - 1, ()
         if self.is_drawn(path):
             return 0, ()
-        if ply == 1 and depth <= 0 and board.is_stalemate():  # Quiescence would stand pat.
+        if ply == 1 and board.is_stalemate():  # The chip may stand pat, or prune.
             return 0, ()
         if self.tablebases and (verdict := self.tablebases.score(board, ply)) is not None:
             return verdict, ()

@@ -146,7 +146,7 @@ def test_a_search_ponders_past_its_clock_and_ends_after_the_hit(twin):
 def test_with_no_time_the_move_is_still_not_blind(engine, limits):
     board = chess.Board("4k3/8/2p5/3p4/8/8/3Q3r/K7 w - - 0 1")
     analysis = engine.search(board, limits)
-    assert (analysis.depth, analysis.best_move.uci()) == (0, "d2h2")
+    assert (analysis.depth, analysis.best_move.uci()) == (1, "d2h2")
 
 
 def test_a_huge_clock_neither_wraps_nor_outlasts_stop(twin):

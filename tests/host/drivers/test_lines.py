@@ -169,7 +169,7 @@ def test_the_command_says_whether_there_is_a_mate():
     assert ("Qd8+ (mate in 3)" in out, "no mate" in out, "settle" in out) == (True, False, False)
     assert run("--mate", 2, "--json").json["no_mate_within"] == 2
     result = run("--depth", 5, "--multipv", 3, "--json").json
-    assert result["lines"][0] == {"score": {"mate": 3}, "pv": result["pv"]}
+    assert (result["lines"][0]["score"], result["lines"][0]["pv"]) == ({"mate": 3}, result["pv"])
     assert len({line["pv"][0] for line in result["lines"]}) == 3
     run("--mate", 50).refused("1 to 20 moves")
     run("--without", "luck").refused("no technique 'luck'", "singular-extension")

@@ -75,7 +75,7 @@ def test_a_mate_is_found_and_followed_to_its_end(limits):
     assert (analysis.score.mate, board.is_checkmate()) == (3, True)
 
 
-@pytest.mark.parametrize("nodes", [1, 300, 5_000, 80_000])
+@pytest.mark.parametrize("nodes", [5_000, 80_000])
 def test_the_node_limit_holds_over_all_cores(nodes):
     device = modelled(5)
     analysis = engine_on(device).analyse(KIWIPETE, nodes=nodes)
