@@ -5,6 +5,7 @@ import logging
 import pickle
 import signal
 import threading
+import time
 import uuid
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
@@ -15,9 +16,8 @@ from importlib import metadata
 from typing import Any
 from weakref import WeakSet
 
-from dask.utils import key_split
-from distributed import Client, KilledWorker, LocalCluster, get_worker
-from distributed.scheduler import DEFAULT_EXTENSIONS
+from distributed import Client, KilledWorker, Security, get_worker
+from distributed.comm import parse_address
 
 from bellrook.hdl.errors import ChipError
 from bellrook.hdl.progress import Progress
@@ -25,9 +25,19 @@ from bellrook.hdl.toolchain.fingerprint import fingerprint
 from bellrook.host.formats.text import quoted
 
 from .executor import Executor, Piece, Result, Supply, Tool
+from .local_cluster import local_cluster
 
-LOOPBACK = "127.0.0.1"
-CONNECT_S, POLL_S = 10, 0.1
+log = logging.getLogger("bellrook")
+
+# Dask logs tracebacks when it loses its scheduler. The command's error says what matters.
+logging.getLogger("distributed.client").setLevel(logging.CRITICAL)
+
+SET_KEYS = "set DASK_CONFIG as docs/batch.md shows"
+
+CONNECT_S, POLL_S = 10, 0.2
+
+NO_WORKER_S = 60
+"""A cluster that has lost its last worker has so long to get another."""
 
 AHEAD = 8
 """Pieces under way for each worker. So a slow one holds up few others, and memory is bounded."""
@@ -35,7 +45,7 @@ AHEAD = 8
 _tools: dict[str, Any] = {}
 """In a worker: the tool of the run that it last worked for, by that run's token."""
 
-_turn = threading.Lock()
+_tool_lock = threading.Lock()
 """A worker has one tool, which may be a board, so it does one piece at a time."""
 
 
@@ -46,21 +56,15 @@ def version() -> str:
     return f"{metadata.version('bellrook')} ({sources[:8]})"
 
 
-def _forget_names() -> None:
-    """Each of Dask's processes would remember those of 100,000 pieces."""
-    key_split.cache_clear()
-
-
 def _work(expected: str, token: str, supplies: bytes, parcel: bytes) -> Any:
     """In a worker. Nothing is unpacked until it is known to mean the same here."""
     worker = get_worker()
-    _forget_names()
     if version() != expected:
-        return _refusal(worker.address, version(), expected)
+        return _version_error(worker.address, version(), expected)
     try:
-        with _turn:
+        with _tool_lock:
             if token not in _tools:
-                _put_away(*_tools)
+                _close_tools(*_tools)
                 each = pickle.loads(supplies)
                 _tools[token] = each[worker.name if each[1:] else 0].open()
             work, piece = pickle.loads(parcel)
@@ -71,7 +75,7 @@ def _work(expected: str, token: str, supplies: bytes, parcel: bytes) -> Any:
         return plain
 
 
-def _put_away(*tokens: str) -> None:
+def _close_tools(*tokens: str) -> None:
     for token in tokens:
         if token in _tools:
             _tools.pop(token).close()
@@ -82,7 +86,7 @@ def _ignore_ctrl_c() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
 
 
-def _refusal(address: str, found: str, expected: str) -> ChipError:
+def _version_error(address: str, found: str, expected: str) -> ChipError:
     return ChipError(
         f"the worker at {address} has Bellrook {found}, but this is {expected}; "
         "install the same on every machine of the cluster"
@@ -91,8 +95,9 @@ def _refusal(address: str, found: str, expected: str) -> ChipError:
 
 class OnCluster(Executor[Tool]):
     def __init__(self, client: Client, supplies: list[Supply[Tool]]) -> None:
-        self._client, self._supplies, self.token = client, pickle.dumps(supplies), uuid.uuid4().hex
-        self.under_way = WeakSet[Any]()
+        self._client, self._supplies = client, pickle.dumps(supplies)
+        self._token = uuid.uuid4().hex
+        self._pending = WeakSet[Any]()
         self._interrupted = False
 
     def interrupt(self, *_: object) -> None:
@@ -100,12 +105,27 @@ class OnCluster(Executor[Tool]):
         self._interrupted = True
         signal.signal(signal.SIGINT, signal.default_int_handler)
 
+    def _count_workers(self) -> int:
+        if self._client.status != "running":
+            raise CancelledError
+        return len(self._client.nthreads())
+
     def _result(self, future: Any) -> Any:
+        give_up_s = None
         while not self._interrupted:
-            if future.done():
-                return future.result()
             with suppress(TimeoutError):
                 future.exception(POLL_S)
+                return future.result(CONNECT_S)  # It may be lost with its worker even now.
+            if self._count_workers():
+                give_up_s = None
+            elif give_up_s is None:
+                log.warning(f"the cluster has no worker left; waiting {NO_WORKER_S} s for one")
+                give_up_s = time.monotonic() + NO_WORKER_S
+            elif time.monotonic() >= give_up_s:
+                raise ChipError(
+                    f"the cluster has had no worker for {NO_WORKER_S} s; what was finished is "
+                    "kept, so start a worker and run the rest"
+                )
         raise KeyboardInterrupt
 
     def map(
@@ -114,12 +134,11 @@ class OnCluster(Executor[Tool]):
         client, waiting, futures = self._client, iter(pieces), deque[Any]()
         try:
             while True:
-                _forget_names()
-                room = AHEAD * max(len(client.nthreads()), 1) - len(futures)
+                room = AHEAD * max(self._count_workers(), 1) - len(futures)
                 for piece in itertools.islice(waiting, max(room, 0)):
-                    parcel = version(), self.token, self._supplies, pickle.dumps((work, piece))
+                    parcel = version(), self._token, self._supplies, pickle.dumps((work, piece))
                     futures.append(client.submit(_work, *parcel, pure=False))
-                    self.under_way.add(futures[-1])
+                    self._pending.add(futures[-1])
                 if not futures:
                     return
                 if isinstance(result := self._result(futures.popleft()), ChipError):
@@ -130,7 +149,15 @@ class OnCluster(Executor[Tool]):
                 "every worker that took up one piece has died; see their logs, or try it here"
             ) from None
         except (OSError, CancelledError) as error:
-            raise ChipError(f"lost the cluster ({error}); start it, and try again") from None
+            cause = error if isinstance(error, OSError) else "its scheduler has gone"
+            raise ChipError(f"lost the cluster ({cause}); start it, and try again") from None
+
+    def close(self) -> None:
+        """Leaves the workers idle, and their boards free."""
+        if self._client.status == "running":
+            with suppress(OSError):
+                self._client.cancel([*self._pending])
+                self._client.run(_close_tools, self._token, on_error="ignore")
 
 
 def _check_versions(client: Client) -> None:
@@ -146,35 +173,26 @@ def _check_versions(client: Client) -> None:
         raise ChipError("the cluster has no worker; start some with `dask worker ADDRESS`")
     for address, theirs in found.items():
         if theirs != version():
-            raise _refusal(address, theirs, version())
+            raise _version_error(address, theirs, version())
 
 
-def _join(address: str) -> Client:
+def _check_keys(address: str, security: Security) -> None:
+    """Dask would find these faults too, but would then take 20 seconds to close."""
+    if address.startswith("tls://") and not (security.tls_ca_file and security.tls_client_cert):
+        raise ChipError(f"{quoted(address)} needs the cluster's key; {SET_KEYS}")
+    if security.require_encryption and parse_address(address)[0] == "tcp":
+        raise ChipError("Dask's configuration requires TLS; start the address with tls://")
+
+
+def _join(address: str, security: Security) -> Client:
+    _check_keys(address, security)
     try:
-        return Client(address, timeout=CONNECT_S, set_as_default=False)
+        return Client(address, security=security, timeout=CONNECT_S, set_as_default=False)
     except (OSError, ValueError) as error:
         raise ChipError(
             f"cannot join a cluster at {quoted(address)} ({error}); give the address that "
-            "`dask scheduler` prints"
+            f"`dask scheduler` prints, and for TLS {SET_KEYS}"
         ) from None
-
-
-def _start(workers: int) -> LocalCluster:
-    """Nothing of it can be reached from another machine.
-
-    It has no *spans*, with which Dask would keep a note of every piece to the end.
-    """
-    extensions = {name: each for name, each in DEFAULT_EXTENSIONS.items() if name != "spans"}
-    return LocalCluster(
-        n_workers=workers,
-        threads_per_worker=1,
-        host=LOOPBACK,
-        dashboard_address=None,
-        scheduler_kwargs={"dashboard_address": f"{LOOPBACK}:0", "extensions": extensions},
-        extensions={},
-        memory_limit=0,
-        silence_logs=logging.CRITICAL,
-    )
 
 
 @contextmanager
@@ -185,10 +203,11 @@ def on_cluster(
     with ExitStack() as stack:
         if workers:
             progress(f"starting {workers} workers")
-            address = stack.enter_context(_start(workers)).scheduler_address
-        client = stack.enter_context(_join(address or ""))
-        if workers:
+            cluster = stack.enter_context(local_cluster(workers))
+            client = stack.enter_context(_join(cluster.scheduler_address, cluster.security))
             client.run(_ignore_ctrl_c)
+        else:
+            client = stack.enter_context(_join(address or "", Security()))
         _check_versions(client)
         executor = OnCluster(client, supplies)
         stack.callback(
@@ -197,6 +216,4 @@ def on_cluster(
         try:
             yield executor
         finally:
-            with suppress(OSError):
-                client.cancel([*executor.under_way])
-                client.run(_put_away, executor.token, on_error="ignore")
+            executor.close()

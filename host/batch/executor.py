@@ -12,6 +12,8 @@ from bellrook.hdl.progress import Progress, silent
 
 MOST_WORKERS = 256
 
+INSTALL = 'pip install "bellrook[cluster]"'
+
 
 class Closable(Protocol):
     def close(self) -> None: ...
@@ -69,7 +71,9 @@ class Place:
         if self.workers and self.cluster is not None:
             raise ChipError("--workers starts a cluster and --cluster joins one; give one of them")
         if not self.is_here and not find_spec("distributed"):
-            raise ChipError('that needs Dask, which is missing; pip install "bellrook[cluster]"')
+            raise ChipError(f"that needs Dask, which is missing; {INSTALL}")
+        if self.workers and not find_spec("cryptography"):
+            raise ChipError(f"--workers needs the package cryptography for its keys; {INSTALL}")
 
     @property
     def is_here(self) -> bool:

@@ -30,3 +30,9 @@ def die_once(tool, piece):
         mark.touch()
         os.kill(os.getpid(), signal.SIGKILL)
     return number
+
+
+def end_worker_at_3(tool, number):
+    if number == 3:
+        os.kill(os.getpid(), signal.SIGKILL)
+    return number

@@ -7,21 +7,25 @@ import os
 import re
 import signal
 import socket
-from contextlib import closing
+import ssl
+import subprocess
+from contextlib import ExitStack, closing, suppress
 from functools import partial
+from pathlib import Path
 
+import dask.config
 import psutil
 import pytest
-from dask.utils import key_split
-from distributed import Client
+from distributed import Security
 
 from bellrook.host import ChipError
 from bellrook.host.batch import cluster
 from bellrook.host.batch.executor import Place
+from bellrook.host.batch.local_cluster import local_cluster
 from bellrook.host.batch.recipe import Recipe
 from bellrook.host.diagnostics.bench_positions import POSITIONS
 from commands import PROGRAM, bellrook, started
-from pieces import Nothing, die_once, refuse, square
+from pieces import Nothing, die_once, end_worker_at_3, refuse, square
 
 pytestmark = pytest.mark.xdist_group("cluster")
 
@@ -33,9 +37,28 @@ GAMES = """1. e4 e5 2. Qh5 Ke7 3. Qxe5# 1-0
 """
 
 
+def listening(*processes):
+    sockets = (at for process in processes for at in process.net_connections())
+    return {tuple(at.laddr) for at in sockets if at.status == psutil.CONN_LISTEN}
+
+
 @pytest.fixture(scope="module")
-def address():
-    with cluster._start(2) as local:
+def other_ports():
+    return listening(psutil.Process())
+
+
+@pytest.fixture(scope="module")
+def local(other_ports):
+    with local_cluster(2) as local:
+        yield local
+
+
+@pytest.fixture
+def address(local):
+    """With its keys in Dask's configuration, where ``--cluster`` looks for them."""
+    keys = local.security.get_tls_config_for_role("client")
+    names = {"ca-file": "ca_file", "client.cert": "cert", "client.key": "key"}
+    with dask.config.set({f"distributed.comm.tls.{at}": keys[name] for at, name in names.items()}):
         yield local.scheduler_address
 
 
@@ -49,6 +72,41 @@ def both(address, *words):
     return [bellrook(*words, *more) for more in ([], ["--cluster", address])]
 
 
+def servers_of(local):
+    nannies = local.workers.values()
+    addresses = [local.scheduler_address]
+    addresses += [at for nanny in nannies for at in (nanny.address, nanny.worker_address)]
+    return {("127.0.0.1", int(at.removeprefix("tls://127.0.0.1:"))) for at in addresses}
+
+
+def test_a_local_cluster_opens_no_port_but_those_of_tls_on_the_loopback(local, other_ports):
+    workers = [psutil.Process(nanny.pid) for nanny in local.workers.values()]
+    assert listening(psutil.Process(), *workers) - other_ports == servers_of(local)
+
+
+def test_each_port_of_a_local_cluster_answers_only_to_its_own_key(local):
+    def answers(server, context):
+        """Dask speaks first, to a client that it has admitted."""
+        context.check_hostname, context.verify_mode = False, ssl.CERT_NONE
+        with (
+            socket.create_connection(server, timeout=60) as plain,
+            suppress(ssl.SSLError, ConnectionError),
+            context.wrap_socket(plain) as secure,
+        ):
+            return bool(secure.recv(1))
+        return False
+
+    own, of_another_run = (
+        security.get_connection_args("client")["ssl_context"]
+        for security in (local.security, Security.temporary())
+    )
+    keyless = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
+    for server in servers_of(local):
+        assert answers(server, own)
+        assert not answers(server, of_another_run)
+        assert not answers(server, keyless)
+
+
 def test_results_keep_their_order_and_few_pieces_are_taken_ahead(executor):
     pieces = itertools.count()
     with closing(executor.map(square, pieces)) as results:
@@ -60,7 +118,6 @@ def test_a_local_scheduler_keeps_no_note_of_each_piece(executor):
     assert len([*executor.map(square, range(50))]) == 50
     lists = (at for at in gc.get_objects() if type(at) is list and len(at) >= 50)
     assert not any(type(at[-1]) is dict and at[-1] == {"type": "Future"} for at in lists)
-    assert key_split.cache_info().currsize < 50
 
 
 def test_a_worker_s_error_is_the_user_s(executor):
@@ -141,11 +198,47 @@ def test_a_killed_worker_s_pieces_are_done_again(executor, tmp_path):
     assert (tmp_path / "died").exists()
 
 
-def test_a_local_cluster_listens_on_the_loopback_alone(address):
-    with Client(address, set_as_default=False) as client:
-        processes = [psutil.Process(pid) for pid in (os.getpid(), *client.run(os.getpid).values())]
-    sockets = [at for process in processes for at in process.net_connections()]
-    assert {at.laddr.ip for at in sockets if at.status == psutil.CONN_LISTEN} == {"127.0.0.1"}
+@pytest.fixture
+def manuals_cluster(tmp_path, pytestconfig):
+    """The manual's recipe on the loopback address. No nanny starts a lost worker again."""
+    manual = (pytestconfig.rootpath / "docs/batch.md").read_text()
+    _, keys, commands = re.findall(r"```sh\n(.*?)```", manual, re.S)
+    subprocess.run(["sh", "-ec", keys], env=os.environ | {"HOME": str(tmp_path)}, check=True)
+    config = tmp_path / "cluster/dask.yaml"
+    support = pytestconfig.rootpath / "tests/support"
+    env = os.environ | {"DASK_CONFIG": str(config), "PYTHONPATH": str(support)}
+    scheduler, worker, _ = re.sub(r"192\.0\.2\.\d", "127.0.0.1", commands).splitlines()
+
+    def start(command, ready):
+        program = Path(PROGRAM).with_name("dask")
+        words = [program, *command.split()[1:]]
+        process = stack.enter_context(
+            subprocess.Popen(words, env=env, stderr=subprocess.PIPE, text=True)
+        )
+        stack.callback(process.kill)
+        return process, next(line for line in process.stderr if ready in line).split()[-1]
+
+    with ExitStack() as stack:
+        process, address = start(scheduler.replace(":8786", ":0"), "Scheduler at")
+        start(worker.replace("tls://127.0.0.1:8786", address) + " --no-nanny", "Registered to")
+        stack.callback(dask.config.refresh)
+        dask.config.refresh(paths=[str(config)])
+        yield address, process
+
+
+def test_the_manuals_cluster_works_until_it_has_no_worker_left(
+    manuals_cluster, monkeypatch, caplog
+):
+    address, scheduler = manuals_cluster
+    assert {host for host, _ in listening(psutil.Process(scheduler.pid))} == {"127.0.0.1"}
+    plain = address.replace("tls", "tcp")
+    bellrook("perft", "--depth", 1, "--cluster", plain).refused("start the address with tls://")
+    monkeypatch.setattr(cluster, "NO_WORKER_S", 0.3)
+    with Place(cluster=address).executor(Nothing()) as executor:
+        assert [*executor.map(end_worker_at_3, range(3))] == [0, 1, 2]
+        with pytest.raises(ChipError, match=r"no worker for 0\.3 s"):
+            [*executor.map(end_worker_at_3, range(3, 6))]
+    assert caplog.messages == ["the cluster has no worker left; waiting 0.3 s for one"]
 
 
 def test_ctrl_c_keeps_what_the_workers_have_finished(tmp_path):
@@ -172,7 +265,9 @@ def test_wrong_places_are_refused(monkeypatch):
     perft("--workers", 2, "--cluster", "x").refused("give one of them")
     with socket.socket() as deaf:
         deaf.bind(("127.0.0.1", 0))
-        perft("--cluster", f"127.0.0.1:{deaf.getsockname()[1]}").refused("cannot join")
+        address = f"127.0.0.1:{deaf.getsockname()[1]}"
+        perft("--cluster", address).refused("cannot join")
+        perft("--cluster", f"tls://{address}").refused("needs the cluster's key", "DASK_CONFIG")
     monkeypatch.setattr("bellrook.host.batch.executor.find_spec", lambda name: None)
     perft("--workers", 2).refused("bellrook[cluster]")
     assert perft("--device", "twin").status == 0
