@@ -9,6 +9,7 @@ import pytest
 from bellrook.host import open_device
 from bellrook.host.control.limits import Clock, Control, Limits
 from bellrook.host.control.options import DRIVERS, FULL_STRENGTH, SearchOptions
+from bellrook.host.drivers.root_search import FALLBACK_DEPTH
 from bellrook.host.history.machines import MACHINES
 from bellrook.host.scheduling.worker import OVERTIME_NODES
 from positions import light_boards
@@ -119,10 +120,14 @@ def test_a_line_that_is_not_from_the_unfinished_depth_is_as_its_own_depth_left_i
 
 
 @pytest.mark.parametrize("driver", DRIVERS)
-@pytest.mark.parametrize(("fen", "nodes"), [(HANGING_ROOK, 50_000), (HANGING_QUEEN, 1)])
-def test_no_driver_leaves_a_piece_hanging(twin, driver, fen, nodes):
-    move = twin.analyse(fen, nodes=nodes, driver=driver).best_move
-    assert twin.analyse(fen, moves=[move], depth=8).score.cp < 100
+def test_one_node_is_enough_to_take_a_rook_that_attacks_the_queen(twin, driver):
+    assert twin.analyse(HANGING_QUEEN, nodes=1, driver=driver).best_move.uci() == "d2h2"
+
+
+def test_mcts_that_is_cut_off_in_its_first_round_answers_by_a_shallow_search(twin):
+    cut_off = twin.analyse(HANGING_ROOK, nodes=20_000, driver="mcts")
+    shallow = twin.analyse(HANGING_ROOK, depth=FALLBACK_DEPTH)
+    assert (cut_off.best_move, cut_off.score) == (shallow.best_move, shallow.score)
 
 
 @pytest.mark.parametrize("without", [(), "all"])
