@@ -20,7 +20,7 @@ from bellrook.hdl.spec.sizes import (
     MOST_TABLE_BITS,
     NAME_BYTES,
 )
-from bellrook.hdl.spec.techniques import EVERY_TECHNIQUE, PLAIN, RETIRED, Technique
+from bellrook.hdl.spec.techniques import EVERY_TECHNIQUE, PLAIN, Technique
 
 SPARE_RAM_BITS = {CLASSIC.kind: 13, NETWORK.kind: 11}
 """Of a shared store in block RAM, which then fits beside one core in an ECP5 25F."""
@@ -51,7 +51,6 @@ class Preset:
     searches: bool = True
 
     def __post_init__(self) -> None:
-        object.__setattr__(self, "techniques", self.techniques & ~RETIRED)
         if not re.fullmatch(rf"[ -~]{{1,{NAME_BYTES}}}", self.name):
             raise ChipError(
                 f"a preset's name must have 1 to {NAME_BYTES} ASCII characters, not {self.name!r}"

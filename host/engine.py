@@ -15,6 +15,7 @@ from bellrook.hdl.progress import Progress
 from bellrook.hdl.protocol import jobs
 from bellrook.hdl.protocol.identity import DeviceInfo
 from bellrook.hdl.protocol.layouts import Kind, Setting
+from bellrook.hdl.spec.evaluators import NETWORK
 from bellrook.hdl.spec.pages import Page
 from bellrook.hdl.weights.weights import Weights
 from bellrook.host.control.arguments import listener, text, texts, whole
@@ -317,11 +318,13 @@ def open_with(
 ) -> Engine:
     """The same with arguments that are known to be of the right kinds."""
     opened = connect(names, preset, progress, threads, evaluator, chosen.kind if chosen else None)
-    if evaluator not in (None, found := opened.info.evaluator.kind):
+    needed = evaluator or (NETWORK.kind if chosen and chosen.network else None)
+    if needed not in (None, found := opened.info.evaluator.kind):
         opened.close()
         raise ChipError(
-            f"the chip on {opened.name} has the {found} evaluator; leave the evaluator out, "
-            f"or load another with `bellrook flash --evaluator {evaluator}`"
+            f"the chip on {opened.name} has the {found} evaluator; leave the "
+            f"{'evaluator' if evaluator else 'weights'} out, or, if the board has room, "
+            f"load another with `bellrook flash --evaluator {needed}`"
         )
     return engine_on(opened, chosen)
 
@@ -343,7 +346,7 @@ def engine_on(opened: Device, chosen: Weights | None = None) -> Engine:
             f"the rest need `--evaluator {chosen.kind}`"
         )
     elif lacking and evaluator.refines:
-        log.warning(f"this bitstream ignores {', '.join(lacking)}; renew it with `bellrook flash`")
+        log.warning(f"{opened.info.preset} has no room for {', '.join(lacking)}, which it ignores")
     elif lacking or (chosen.network and not evaluator.refines):
         log.warning(
             f"{opened.info.preset} has no slow evaluation, so only the pieces' weights count"

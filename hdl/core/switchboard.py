@@ -29,7 +29,7 @@ class Switchboard(wiring.Component):
         wanted = Signal(len(Technique))
         active = Signal.like(wanted)
         with m.If(self.write.sets(Setting.TECHNIQUES)):
-            m.d.sync += wanted.eq(self.write.value)
+            m.d.sync += wanted.eq(Cat(self.write.value, wanted))  # The high half comes first.
         with m.If(self.write.sets(Setting.TEAMWORK)):
             m.d.sync += self.teamwork.eq(self.write.value)
         m.d.sync += active.eq(Mux(self.searching, wanted, 0))

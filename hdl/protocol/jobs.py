@@ -14,6 +14,7 @@ from .layouts import (
     Kind,
     PathStep,
     Register,
+    Setting,
     Setup,
     Status,
     Subtree,
@@ -157,3 +158,8 @@ def write(page: Page, values: Iterable[tuple[int, int]]) -> Iterator[Job]:
     """``values`` are (index, value); a value may be signed or unsigned."""
     records = [pack(Register, index=index, value=value & 0xFFFF) for index, value in values]
     return _in_parts(Kind.WRITE, page.value, records)
+
+
+def switches(techniques: int) -> list[tuple[int, int]]:
+    """The settings that switch on just these. The register shifts, so the high half is first."""
+    return [(Setting.TECHNIQUES, half) for half in divmod(techniques, 1 << 16)]

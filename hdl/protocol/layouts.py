@@ -7,8 +7,9 @@ from bellrook.hdl.rules.encoding import Move, Piece, Rules, Score, Square, Varia
 from bellrook.hdl.rules.enums import Enum, IntEnum
 from bellrook.hdl.spec.pages import Page
 from bellrook.hdl.spec.sizes import NAME_BYTES
+from bellrook.hdl.spec.techniques import MOST_TECHNIQUES
 
-VERSION = 1
+VERSION = 2
 
 DELIMITER = 0x7E
 ESCAPE = 0x7D
@@ -142,30 +143,12 @@ class Result(data.Struct):
     cycles: COUNTER_BITS
 
 
-FIRST_TECHNIQUES = 13
-"""So many techniques have a bit in the ``Features``, and the others in the ``Supplement``."""
-
-
 class Features(data.Struct):
     slow_evaluation: 1
     more_terms: 1
-    techniques: FIRST_TECHNIQUES
     chess960: 1
-
-
-class Identity(data.Struct):
-    """``version`` comes first in every version. ``build`` tells bitstreams apart."""
-
-    version: 8
-    cores: 8
-    slots: 8
-    records: 8
-    stack_plies: 8
-    evaluator_layout: 8
-    features: Features
-    clock_hz: 32
-    build: 32
-    preset: 8 * NAME_BYTES
+    searches: 1
+    reserved: 4
 
 
 class StoreStatus(data.Struct):
@@ -176,12 +159,28 @@ class StoreStatus(data.Struct):
     failed: 1
 
 
-class Supplement(data.Struct):
-    """Follows the identity. A chip that sends none has no shared store and no later technique."""
+class Identity(data.Struct):
+    """``build`` tells bitstreams apart. ``shared_table`` is last, as the gateware fills it in.
 
-    techniques: 8
-    store: StoreStatus
-    refuses_searches: 1
+    ``version`` and ``preset`` have the same places in every version, so that a host can name the
+    bitstream to load in place of one that it refuses.
+    """
+
+    version: 8
+    search_version: 8
+    cores: 8
+    slots: 8
+    records: 8
+    stack_plies: 8
+    evaluator_layout: 8
+    features: Features
+    clock_hz: 32
+    build: 32
+    preset: 8 * NAME_BYTES
+    techniques: MOST_TECHNIQUES
+    table_bits: 8
+    check_bits: 8
+    shared_table: StoreStatus
 
 
 def size_in_bytes(layout: type[data.Struct] | type[data.Union]) -> int:

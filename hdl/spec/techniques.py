@@ -5,6 +5,12 @@ from enum import IntFlag, auto
 
 from amaranth.lib import data
 
+SEARCH_VERSION = 1
+"""Goes up with each change to what the chip searches or scores. A host refuses any other."""
+
+MOST_TECHNIQUES = 32
+"""The protocol has room for so many switches."""
+
 
 class Technique(IntFlag):
     """A preset may leave each out, and the host may switch each off. See docs/chip-search.md"""
@@ -18,7 +24,6 @@ class Technique(IntFlag):
     REDUCTIONS = auto()
     FUTILITY = auto()
     REVERSE_FUTILITY = auto()
-    DELTA = auto()
     LOSING_CAPTURES = auto()
     CHECK_EXTENSION = auto()
     INSUFFICIENT_MATERIAL = auto()
@@ -31,9 +36,6 @@ Switches = data.StructLayout({str(technique.name).lower(): 1 for technique in Te
 
 PLAIN = Technique(0)
 EVERY_TECHNIQUE = ~PLAIN
-
-RETIRED = Technique.DELTA
-"""These gained nothing, and are not built. A bitstream of an earlier release may have them."""
 
 ORDERING = Technique.TABLE | Technique.KILLERS | Technique.QUIET_ORDER | Technique.HISTORY
 

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
 from bellrook.hdl.errors import ChipError
+from bellrook.hdl.protocol.jobs import switches
 from bellrook.hdl.protocol.layouts import NEVER_LAZY, Setting
 from bellrook.hdl.spec.evaluators import EvaluatorSpec
 from bellrook.hdl.spec.techniques import EVERY_TECHNIQUE, EXACT, Technique
@@ -92,7 +93,7 @@ class SearchOptions:
         """The registers that make a chip search in this way."""
         return [
             (Setting.LAZY_MARGIN, evaluator.lazy_margin if self.lazy else NEVER_LAZY),
-            (Setting.TECHNIQUES, self.techniques.value),
+            *switches(self.techniques),
         ]
 
 

@@ -1,7 +1,4 @@
-"""Checks a chip against known answers, and against the reference.
-
-No check depends on node counts, so a bitstream from an earlier release still passes.
-"""
+"""Checks a chip against known answers, and against the reference."""
 
 import random
 from collections.abc import Callable, Collection, Iterator

@@ -12,8 +12,8 @@ from dataclasses import dataclass, replace
 
 import chess
 
-from bellrook.boards.catalog import all_boards
-from bellrook.hdl.presets import DEFAULT, STEPPING, Preset
+from bellrook.hdl.errors import ChipError
+from bellrook.hdl.presets import DEFAULT, Preset
 from bellrook.hdl.progress import Progress
 from bellrook.hdl.protocol import jobs
 from bellrook.hdl.protocol.identity import DeviceInfo
@@ -23,7 +23,7 @@ from bellrook.hdl.rules.encoding import INFINITY
 from bellrook.hdl.spec.pages import Page
 from bellrook.hdl.spec.techniques import Technique
 from bellrook.host.control.options import FULL_STRENGTH
-from bellrook.host.devices.checks import miscomputed
+from bellrook.host.devices.checks import MEMORY_FAULT, miscomputed
 from bellrook.host.devices.device import Device
 from bellrook.host.devices.translate import set_root, step_of
 
@@ -35,9 +35,6 @@ BOARD_BUDGET, SIMULATED_BUDGET = 200_000, 10_000
 """A job is long enough for its copies to reach all cores, and short enough to keep jobs varied."""
 
 ROUNDS_OF_WEIGHTS = 16
-
-CHANGED = Technique.TABLE | Technique.NULL_MOVE
-"""These work a little differently in a released bitstream, which has no shared store."""
 
 
 @dataclass
@@ -51,16 +48,17 @@ class Tally:
 
 
 def _preset_like(info: DeviceInfo) -> Preset:
-    """A chip goes without the ``CHANGED`` unless its name and its store show it to be as today."""
-    presets = DEFAULT, *(board.preset for board in all_boards().values())
-    known = {preset.name: preset for preset in presets}
-    alike = info.preset in known and info.shared_entries
-    return replace(
-        known.get(info.preset, DEFAULT if info.searches else STEPPING),
+    """One core of the chip that gave this identity."""
+    return Preset(
+        "soak",
         stack_plies=info.stack_plies,
         evaluator=info.evaluator,
-        techniques=info.techniques if alike else info.techniques & ~CHANGED,
-        shared_bits=info.shared_entries.bit_length() - 1 if alike else DEFAULT.shared_bits,
+        techniques=info.techniques,
+        table_bits=info.table_bits,
+        check_bits=info.check_bits,
+        shared_bits=(info.shared_entries or 1 << DEFAULT.shared_bits).bit_length() - 1,
+        chess960=info.chess960,
+        searches=info.searches,
     )
 
 
@@ -73,6 +71,8 @@ class Soak:
     """The jobs are the same in every run, so that clocks can be compared."""
 
     def __init__(self, device: Device, tally: Tally) -> None:
+        if device.info.memory_failed:
+            raise ChipError(f"the chip {MEMORY_FAULT}")
         self._tally = tally
         self._device, self._rng = device, random.Random(1)
         self._preset = _preset_like(device.info)

@@ -2,14 +2,17 @@
 
 import itertools
 import random
+import shlex
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from bellrook.boards.catalog import all_boards
 from bellrook.hdl.errors import ChipError
 from bellrook.hdl.protocol.identity import DeviceInfo, memory_is_busy, read_identity
 from bellrook.hdl.protocol.layouts import VERSION, Identity, Kind, size_in_bytes
 from bellrook.hdl.protocol.wire import Frame, FrameReader
 from bellrook.hdl.spec.evaluators import EVALUATORS
+from bellrook.hdl.spec.techniques import SEARCH_VERSION
 
 from .port import Port
 
@@ -49,21 +52,28 @@ def _hello(port: Port, nonce: int, wait_s: float) -> tuple[bytes, float] | None:
             return None
 
 
-def _require_understood(port: Port, body: bytes) -> None:
+def _fault_in(body: bytes) -> str | None:
+    """Why this host cannot drive a chip of that identity."""
     info = read_identity(body)
-    cure = "load a matching bitstream with `bellrook flash`, or update Bellrook"
-    for what, found, known in (
-        ("speaks protocol", info.version, {VERSION}),
-        ("has evaluator layout", info.evaluator_layout, {each.layout for each in EVALUATORS}),
-    ):
-        if found not in known:
-            needed = " or ".join(map(str, sorted(known)))
-            raise ChipError(
-                f"the chip on {port.name} {what} {found}, but this host needs {needed}; {cure}"
-            )
-    sound = info.slots.bit_count() == 1 and min(info.cores, info.records, info.stack_plies - 1) > 0
-    if len(body) < size_in_bytes(Identity) or not sound:
-        raise ChipError(f"the chip on {port.name} describes itself wrongly; {cure}")
+    if info.version != VERSION:
+        return f"speaks protocol {info.version}, but this host needs {VERSION}"
+    if info.search_version != SEARCH_VERSION:
+        return f"has search version {info.search_version}, but this host needs {SEARCH_VERSION}"
+    is_sound = (
+        len(body) == size_in_bytes(Identity)
+        and info.evaluator_layout in (known.layout for known in EVALUATORS)
+        and info.slots.bit_count() == 1
+        and min(info.cores, info.records, info.stack_plies - 1) > 0
+    )
+    return None if is_sound else "describes itself wrongly"
+
+
+def _require_understood(port: Port, body: bytes) -> None:
+    if fault := _fault_in(body):
+        preset = read_identity(body).preset
+        names = (name for name, board in all_boards().items() if board.preset.name == preset)
+        flash = f"bellrook flash --board {next(names, 'FILE.py')} --device {shlex.quote(port.name)}"
+        raise ChipError(f"the chip on {port.name} {fault}; load a matching one with `{flash}`")
 
 
 def _once_memory_is_ready(port: Port, body: bytes, nonces: Iterator[int]) -> bytes:

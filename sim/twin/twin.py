@@ -24,7 +24,7 @@ from bellrook.hdl.rules.zobrist import black_words, white_words
 from bellrook.hdl.spec.evaluators import NETWORK
 from bellrook.hdl.spec.pages import Page
 from bellrook.hdl.spec.sizes import MARK_BITS
-from bellrook.hdl.spec.techniques import FIRST_MERIT
+from bellrook.hdl.spec.techniques import EVERY_TECHNIQUE, FIRST_MERIT
 from bellrook.sim.jit import Records, load
 from bellrook.sim.memory import Memory, MemoryTiming
 
@@ -180,6 +180,7 @@ class Twin:
         if len(job.records) + depth >= self._preset.stack_plies or len(job.records) > MAX_RECORDS:
             self._status = Status.REFUSED
             return
+        switches = self._switches & self._preset.techniques.value
         self._words[JOB] = (
             job.kind == Kind.PERFT,
             evaluate,
@@ -187,7 +188,7 @@ class Twin:
             unpack(Arguments, arguments, "terms") if evaluate else -1,
             unpack(Subtree, arguments, "budget"),
             False,
-            self._switches if job.kind in (Kind.SEARCH, Kind.LOOK_UP) else 0,
+            switches if job.kind in (Kind.SEARCH, Kind.LOOK_UP) else 0,
         )
         window = unpack(Subtree, arguments, "alpha"), unpack(Subtree, arguments, "beta")
         self._prepare(job.records, depth, *window)
@@ -242,7 +243,7 @@ class Twin:
         if setting == Setting.LAZY_MARGIN:
             self._core["lazy_margin"] = value
         elif setting == Setting.TECHNIQUES:
-            self._switches = value & self._preset.techniques.value
+            self._switches = (self._switches << 16 | value) & EVERY_TECHNIQUE.value
         elif setting == Setting.TEAMWORK:
             self._core["teamwork"] = value & 1
         elif setting == Setting.FORGET:

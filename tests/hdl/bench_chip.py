@@ -63,9 +63,7 @@ async def its_search_is_negamax(dut):
 async def its_selective_search_is_the_twins(dut):
     host, twin = await connect(dut), TwinDevice(DEFAULT.self_contained(), silent)
     twin.run_all([*DEFAULT_WEIGHTS.uploads(), *jobs.write(Page.SETTINGS, NOT_LAZY)])
-    [switch_on] = jobs.write(
-        Page.SETTINGS, [(Setting.TECHNIQUES, EVERY_TECHNIQUE), (Setting.FORGET, 0)]
-    )
+    [switch_on] = jobs.write(Page.SETTINGS, [*jobs.switches(EVERY_TECHNIQUE), (Setting.FORGET, 0)])
     await host.run(switch_on)
     twin.run(switch_on)
     for board in rich_boards(30, seed=12)[:9:-STRIDE]:

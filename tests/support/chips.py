@@ -29,7 +29,7 @@ def search(device, board, depth, ply=0, **window):
 
 
 def using(device, techniques, margin=NEVER_LAZY):
-    settings = (Setting.TECHNIQUES, techniques), (Setting.LAZY_MARGIN, margin), (Setting.FORGET, 0)
+    settings = *jobs.switches(techniques), (Setting.LAZY_MARGIN, margin), (Setting.FORGET, 0)
     device.run_all(jobs.write(Page.SETTINGS, settings))
     return device
 

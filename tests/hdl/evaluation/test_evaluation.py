@@ -7,16 +7,18 @@ from itertools import product
 import chess
 import pytest
 
-from bellrook.hdl.protocol.identity import read_identity
-from bellrook.hdl.protocol.layouts import Kind
+from bellrook.hdl.presets import DEFAULT
+from bellrook.hdl.progress import silent
+from bellrook.hdl.protocol.identity import identity_of, read_identity
 from bellrook.hdl.rules.encoding import Piece
-from bellrook.hdl.spec.pages import Page
-from bellrook.hdl.spec.terms import TERMS
+from bellrook.hdl.spec.evaluators import EVALUATORS, FEWER_TERMS
 from bellrook.hdl.weights.sets import CLASSIC_WEIGHTS, NAMED_WEIGHTS
 from bellrook.hdl.weights.weights import Weights
 from bellrook.host import ChipError, Engine, open_device
 from bellrook.host.devices.connect import connect
+from bellrook.host.devices.twin_device import TwinDevice
 from bellrook.host.diagnostics.selftest import run_checks
+from bellrook.host.engine import engine_on
 from bellrook.host.formats.weight_files import find_weights
 from bellrook.sim.reference.evaluation import evaluate
 from bellrook.sim.reference.position import Position
@@ -98,41 +100,30 @@ def test_every_pair_of_armies_is_as_drawish_as_in_the_reference(device):
                 assert engine.evaluate(board).score == expected, fen_of(board)
 
 
-@pytest.fixture
-def first_release(monkeypatch):
-    """A chip without ``more_terms`` has no registers for them, so nothing written there stays."""
-    device = connect("twin", None, evaluator="classic")
-    device.info, submit = replace(device.info, more_terms=False), device.submit
-
-    def without_the_registers(job):
-        if (job.kind, job.arguments) == (Kind.WRITE, Page.TERMS.value):
-            job = replace(job, records=tuple(at for at in job.records if at & 0xFF < 16 * 12))
-        return submit(job)
-
-    device.submit = without_the_registers
-    monkeypatch.setattr("bellrook.host.engine.connect", lambda *_: device)
-    return device
-
-
-def test_a_chip_without_the_later_terms_evaluates_searches_and_passes(first_release, caplog):
-    assert [check for check in run_checks(first_release) if not check.ok] == []
-    with open_device() as engine:
+def test_a_chip_without_the_later_terms_leaves_them_out_and_passes(caplog):
+    device = TwinDevice(replace(DEFAULT, evaluator=FEWER_TERMS), silent)
+    assert [check for check in run_checks(device) if not check.ok] == []
+    with engine_on(device) as engine:
         for board in rich_boards(10, seed=5):
             expected = list(evaluate(reference_of(board), CLASSIC_WEIGHTS).items())[:13]
             assert list(engine.evaluate(board).terms.items()) == expected, fen_of(board)
     assert caplog.messages == []
 
 
-def test_weights_that_a_chip_ignores_get_a_notice(first_release, tmp_path, caplog):
-    (tmp_path / "w.json").write_text('{"format": 1, "terms": {"passed": [1, 1], "tempo": [9, 9]}}')
-    open_device(weights=tmp_path / "w.json").close()
-    assert caplog.messages == ["this bitstream ignores tempo; renew it with `bellrook flash`"]
+def test_weights_that_a_chip_ignores_get_a_notice(caplog):
+    device = TwinDevice(replace(DEFAULT, evaluator=FEWER_TERMS), silent)
+    engine_on(device, Weights({}, terms={"passed": (1, 1), "tempo": (9, 9)})).close()
+    assert caplog.messages == ["default has no room for tempo, which it ignores"]
 
 
-@pytest.mark.parametrize(("features", "terms"), [(0b00, 0), (0b01, 12), (0b11, 16)])
-def test_the_feature_bits_say_which_terms_a_chip_has(features, terms):
-    identity = bytes([1, 1, 4, 38, 64, 1, features]).ljust(32, b"\0")
-    assert read_identity(identity).terms == TERMS[:terms]
+def test_a_chip_without_the_network_refuses_a_network_s_weights():
+    with pytest.raises(ChipError, match="has the classic evaluator; leave the weights out"):
+        open_device("twin", preset="ice40-hx8k", weights="network")
+
+
+@pytest.mark.parametrize("evaluator", EVALUATORS)
+def test_the_identity_says_which_evaluator_a_chip_has(evaluator):
+    assert read_identity(identity_of(replace(DEFAULT, evaluator=evaluator))).evaluator == evaluator
 
 
 def test_a_chip_without_slow_terms_gets_weights_that_need_none():

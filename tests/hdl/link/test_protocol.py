@@ -15,6 +15,7 @@ from bellrook.hdl.protocol.identity import read_identity
 from bellrook.hdl.protocol.layouts import MAX_RECORDS, Kind, Status
 from bellrook.hdl.protocol.wire import Frame, FrameReader, job_frame, read_outcome
 from bellrook.hdl.spec.evaluators import PIECES_ONLY
+from bellrook.hdl.spec.techniques import EVERY_TECHNIQUE, SEARCH_VERSION
 from bellrook.hdl.weights.sets import DEFAULT_WEIGHTS
 from bellrook.host import Engine
 from bellrook.host.devices.link_device import LinkDevice
@@ -56,8 +57,7 @@ def outcome(frame):
     return read_outcome(Kind.PERFT, frame.body)
 
 
-def test_version_1_on_the_wire():
-    """Flashed boards speak this, so these bytes must never change."""
+def test_the_bytes_on_the_wire_are_those_of_the_manual():
     line = Line(DEFAULT.with_evaluator("classic"))
 
     def ask(text):
@@ -70,21 +70,19 @@ def test_version_1_on_the_wire():
         HELLO.encode() == b"\x7e\x09\x00" + zlib.crc32(b"\x09\x00").to_bytes(4, "little") + b"\x7e"
     )
     assert Frame(0x7E, 0x7D).encode().startswith(bytes.fromhex("7e 7d5e 7d5d"))
-    # Only the features, fff7 here, may differ between releases.
-    identity = "0981 01 01 10 25 40 01 fff7 00000000 00000000" + b"default".hex() + "00" * 9
-    assert ask("09 00") == identity.replace(" ", "") + "0315"  # The store has 2 ** 21 entries.
+    identity = bytes.fromhex(ask("09 00"))
+    assert identity[:18] == bytes.fromhex(
+        f"0981 02 {SEARCH_VERSION:02x} 01 10 25 40 01 0f"
+    ) + bytes(8)
+    assert identity[18:34] == b"default".ljust(16, b"\0")
+    assert identity[34:38] == EVERY_TECHNIQUE.to_bytes(4, "little")
+    assert [*identity[38:]] == [DEFAULT.table_bits, DEFAULT.check_bits, DEFAULT.shared_bits]
     # A rook on b1 is worth 500; kings drop on a1 and h8, a white rook on b1, and Black passes.
     assert ask("01 22 01 010000000000000000 81f401")[:6] == "018300"
     assert ask("02 20 04 000000000000000000 000018 ff0f18 410010 820000")[:6] == "028300"
     assert ask("03 12 00 000000000000000000")[:10] == "038300f401"
     assert ask("04 11 00 01 0000 0000 00000000")[14:24] == "0f00000000"
     assert ask("05 10 01 00 ff82 017c 00000000 814110")[:10] == "0583000cfe"  # Rg1
-
-
-def test_a_bitstream_with_only_the_first_feature_is_understood():
-    body = bytes.fromhex("01 01 10 25 40 01 0100 00000000 00000000") + b"default" + bytes(9)
-    info = read_identity(body)
-    assert (info.preset, len(info.terms), info.techniques) == ("default", 12, 0)
 
 
 def test_a_chip_is_silent_until_greeted():

@@ -248,12 +248,6 @@ def test_a_losing_capture_is_skipped_past_the_horizon(counter, fen, tried):
     assert bool(outcome.positions) == tried
 
 
-def test_a_retired_switch_is_accepted_and_changes_nothing(counter):
-    assert Technique.DELTA not in counter.info.techniques
-    found = (search(using(counter, at), ITALIAN, 4) for at in (EVERY_TECHNIQUE, ~Technique.DELTA))
-    assert len({outcome.positions for outcome in found}) == 1
-
-
 def test_fourteen_queens_do_not_swamp_quiescence(counter):
     board = chess.Board("7k/6pp/Qq1Q3Q/2q1q2Q/Q3Q1qQ/2qq2q1/PP6/K7 b - -")
     every, few = (

@@ -185,6 +185,6 @@ def test_a_deferred_move_is_searched_in_the_end(name):
     core.run(jobs.search([], 8, alpha=3000, beta=3001))
     words(memory)[:] = [busy_word(word) if word else 0 for word in memory.words]
     helper = core_on(name, memory, board, teamwork=True)
-    write(helper, (Setting.TECHNIQUES, ~Technique.NULL_MOVE))  # The mate is by zugzwang.
+    write(helper, *jobs.switches(~Technique.NULL_MOVE))  # The mate is by zugzwang.
     outcome = helper.run(jobs.search([], 8))
     assert move_of(board, outcome).uci() == "a1a6"

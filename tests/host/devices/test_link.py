@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import pytest
 
+from bellrook.boards.catalog import find_preset
 from bellrook.boards.transport.baud import RATES
 from bellrook.hdl.presets import DEFAULT
 from bellrook.hdl.protocol import jobs
@@ -104,15 +105,27 @@ def test_a_silent_device_is_a_prompt_error():
     assert port.time_s < 4
 
 
-def test_another_protocol_version_is_a_prompt_error():
-    port = VirtualPort(chip=answering(b"\x07 laid out in some other way"))
-    with pytest.raises(
-        ChipError, match=r"speaks protocol 7, but this host needs 1.*bellrook flash"
-    ):
+def changed(identity, place, value):
+    return identity[:place] + bytes([value]) + identity[place + 1 :]
+
+
+ULX3S, COLORLIGHT = (identity_of(find_preset(name)) for name in ("ulx3s-85f", "colorlight-5a-75b"))
+FIRST_PROTOCOL = bytes.fromhex("0105102540 02 fdf7 00879303 00000000") + b"ulx3s-85f" + bytes(9)
+
+
+@pytest.mark.parametrize(
+    ("identity", "fault", "board"),
+    [
+        (FIRST_PROTOCOL, "speaks protocol 1, but this host needs 2", "ulx3s-85f"),
+        (b"\x07 laid out in some other way", "speaks protocol 7", "FILE.py"),
+        (changed(COLORLIGHT, 1, 200), "has search version 200", "colorlight-5a-75b"),
+        (changed(ULX3S, 6, 9), "describes itself wrongly", "ulx3s-85f"),
+        (ULX3S[:-1], "describes itself wrongly", "ulx3s-85f"),
+    ],
+    ids=["earlier", "later", "search", "evaluator", "short"],
+)
+def test_a_chip_of_another_version_is_refused_with_the_cure(identity, fault, board):
+    port = VirtualPort(chip=answering(identity))
+    with pytest.raises(ChipError, match=f"{fault}.*`bellrook flash --board {board} --device sim`"):
         LinkDevice(port)
     assert port.time_s < 0.1
-
-
-def test_a_longer_identity_from_a_later_chip_is_understood():
-    device = LinkDevice(VirtualPort(chip=answering(identity_of(DEFAULT, 50_000_000, 7) + b"more")))
-    assert (device.info.preset, device.info.clock_hz, device.info.build) == ("default", 50e6, 7)

@@ -6,6 +6,7 @@ from bellrook.boards.bitstream.results import board_rows
 from bellrook.boards.catalog import find_preset
 from bellrook.hdl.presets import DEFAULT
 from bellrook.hdl.progress import silent
+from bellrook.hdl.spec.techniques import SEARCH_VERSION
 from bellrook.host.cli.hardware import bench as bench_command
 from bellrook.host.control.results import Analysis, Score
 from bellrook.host.diagnostics import bench
@@ -15,8 +16,8 @@ from bellrook.host.diagnostics.bench_positions import POSITIONS, SAMPLE
 from commands import bellrook, script
 from ports import FakeBoard
 
-SIGNATURE = 2338831
-"""A change to the search states the new one. Any other change leaves it alone."""
+SIGNATURES = {1: 2338831}
+"""By the search's version. A change to the search raises that, and adds its signature here."""
 
 
 @pytest.fixture
@@ -28,7 +29,7 @@ def brief(monkeypatch):
 
 def test_the_signature_and_the_cycles_of_a_position():
     count = count_on_sim(DEFAULT, silent, depth=SIGNATURE_DEPTH)
-    assert count.nodes == SIGNATURE
+    assert count.nodes == SIGNATURES[SEARCH_VERSION]
     assert count.cycles_per_position < 11.5
     assert count.states.total() == count.cycles
     assert 0 < count.states["idle"] < count.cycles / 50

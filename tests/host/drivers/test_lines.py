@@ -182,7 +182,7 @@ def test_each_technique_can_be_switched_off():
     board = "8/2p5/3p4/KP5r/1R3p1k/8/4P1P1/8 w - - 0 1"
     with Engine(device, DEFAULT_WEIGHTS) as engine:
         usual = engine.analyse(board, depth=8).nodes
-        for name in set(NAMES) - {"insufficient-material", "delta"}:
+        for name in set(NAMES) - {"insufficient-material"}:
             # The limit only saves time: a search that reaches it differs from the usual one.
             assert engine.analyse(board, depth=8, nodes=usual + 1, without=name).nodes != usual, (
                 name
