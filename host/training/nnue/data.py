@@ -52,11 +52,11 @@ _playouts = WeakKeyDictionary[Labeller, tuple[Weights, Playouts]]()
 def _board(node: Any) -> chess.Board:
     """Its fifty-move clock is zero, as a network does not see that."""
     board = chess.Board(None)
-    _, *men = node["pieces"].view(np.uint64).tolist()
-    board.pawns, board.knights, board.bishops, board.rooks, board.queens, board.kings = men
-    own, foe, passant = (int(node[name]) & chess.BB_ALL for name in ("own", "foe", "passant"))
-    board.turn, board.occupied = not node["black"], own | foe
-    board.occupied_co[board.turn], board.occupied_co[not board.turn] = own, foe
+    _, *pieces = node["pieces"].view(np.uint64).tolist()
+    board.pawns, board.knights, board.bishops, board.rooks, board.queens, board.kings = pieces
+    own, passant = (int(node[name]) & chess.BB_ALL for name in ("own", "passant"))
+    board.turn, board.occupied = not node["black"], sum(pieces)
+    board.occupied_co[board.turn], board.occupied_co[not board.turn] = own, board.occupied & ~own
     rights = int(node["rights"])
     board.castling_rights = sum((rights >> bit & 1) << at.rook for bit, at in enumerate(CASTLINGS))
     board.ep_square = chess.lsb(passant) if passant else None
