@@ -1,23 +1,30 @@
 """``bellrook bench``, and the counts that it rests on. Nothing here depends on a clock."""
 
+import chess
 import pytest
 
 from bellrook.boards.bitstream.results import board_rows
 from bellrook.boards.catalog import find_preset
 from bellrook.hdl.presets import DEFAULT
 from bellrook.hdl.progress import silent
-from bellrook.hdl.spec.techniques import SEARCH_VERSION
+from bellrook.hdl.spec.evaluators import NETWORK
+from bellrook.hdl.spec.techniques import EVERY_TECHNIQUE, SEARCH_VERSION
+from bellrook.hdl.weights.sets import NAMED_WEIGHTS
 from bellrook.host.cli.hardware import bench as bench_command
 from bellrook.host.control.results import Analysis, Score
 from bellrook.host.diagnostics import bench
 from bellrook.host.diagnostics.bench_cycles import SIGNATURE_DEPTH, count_on_sim, count_on_twin
 from bellrook.host.diagnostics.bench_delivery import Run, delivered, speed_up
 from bellrook.host.diagnostics.bench_positions import POSITIONS, SAMPLE
+from chips import ready, search, using
 from commands import bellrook, script
 from ports import FakeBoard
 
-SIGNATURES = {1: 2338831}
-"""By the search's version. A change to the search raises that, and adds its signature here."""
+CHIP_SIGNATURES = {1: 3710245}
+"""By ``SEARCH_VERSION``. A change to the chip's search raises that, and adds its count here."""
+
+SIGNATURE = 2338831
+"""That of ``bellrook bench``, which the host's plies move too. A mere rearrangement does not."""
 
 
 @pytest.fixture
@@ -27,9 +34,17 @@ def brief(monkeypatch):
     monkeypatch.setattr(bench, "PERFT_DEPTH", 2)
 
 
+def test_the_chip_s_search_is_that_of_its_version():
+    twin, nodes = ready("twin", weights=NAMED_WEIGHTS["network"]), 0
+    for fen in POSITIONS:
+        using(twin, EVERY_TECHNIQUE, NETWORK.lazy_margin)
+        nodes += sum(search(twin, chess.Board(fen), depth).positions for depth in range(1, 11))
+    assert nodes == CHIP_SIGNATURES[SEARCH_VERSION]
+
+
 def test_the_signature_and_the_cycles_of_a_position():
     count = count_on_sim(DEFAULT, silent, depth=SIGNATURE_DEPTH)
-    assert count.nodes == SIGNATURES[SEARCH_VERSION]
+    assert count.nodes == SIGNATURE
     assert count.cycles_per_position < 11.5
     assert count.states.total() == count.cycles
     assert 0 < count.states["idle"] < count.cycles / 50
