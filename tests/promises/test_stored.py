@@ -1,44 +1,61 @@
 """Files that a release wrote are read whole, and mean what they meant."""
 
-import shutil
+import lzma
 from pathlib import Path
 
 import pytest
 
-from .recorders.program import report
-from .recorders.records import load
-from .recorders.shapes import losses, shape_of
-from .recorders.stored import evaluations, weights_in
+from bellrook.boards.bitstream.manifest import entries_in
+from bellrook.host import open_device
+from commands import bellrook
+
+STORED = Path(__file__).with_name("stored")
+
+SELF_PLAY = "--labeller", "twin", "--weights", "shannon"
 
 
-def test_weights_give_the_same_evaluations(release):
-    stored = load(release, "stored.json")
-    for name, scores in stored["scores"].items():
-        today = evaluations(weights_in(release, name), stored["fens"], stored["terms"])
-        for fen, old, new in zip(stored["fens"], scores, today, strict=True):
-            assert new == old, (name, fen)
+@pytest.fixture
+def stored(tmp_path, monkeypatch):
+    """Unpacks a file into the current folder, which is an empty one."""
+    monkeypatch.chdir(tmp_path)
+
+    def unpack(name):
+        Path(name).write_bytes(lzma.decompress((STORED / f"{name}.xz").read_bytes()))
+        return Path(name)
+
+    return unpack
 
 
-def test_a_file_of_positions_is_read_whole_and_left_as_it_was(release):
-    tune = load(release, "stored.json")["tune"]
-    shutil.copy(release / "positions.bin", ".")
-    old, new = tune["report"], report(*tune["line"].split())
-    assert Path("positions.bin").read_bytes() == (release / "positions.bin").read_bytes()
-    assert losses(shape_of(old), shape_of(new)) == []
-    for key in "trained", "held_out":
-        assert new[key] == old[key]
-    for key in "loss_before", "loss_floor":  # Neither depends on the fit.
-        assert new[key] == pytest.approx(old[key], rel=1e-6)
+@pytest.mark.parametrize("version", [1, 2])
+def test_a_weight_file_gives_the_scores_that_it_gave(stored, version):
+    """Between them, the positions use every entry of every piece-square table."""
+    rows = [line.split(";") for line in (STORED / "scores.txt").read_text().splitlines()]
+    expected = {row[0]: int(row[version]) for row in rows}
+    with open_device("twin", weights=stored(f"weights-{version}.json")) as engine:
+        assert {fen: engine.evaluate(fen).score for fen in expected} == expected
 
 
-@pytest.mark.long
-def test_a_file_of_positions_can_be_added_to(release):
-    tune, old = load(release, "stored.json")["tune"], (release / "positions.bin").read_bytes()
-    Path("positions.bin").write_bytes(old)
-    report(*tune["line"].split(), "--positions", tune["report"]["positions"] + 1)
-    new, last_game = Path("positions.bin").read_bytes(), old[-8:-4]
-    kept = len(old)
-    while old[kept - 8 : kept - 4] == last_game:  # That one is played again, by today's search.
-        kept -= 64
-    assert len(new) > len(old)
-    assert new[:kept] == old[:kept]
+def learnt_from(data, command, *arguments):
+    before = data.read_bytes()
+    report = bellrook(command, *SELF_PLAY, "--data", data, *arguments, "--json").json
+    assert data.read_bytes() == before
+    return report
+
+
+def test_tune_reads_its_file_of_positions(stored):
+    report = learnt_from(stored("tune-positions-1.bin"), "tune", "--depth", 2, "--positions", 1041)
+    assert (report["trained"], report["held_out"]) == (984, 57)
+    assert report["loss_before"] == pytest.approx(0.4414662)
+
+
+def test_train_reads_its_file_of_positions(stored):
+    arguments = "--depth", 1, "--positions", 20_000, "--epochs", 1
+    report = learnt_from(stored("train-positions-1.bin"), "train", *arguments)
+    assert (report["trained"], report["held_out"]) == (18_520, 1_480)
+
+
+def test_a_release_s_manifest_is_read(stored):
+    [entry] = entries_in(stored("manifest-1.json"))
+    assert (entry.file, entry.board) == ("bellrook-ulx3s-85f.bit", "ulx3s-85f")
+    assert (entry.build, entry.cores, entry.clock_hz, entry.baud) == (7, 5, 60_000_000, 3_000_000)
+    assert (entry.tools, entry.sha256) == (["Yosys 0.60"], "0" * 64)

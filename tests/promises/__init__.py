@@ -1,1 +1,0 @@
-"""Today's code against what each release did. docs/compatibility.md explains."""
