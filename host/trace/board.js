@@ -36,6 +36,7 @@ function drawBoard(scene) {
     add(svg, "text", { x: -2, y: 75 - 10 * line, class: "label" }, line + 1);
   }
   for (const square of squaresIn(scene.senders)) addSquare(svg, square, { class: "sender" });
+  for (const square of squaresIn(scene.changing)) addSquare(svg, square, { class: "changing" }, 0.45);
   for (const square of squaresIn(scene.danger)) {
     const [x, y] = centreOf(square);
     add(svg, "path", { d: `M${x - 4.85} ${y - 4.85}h2.4l-2.4 2.4z`, class: "danger" });

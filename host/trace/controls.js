@@ -38,9 +38,12 @@ function show(cycle) {
   updateAddress();
 }
 
+const nextStep = () => stepOf(current).last + 1;
+const previousStep = () => stepOf(Math.max(stepOf(current).first - 1, 0)).first;
+
 function setPlaying(playing) {
   clearInterval(player);
-  const advance = () => (current < lastCycle ? show(current + 1) : setPlaying(false));
+  const advance = () => (current < lastCycle ? show(nextStep()) : setPlaying(false));
   player = playing ? setInterval(advance, 1000 / speed) : null;
   byId("play").textContent = playing ? "Pause" : "Play";
   byId("speed").textContent = `Speed\n${speed}/s`;
@@ -57,10 +60,13 @@ function goTo(cycle) {
   show(cycle);
 }
 
-function goToMove(step) {
-  let cycle = current + step;
-  while (cycle > 1 && cycle < lastCycle && sceneOf(cycle).state !== "make") cycle += step;
-  goTo(cycle);
+// With no move left, it goes on to the end of the search, and does not go back at all.
+function goToMove(direction) {
+  for (let cycle = current + direction; 0 < cycle && cycle <= lastCycle; cycle += direction) {
+    const { state, move } = sceneOf(cycle);
+    if (state === "make" && move) return goTo(cycle);
+  }
+  goTo(direction > 0 ? lastCycle : current);
 }
 
 // Past the last such cycle, it starts again from the first.
@@ -77,8 +83,8 @@ function chooseTerm(term) {
 }
 
 const KEYS = {
-  arrowleft: () => goTo(current - 1),
-  arrowright: () => goTo(current + 1),
+  arrowleft: () => goTo(previousStep()),
+  arrowright: () => goTo(nextStep()),
   home: () => goTo(1),
   end: () => goTo(lastCycle),
   p: () => goToMove(-1),

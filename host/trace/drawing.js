@@ -10,6 +10,16 @@ function sceneOf(cycle) {
   return Object.fromEntries(fields.map((field, at) => [field, values[rows[cycle][at]]]));
 }
 
+// Cycles in a row that look the same, as those of a wait do, make one step. Gives its first and last.
+function stepOf(cycle) {
+  const { rows } = trace.scenes;
+  const isAlike = (other) => rows[other]?.join() === rows[cycle].join();
+  let [first, last] = [cycle, cycle];
+  while (isAlike(first - 1)) first--;
+  while (isAlike(last + 1)) last++;
+  return { first, last };
+}
+
 const SQUARES = [..."12345678"].flatMap((rank) => [..."abcdefgh"].map((file) => file + rank));
 const GLYPHS = { p: "♟", n: "♞", b: "♝", r: "♜", q: "♛", k: "♚" };
 

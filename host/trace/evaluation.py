@@ -91,7 +91,9 @@ def _by_network(cycle: Cycle, fast: dict[str, int], weigh: Signals) -> Evaluatio
         name: worth if board.color_at(chess.parse_square(name)) == view.root else -worth
         for name, worth in cycle.recording.worth_of_men(board.fen()).items()
     }
-    return Evaluation("All the terms count.", terms, sum(terms.values()), {}, men)
+    return Evaluation(
+        "The fast score and the network both count.", terms, sum(terms.values()), {}, men
+    )
 
 
 def evaluation(cycle: Cycle) -> Evaluation:
@@ -111,4 +113,5 @@ def evaluation(cycle: Cycle) -> Evaluation:
         return Evaluation("This chip has no slow terms.", fast, fast["pieces"], {})
     if cycle.state in ("attack", "recall") or cycle.next in ("recall", "weigh"):
         return Evaluation("Only the fast score is known so far.", fast, None, {})
-    return Evaluation("Far from the window, the slow terms are skipped.", fast, fast["pieces"], {})
+    note = f"Far from the window, {cycle.recording.slow_part} is skipped. The total is an estimate."
+    return Evaluation(note, fast, fast["pieces"], {})

@@ -2,6 +2,9 @@
 
 from typing import NamedTuple
 
+from .recording import Recording
+from .wording import side_name
+
 IDEA = (
     "This chip has a small circuit on each square. The pieces transmit, and an arbiter picks a "
     "victim that they hit, then an aggressor to take it. The chip makes that move, looks further, "
@@ -17,11 +20,19 @@ class Word(NamedTuple):
     meaning: str
 
 
-def words(side: str, foe: str) -> list[Word]:
-    """Scores are for ``side``. A phrase comes before any word within it."""
+def words(recording: Recording) -> list[Word]:
+    """Those that apply to the recording's chip. A phrase comes before any word within it."""
+    turn, absent = recording.board.turn, "slow terms" if recording.weights.network else "network"
+    fields = {"side": side_name(turn), "foe": side_name(not turn), "slow": recording.slow_part}
     return [
-        Word(name, pattern, meaning.format(side=side, foe=foe)) for name, pattern, meaning in _WORDS
+        Word(name, pattern, meaning.format(**fields))
+        for name, pattern, meaning in _WORDS
+        if name != absent
     ]
+
+
+def states(recording: Recording) -> dict[str, str]:
+    return {state: purpose.format(slow=recording.slow_part) for state, purpose in STATES.items()}
 
 
 _WORDS = (
@@ -38,6 +49,12 @@ _WORDS = (
         "knight's jump finds a knight, and so on.",
     ),
     ("arbiter", "arbiter", "The circuit that picks one of the marked squares."),
+    (
+        "core",
+        "cores?",
+        "One whole searching circuit. A chip may have several; this page shows one.",
+    ),
+    ("node", "nodes?", "A position that the search visits."),
     ("ply", "ply|plies", "One move by one side; also a level of the stack."),
     (
         "depth",
@@ -65,6 +82,12 @@ _WORDS = (
         "cannot matter.",
     ),
     (
+        "estimate",
+        "estimate",
+        "A score that rests on short cuts, such as moves or parts of a score that were skipped. A "
+        "full search to the same depth might find a higher score or a lower one.",
+    ),
+    (
         "cutoff",
         "cutoff",
         "One move is so good that the other side has no use for this position, so the rest are "
@@ -73,10 +96,14 @@ _WORDS = (
     (
         "static score",
         "static score",
-        "A position's worth without search: fast score and slow terms.",
+        "A position's value without search: the fast score plus {slow}.",
     ),
     ("fast score", "fast score", "The worth of the pieces on their squares. It costs no cycle."),
-    ("network", "network", "A neural network. It is the one slow term of a chip that has it."),
+    (
+        "network",
+        "network",
+        "A neural network, which corrects the fast score by what it has learnt.",
+    ),
     ("slow terms", "slow terms?", "The finer points, such as mobility. They cost a cycle or two."),
     ("evaluator", "evaluator", "The circuit that works out the static score."),
     ("stand pat", "stands pat", "To settle for the static score, and try no capture."),
@@ -135,8 +162,8 @@ STATES = {
     "decide": "see if the position needs a search",
     "recall": "look for a repetition",
     "resolve": "go on when there is no repetition",
-    "weigh": "weigh the slow terms",
-    "total": "add the slow terms",
+    "weigh": "work out {slow}",
+    "total": "add {slow}",
     "stand": "score, and maybe stand pat",
     "plan": "look for a short cut",
     "consult": "wait for the shared table",

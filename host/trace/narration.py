@@ -17,6 +17,7 @@ from .wording import (
     capital,
     counted,
     hint_name,
+    is_mate,
     listed,
     move_name,
     piece_on,
@@ -34,7 +35,7 @@ class _Narrator:
         self.cycle, self.now, self.then, self.next = cycle, cycle.now, cycle.then, cycle.next
         self.here, self.board, self.view = cycle.here, cycle.here.board, cycle.view(cycle.here)
         self.mover, self.foe = side_name(self.board.turn), side_name(not self.board.turn)
-        self.techniques = cycle.recording.techniques
+        self.techniques, self.slow_part = cycle.recording.techniques, cycle.recording.slow_part
 
     @property
     def last_move(self) -> str:
@@ -103,12 +104,15 @@ class _Narrator:
     def resolve(self) -> str:
         fast = f"fast score, {self.view.score(self.now['static'])},"
         if self.next in ("weigh", *SUMMING):
-            return f"The {fast} is in or near the window, so the slow terms are worth adding."
+            return f"The {fast} is in or near the window, so {self.slow_part} is worth adding."
         if self.cycle.may_stand_pat:
             picked = f"The captures may do better. {self._pick()}"
-            far = " is far from the window, so the slow terms are skipped"
-            far = far if self.cycle.recording.terms else " is all that this chip computes"
-            return f"The {fast}{far}. {self._standing() if self.cycle.leaves else picked}"
+            if self.cycle.recording.terms:
+                why = "is far from the window, so it will do as an estimate"
+                why += f", without {self.slow_part}"
+            else:
+                why = "is all that this chip computes"
+            return f"The {fast} {why}. {self._standing() if self.cycle.leaves else picked}"
         if self.cycle.leaves:
             return (
                 f"{self.foe} has already found a mate as quick as any from here could be, "
@@ -136,9 +140,8 @@ class _Narrator:
 
     def total(self) -> str:
         slow, static = self.view.figure(self.now["slow_score"]), self.then["static"]
-        return (
-            f"The slow terms add {slow}, which makes a static score of {self.view.score(static)}."
-        )
+        adds = "The network adds" if self.cycle.recording.weights.network else "The slow terms add"
+        return f"{adds} {slow}, which makes a static score of {self.view.score(static)}."
 
     def stand(self) -> str:
         if self.cycle.leaves or self.cycle.stands_pat:
@@ -154,7 +157,7 @@ class _Narrator:
         if self.now["pruned"]:
             return self._pruned()
         if self.next == "consult":
-            return "This position matters enough to ask the table that all cores share about it."
+            return "This position matters enough to be looked up in the table that all cores share."
         if self.next == "null":
             return (
                 f"{self.mover}'s static score already reaches {self.view.ceiling}, "
@@ -169,7 +172,7 @@ class _Narrator:
     def consult(self) -> str:
         if self.next == "plan":
             return "The shared table's answer has come."
-        return "The chip waits for the shared table, which lies in a memory outside the core."
+        return "The shared table is in a memory outside the core, so the core waits for its answer."
 
     def _pruned(self) -> str:
         best, beta, depth = self.then["best"], self.now["beta"], self.now["depth"]
@@ -183,9 +186,10 @@ class _Narrator:
                 f"The static score, {self.view.score(best)}, is so far past {self.view.ceiling} "
                 "that it is not expected to come back. This position is left unsearched."
             )
+        bound = self.view.bound(best, upper=best < beta)
         return (
-            f"The table has a bound for this position, {self.view.bound(best, upper=best < beta)}. "
-            "That puts it outside the window, so it is not searched again."
+            f"The table has an estimate for this position, {bound}. "
+            "That is outside the window, so the position is not searched again."
         )
 
     def _captures_first(self) -> str:
@@ -397,10 +401,9 @@ class _Narrator:
             scores = " It scores 0.00." * (self.here.ending != Ending.CHECKMATE)
             return f"The search is over. {why_it_ends(self.here)}{scores}"
         assert self.here.best
-        return (
-            f"The search is over. The best move is {move_name(self.board, self.here.best)}, "
-            f"which scores {self.view.score(self.now['best'])}."
-        )
+        move, best = move_name(self.board, self.here.best), self.now["best"]
+        scoring = self.view.scoring(best, estimate=self.cycle.took_short_cut and not is_mate(best))
+        return f"The search is over. The best move is {move}, {scoring}."
 
 
 def narrate(cycle: Cycle) -> str:

@@ -2,6 +2,7 @@
 
 import html
 import json
+import re
 from collections.abc import Iterable
 from dataclasses import asdict
 from pathlib import Path
@@ -39,8 +40,8 @@ def page_text(recording: Recording) -> str:
     trace = {
         "scenes": _packed([opening(recording), *scenes]),
         "rootMoves": [asdict(move) for move in moves],
-        "words": glossary.words(side, foe),
-        "states": glossary.STATES,
+        "words": glossary.words(recording),
+        "states": glossary.states(recording),
         "terms": {term: glossary.TERMS[term] for term in ("pieces", *recording.terms)},
         "mappedTerms": [term for term in recording.terms if term in CELLS],
         "hasNetwork": bool(recording.weights.network),
@@ -53,6 +54,6 @@ def page_text(recording: Recording) -> str:
         foe=foe,
         fen=html.escape(recording.board.fen()),
         depth=counted(recording.depth, "ply", "plies"),
-        summary=html.escape(recording.summary),
+        summary=re.sub(r"--[\w-]+", r"<code>\g<0></code>", html.escape(recording.summary)),
         summary_class="cut" if recording.score is None else "whole",
     )

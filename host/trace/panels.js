@@ -18,8 +18,9 @@ function addDefinition(list, [name, , meaning]) {
 // Each of the glossary's words in the sentence is explained below it.
 function drawSentence(cycle, { state, sentence }) {
   const [text, list, used] = [byId("sentence"), byId("words"), new Set()];
-  const place = `Cycle ${count(cycle)} of ${count(lastCycle)}`;
-  byId("cycle").textContent = cycle ? place : "The idea";
+  const { first, last } = stepOf(cycle);
+  const place = first < last ? `Cycles ${count(first)} to ${count(last)}` : `Cycle ${count(cycle)}`;
+  byId("cycle").textContent = cycle ? `${place} of ${count(lastCycle)}` : "The idea";
   byId("state").textContent = state;
   byId("purpose").textContent = trace.states[state] ?? "";
   byId("doing").hidden = !state;
@@ -51,14 +52,15 @@ function drawStack({ stack }) {
 }
 
 function drawController({ state }) {
-  for (const row of byId("states").children) {
-    row.classList.toggle("current", row.dataset.state === state);
+  for (const item of byId("states").children) {
+    item.classList.toggle("current", item.textContent === state);
   }
 }
 
 function drawRootMoves(cycle) {
   const list = byId("root-moves");
   const best = trace.rootMoves.findLast((move) => move.became_best && move.last <= cycle);
+  byId("best").textContent = best ? `${best.label} (${best.verdict})` : "none yet";
   trace.rootMoves.forEach((move, at) => {
     const item = list.children[at];
     const isCurrent = move.first <= cycle && cycle <= (move.last ?? lastCycle);
@@ -102,8 +104,8 @@ function drawHeat({ heat, men, pieces }, chosen) {
   }
   drawPieces(svg, pieces, 2.2);
   const shown = Object.keys(heat).length ? `${chosen ?? "the underlined terms"}: ${pawns(sum)}` : "";
-  const worth = Object.keys(men).length ? "what each man is worth" : "";
-  byId("mapped").textContent = shown || worth || "no slow term counts here";
+  const worth = Object.keys(men).length ? "what each piece adds, by itself" : "";
+  byId("mapped").textContent = shown || worth || "empty, unless the whole score counts";
 }
 
 // The parts that every cycle shares. `goTo` and `choose` take a cycle and a term.
@@ -114,9 +116,8 @@ function buildPanels(goTo, choose) {
     add(item, "button", {}, move.verdict).onclick = () => goTo(move.last ?? lastCycle);
   }
   for (const [state, purpose] of Object.entries(trace.states)) {
-    const row = add(byId("states"), "tr", { "data-state": state });
-    add(row, "th", {}, state);
-    add(row, "td", {}, purpose);
+    add(byId("states"), "li", { title: `To ${purpose}` }, state);
+    addDefinition(byId("purposes"), [state, null, `To ${purpose}.`]);
   }
   for (const [term, meaning] of Object.entries(trace.terms)) {
     const row = add(byId("terms"), "tr", { "data-term": term });
@@ -130,7 +131,7 @@ function buildPanels(goTo, choose) {
   }
   const inOrder = [...trace.words].sort(([one], [other]) => one.localeCompare(other));
   for (const word of inOrder) addDefinition(byId("glossary"), word);
-  byId("root").hidden = !trace.rootMoves.length;
+  byId("root").hidden = byId("leader").hidden = !trace.rootMoves.length;
   byId("map").hidden = byId("next-score").hidden = !trace.mappedTerms.length && !trace.hasNetwork;
   byId(trace.hasNetwork ? "about-terms" : "about-men").hidden = true;
 }

@@ -27,7 +27,8 @@ class Picture(NamedTuple):
     """``pieces`` has a FEN's letter or a dot for each square, from a1.
 
     Each field from ``senders`` to ``choice`` is a run of squares' names, and each later one a run
-    of lines, such as ``a1a8``. The ``idle_signals`` are there, but have no effect.
+    of lines, such as ``a1a8``. The ``idle_signals`` are there, but have no effect. The ``changing``
+    squares are those that this cycle changes, of a move that takes two cycles.
     """
 
     pieces: str
@@ -36,6 +37,7 @@ class Picture(NamedTuple):
     victims: str = ""
     targets: str = ""
     aggressors: str = ""
+    changing: str = ""
     choice: str = ""
     signals: str = ""
     idle_signals: str = ""
@@ -157,6 +159,15 @@ def _pending(cycle: Cycle) -> int:
     return cycle.now["pending"] if _choice(cycle) else 0
 
 
+def _changing(cycle: Cycle) -> list[chess.Square]:
+    """Castling and en passant take two cycles each way, with no legal position in between."""
+    if cycle.state != "make_extra" and "unmake_extra" not in (cycle.state, cycle.before):
+        return []
+    before, after = pieces_in(cycle.now), pieces_in(cycle.then)
+    changed = (square for square in chess.SQUARES if before[square] != after[square])
+    return sorted(changed, key=lambda square: before[square] == ".")
+
+
 def _arrows(cycle: Cycle) -> tuple[str, str]:
     """The move that is made, taken back or hinted at; and a new best move of the root."""
     now, root = cycle.now, cycle.plies[0]
@@ -167,6 +178,8 @@ def _arrows(cycle: Cycle) -> tuple[str, str]:
         return "", best
     if cycle.state == "unmake" and now["last_placed"]:
         return _line(cycle.parent.tried[-1].to_square, cycle.parent.tried[-1].from_square), ""
+    if len(changing := _changing(cycle)) == 2 and not cycle.here.board.chess960:
+        return _line(*changing), ""  # The castling rook, from its square to an empty one.
     if cycle.state == "make" and now["placed"]:
         return cycle.here.tried[-1].uci()[:4], ""
     return cycle.here.hint.uci() if cycle.state == "hint" and cycle.here.hint else "", ""
@@ -184,6 +197,7 @@ def picture(cycle: Cycle) -> Picture:
         names(pending & occupied & ~now["own"]),
         names(pending & ~occupied),
         names(pending & now["own"]),
+        names(int(chess.SquareSet(_changing(cycle)))),
         names(_choice(cycle)),
         *(_signals(cycle) if senders else ("", "")),
         *_arrows(cycle),

@@ -25,7 +25,9 @@ from bellrook.sim.reference.evaluation import worth_of_men
 from bellrook.sim.simulator.compiled import CompiledChip
 from bellrook.sim.simulator.signals import STATES
 
-from .wording import View, counted
+from .wording import View, counted, is_mate
+
+MOST_CYCLES = 50_000
 
 Signals = dict[str, int]
 """One cycle of ``PROBES``, by name."""
@@ -57,6 +59,11 @@ class Recording:
     def length(self) -> int:
         return len(self.cycles) - 1
 
+    @property
+    def slow_part(self) -> str:
+        """What the page calls that which is added to the fast score."""
+        return "the network's score" if self.weights.network else "the slow terms' score"
+
     @cached_property
     def worth_of_men(self) -> Callable[[str], dict[str, int]]:
         """By a position's FEN. Every cycle asks, so the answers are kept."""
@@ -65,15 +72,19 @@ class Recording:
     @property
     def summary(self) -> str:
         if self.score is None:
-            return f"The trace was cut at {self.length:,} cycles, before the search ended."
+            more = f"a larger --max-cycles (up to {MOST_CYCLES:,}) or "
+            cure = f"{more if self.length < MOST_CYCLES else ''}a smaller --depth"
+            cut = f"The trace was cut at {counted(self.length, 'cycle')}."
+            return f"{cut} To see the search end, trace again with {cure}."
         if self.best_move is None:
             draw = "stalemate" if self.board.is_stalemate() else "a draw"
             ending = draw if self.score.mate is None else "checkmate"
             return f"It found in {self.length:,} cycles that the game is over: {ending}."
-        move, positions = self.board.san(self.best_move), self.cycles[-1]["positions"]
-        score = View(self.board.turn, self.board.turn).score(self.cycles[-1]["best"])
-        work = f"{self.length:,} cycles and {counted(positions, 'position')}"
-        return f"It found {move} ({score}) in {work}."
+        best, nodes = self.cycles[-1]["best"], self.cycles[-1]["positions"]
+        score = View(self.board.turn, self.board.turn).score(best)
+        verdict = score if is_mate(best) else f"an estimated {score}"
+        work = f"{self.length:,} cycles and {counted(nodes, 'node')}"
+        return f"It found {self.board.san(self.best_move)} ({verdict}) in {work}."
 
 
 class _TappedPort(SimPort):

@@ -46,6 +46,8 @@ class Ply:
         A scan has sought more than the captures and promotions that ``attack`` found.
     hint, hash_move
         The hint that is being checked; the table's, once it has been.
+    estimated
+        The score so far rests on a short cut, here or in the search of a move.
     attack, decide, weigh
         The signals of those cycles, which hold the evaluation. The last may be ``decide`` too.
     """
@@ -60,6 +62,7 @@ class Ply:
     hint: chess.Move | None = None
     hash_move: chess.Move | None = None
     ending: Ending | None = None
+    estimated: bool = False
     attack: Signals | None = None
     decide: Signals | None = None
     weigh: Signals | None = None
@@ -142,6 +145,31 @@ class Cycle:
         """While a move is reviewed or taken back: it beats the chip's alpha where it was made."""
         return bool(self.now["legal"]) and self.now["best"] < self.now["beta"]
 
+    @cached_property
+    def took_short_cut(self) -> bool:
+        """As the position is left: a full search to the depth asked for might score it otherwise.
+
+        That is so if a move was pruned, a depth was changed or a slow score was skipped.
+        """
+        ply, now = self.here, self.now
+        if ply.ending:
+            return False
+        full_depth = max(self.recording.depth - (len(self.plies) - 1), 0)
+        if ply.estimated or now["depth"] != full_depth:
+            return True
+        if now["best"] >= now["beta"] or self.at_stack_end:
+            return False
+        return not set(_moves_due(ply.board, full_depth)) <= set(ply.tried)
+
+
+def _moves_due(board: chess.Board, depth: int) -> Iterator[chess.Move]:
+    """The moves that a search without pruning tries, unless one of them gives a cutoff."""
+    all_due = depth or board.is_check()
+    for move in board.legal_moves:
+        noisy = move.promotion == chess.QUEEN if move.promotion else board.is_capture(move)
+        if all_due or noisy:
+            yield move
+
 
 def move_in(signals: Signals, board: chess.Board) -> chess.Move:
     """The generator's move."""
@@ -175,6 +203,15 @@ def _ending(cycle: Cycle, ply: Ply) -> Ending | None:
     return Ending.CHECKMATE if runs_out and checked and not ply.moved else ply.ending
 
 
+def _takes_short_cut(cycle: Cycle) -> bool:
+    """This cycle prunes the position, or lets the fast score serve as its static score."""
+    if cycle.state == "plan":
+        return bool(cycle.now["pruned"])
+    if cycle.state not in ("decide", "resolve") or cycle.next in ("recall", "weigh", *SUMMING):
+        return False
+    return cycle.may_stand_pat and bool(cycle.recording.terms)
+
+
 def _stay(cycle: Cycle) -> Ply:
     """The position on top of the stack, with what this cycle adds."""
     now, then, ply = cycle.now, cycle.then, replace(cycle.here, signals=cycle.then)
@@ -182,6 +219,8 @@ def _stay(cycle: Cycle) -> Ply:
         ply = replace(ply, hint=None)
     if cycle.next in SUMMING:
         ply = replace(ply, weigh=now | {"slow_score": then["slow_score"]})
+    if _takes_short_cut(cycle):
+        ply = replace(ply, estimated=True)
     match cycle.state:
         case "danger":  # A position that is searched again starts afresh.
             return Ply(ply.board, then)
@@ -204,8 +243,14 @@ def _stay(cycle: Cycle) -> Ply:
 def _come_back(cycle: Cycle) -> Ply:
     """The parent, once it has its move's score."""
     ply = replace(cycle.parent, signals=cycle.then)
-    if (move := ply.tried[-1]) and cycle.now["legal"]:
-        ply = replace(ply, moved=True, best=move if cycle.beats_alpha else ply.best)
+    move, cutoff = ply.tried[-1], cycle.now["refutes"]
+    if move and cycle.now["legal"]:
+        # A cutoff's score is that move's alone, whatever was found before it.
+        estimated = cycle.took_short_cut or (ply.estimated and not cutoff)
+        best = move if cycle.beats_alpha else ply.best
+        ply = replace(ply, moved=True, best=best, estimated=estimated)
+    elif cutoff:  # By the null move.
+        ply = replace(ply, estimated=True)
     return replace(ply, ending=_ending(cycle, ply))
 
 

@@ -3,7 +3,7 @@
 from bellrook.host.control.results import Score
 
 from .replay import Cycle, Ending, Ply
-from .wording import capital, move_name, side_name
+from .wording import capital, is_mate, move_name, side_name
 
 REASONS = {
     Ending.CHECKMATE: "{side} has no legal move, and is in check",
@@ -34,19 +34,28 @@ def _is_exact(cycle: Cycle) -> bool:
     return bool(cycle.here.ending) or (cycle.beats_alpha and not cycle.now["refutes"])
 
 
+def _is_estimate(cycle: Cycle) -> bool:
+    """A mate that the search has forced is certain, whatever else was left out."""
+    value = -cycle.now["best"]
+    is_forced = _is_exact(cycle) or cycle.beats_alpha == (value > 0)
+    return cycle.took_short_cut and not (is_forced and is_mate(value))
+
+
 def _result(cycle: Cycle) -> str:
     view, value = cycle.view(cycle.parent), -cycle.now["best"]
     if cycle.here.ending:
         return f", which is {cycle.here.ending.value}. That scores {view.score(value)}."
     if _is_exact(cycle):
-        return f", which scores {view.score(value)}."
+        return f", {view.scoring(value, estimate=_is_estimate(cycle))}."
     shallow = cycle.now["depth"] < cycle.parent.signals["depth"] - 1
     search = "A shallower search" if shallow else "Its search"
-    return f". {search} gave only a bound, {view.bound(value, upper=not cycle.beats_alpha)}."
+    kind = "an estimate" if _is_estimate(cycle) else "a bound"
+    return f". {search} gave only {kind}, {view.bound(value, upper=not cycle.beats_alpha)}."
 
 
 def _consequence(cycle: Cycle) -> str:
     parent, view = cycle.parent, cycle.view(cycle.parent)
+    is_ = "seems" if _is_estimate(cycle) else "is"
     if cycle.now["refutes"]:
         return f"That reaches {view.ceiling}, so no other move is needed here: a cutoff."
     if cycle.beats_alpha:
@@ -55,9 +64,9 @@ def _consequence(cycle: Cycle) -> str:
     elif parent.best:
         whom = "It" if view.sign > 0 else f"For {side_name(view.mover)} it"
         best = move_name(parent.board, parent.best)
-        verdict = f"{whom} is no better than the best so far, {best}."
+        verdict = f"{whom} {is_} no better than the best so far, {best}."
     else:
-        verdict = f"That does not get {view.past_floor}, so the move is of no use."
+        verdict = f"That does not get {view.past_floor}, so the move {is_} of no use."
     return f"{verdict} {what_is_left(cycle, parent)}"
 
 
@@ -89,5 +98,7 @@ def in_brief(cycle: Cycle) -> str:
         return "legal"
     mate = Score.from_chip(value).mate
     if mate is None:
-        return ("" if _is_exact(cycle) else "\u2264 ") + cycle.view(cycle.parent).figure(value)
-    return str(Score(mate=mate)) if _is_exact(cycle) else "no better"
+        verdict = ("" if _is_exact(cycle) else "\u2264 ") + cycle.view(cycle.parent).figure(value)
+    else:
+        verdict = str(Score(mate=mate)) if _is_exact(cycle) else "no better"
+    return f"est. {verdict}" if _is_estimate(cycle) else verdict

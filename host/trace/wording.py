@@ -19,6 +19,10 @@ def pawns(centipawns: int) -> str:
     return f"{centipawns / 100:+.2f}" if centipawns else "0.00"
 
 
+def is_mate(value: int) -> bool:
+    return Score.from_chip(value).mate is not None
+
+
 @dataclass(frozen=True)
 class View:
     """Words the scores of the ``mover``, for a reader who takes the ``root`` side's part."""
@@ -51,12 +55,15 @@ class View:
         return f"mate in {abs(mate)} by {side_name(self.mover == (value > 0))}"
 
     def score(self, value: int) -> str:
-        is_mate = Score.from_chip(value).mate is not None
-        return self.figure(value) + ("" if is_mate else f" for {side_name(self.root)}")
+        return self.figure(value) + ("" if is_mate(value) else f" for {side_name(self.root)}")
+
+    def scoring(self, value: int, *, estimate: bool) -> str:
+        """A clause to follow the name of a move."""
+        return f"{'with an estimate of' if estimate else 'which scores'} {self.score(value)}"
 
     def bound(self, value: int, *, upper: bool) -> str:
         """The mover gets no more than ``value`` if ``upper``, and otherwise no less."""
-        if Score.from_chip(value).mate is None:
+        if not is_mate(value):
             return f"at {'most' if upper == (self.sign > 0) else 'least'} {self.score(value)}"
         is_forced = upper == (value < 0)
         return f"{self.figure(value)} or sooner" if is_forced else f"at best {self.figure(value)}"

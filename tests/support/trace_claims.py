@@ -286,7 +286,7 @@ CLAIMS = {
     rf"fast score, {SCORE}": lambda step, *score: (
         for_the_root(step, *score) == true_terms(step)["pieces"]
     ),
-    rf"add {FIGURE}, which makes a static score of {SCORE}": lambda step, slow, *score: (
+    rf"adds? {FIGURE}, which makes a static score of {SCORE}": lambda step, slow, *score: (
         for_the_root(step, *score)
         == sum(true_terms(step).values())
         == true_terms(step)["pieces"] + round(100 * float(slow))
@@ -297,7 +297,9 @@ CLAIMS = {
     ),
     r"stands pat": lambda step: not step.board.is_check() and step.signals["depth"] == 0,
     r"null move is loaded": lambda step: not step.board.is_check(),
-    r"no killer to try, but": lambda step: not any(step.scene.picture[1:9][at] for at in (0, 3, 6)),
+    r"no killer to try, but": lambda step: (
+        not (step.scene.picture.senders or step.scene.picture.targets or step.scene.picture.signals)
+    ),
     r"dimmed signals": lambda step: (
         step.scene.picture.idle_signals and not step.scene.picture.signals
     ),

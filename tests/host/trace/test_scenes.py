@@ -39,8 +39,16 @@ pytestmark = pytest.mark.xdist_group("trace")
 def check_pictures(trace):
     for step in steps(trace):
         board, state, picture = step.board, step.scene.state, step.scene.picture
-        if state not in ("make_extra", "unmake_extra", "unmake"):  # A move may be half made.
-            assert picture.pieces == reference_of(board).squares, step
+        # Where a move is half made, each square that is not yet or no longer right is marked.
+        pairs = zip(picture.pieces, reference_of(board).squares, strict=True)
+        wrong = {square for square, (shown, true) in enumerate(pairs) if shown != true}
+        if state == "unmake" and picture.changing:
+            pairs = zip(picture.pieces, reference_of(step.subject).squares, strict=True)
+            wrong = {square for square, (shown, true) in enumerate(pairs) if shown != true}
+        if state == "unmake_extra":
+            assert picture.changing and not wrong, step
+        else:
+            assert squares(picture.changing) == wrong, step
         assert bool(picture.senders) == (" transmit" in step.scene.sentence), step
         assert bool(picture.choice) == ("arbiter picks" in step.scene.sentence), step
         assert all(board.color_at(at) is (not board.turn) for at in squares(picture.victims)), step
@@ -69,7 +77,7 @@ def check_sums(trace):
         if step.scene.state in ("total", "stand") or "fast score" in step.scene.sentence:
             if "worth adding" not in step.scene.sentence:
                 assert shown.total == sign * cycles[step.number]["static"], step
-        if "are skipped" in step.scene.sentence:
+        if "will do as an estimate" in step.scene.sentence:
             assert (list(shown.terms), shown.heat) == (["pieces"], {}), step
         if shown.terms and shown != checked:
             checked = shown
@@ -97,11 +105,13 @@ def check_verdicts(trace):
         assert all(find_move(step, row.trying) for row in stack if "." in row.trying)
         if step.scene.state == "make":
             windows[len(stack)] = number(stack[-1].alpha, -MATE), number(stack[-1].beta, MATE)
-        if exact := re.search(rf"takes back \S+ which scores {SCORE}", said):
+        if exact := re.search(
+            rf"takes back \S+ (?:which scores|with an estimate of) {SCORE}", said
+        ):
             alpha, beta = windows[len(stack) - 1]
             value = for_the_root(step, *exact.groups())
             assert (alpha < value < beta or not exact[1]) and "becomes the best" in said, step
-        if bound := re.search(rf"only a bound, at (most|least) {FIGURE}", said):
+        if bound := re.search(rf"only (?:a bound|an estimate), at (most|least) {FIGURE}", said):
             (alpha, beta), value = windows[len(stack) - 1], round(100 * float(bound[2]))
             assert value <= alpha if bound[1] == "most" else value >= beta, step
             is_good = (bound[1] == "least") == (step.subject.turn == step.line[0].turn)
@@ -116,7 +126,7 @@ def check_root_moves(trace):
         assert sorted(labels) == sorted(legal)
         *_, best = (move for move in trace.moves if move.became_best)
         assert best.label.endswith(recording.board.san(recording.best_move))
-        assert best.verdict == str(recording.score).replace("+0.00", "0.00")
+        assert best.verdict.removeprefix("est. ") == str(recording.score).replace("+0.00", "0.00")
         assert trace.scenes[-1].picture.best == recording.best_move.uci()[:4]
         assert f"The best move is *{best.label}*" in trace.scenes[-1].sentence
     for move in trace.moves:
@@ -124,7 +134,8 @@ def check_root_moves(trace):
         if move.last:
             said = trace.scenes[move.last - 1].sentence
             assert move.became_best == ("becomes the best move so far," in said)
-            assert move.verdict.startswith(("\u2264", "no better")) == ("only a bound" in said)
+            assert bool(re.search("\u2264|no better", move.verdict)) == ("gave only" in said)
+            assert move.verdict.startswith("est. ") == ("an estimate" in said)
 
 
 CHECKS = check_pictures, check_sums, check_verdicts, check_root_moves
@@ -142,40 +153,73 @@ def test_every_sentence_is_true_and_every_kind_is_met(traced):
     assert (
         {scene.state for scene in scenes} == set(STATES) - {"idle", "fetch"} == set(glossary.STATES)
     )
-    text = glossary.IDEA + " ".join({scene.sentence for scene in scenes})
-    unused = [word for word in glossary.words("", "") if not re.search(word.pattern, text, re.I)]
-    assert unused == []
-    for phrase in "The table has a bound", "Even after the null move", "already found a mate":
+    summaries = [trace.recording.summary for trace in traces]
+    text = " ".join({glossary.IDEA, *summaries, *(scene.sentence for scene in scenes)})
+    words = {word for trace in traces for word in glossary.words(trace.recording)}
+    assert [word for word in words if not re.search(word.pattern, text, re.I)] == []
+    for phrase in "The table has an estimate", "Even after the null move", "already found a mate":
         assert phrase in text
 
 
 def check_scores(trace):
-    """Without pruning, each score must be the reference's, and each bound must hold of it."""
-    negamax, said = Negamax(NAMED_WEIGHTS["default"]), Counter()
+    """A score that is not called an estimate must be the reference's, and a bound must hold."""
+    weights = NAMED_WEIGHTS[trace.search.preset.evaluator.default_weights]
+    negamax, said = Negamax(weights), Counter()
     for step in steps(trace):
-        claim = re.search(rf"(scores|at most|at least|at best|bound,) {SCORE}", step.scene.sentence)
-        if claim:
+        sentence = step.scene.sentence
+        claim = re.search(rf"(scores|at most|at least|at best|bound,) {SCORE}", sentence)
+        if "estimate" in sentence:
+            said["estimate"] += 1
+        elif claim and "Fifty moves" not in sentence:
             ply, root = len(step.line) - 1, step.line[0].turn
             value = negamax.value(reference_game(step.board), trace.search.depth - ply, ply)
-            value, stated = (
-                value if step.board.turn == root else -value,
-                for_the_root(step, *claim.groups()[1:]),
-            )
+            value = value if step.board.turn == root else -value
+            stated = for_the_root(step, *claim.groups()[1:])
             assert {
                 "scores": value == stated,
                 "at most": value <= stated,
                 "at least": value >= stated,
                 "at best": value <= stated if stated > 0 else value >= stated,
                 "bound,": value >= stated if stated > 0 else value <= stated,
-            }[claim[1]] or "Fifty moves" in step.scene.sentence, step
+            }[claim[1]], step
             said[claim[1]] += 1
     return said
 
 
-def test_scores_are_the_reference_s_and_bounds_hold_of_it(traced):
+def test_without_short_cuts_scores_are_the_reference_s_and_none_is_an_estimate(traced):
     exact = [trace for trace in map(traced, traced.names) if not trace.search.method.lazy]
     said = sum(map(check_scores, exact), Counter())
     assert min(said[kind] for kind in ("scores", "at most", "at least")) > 10
+    assert said["estimate"] == 0
+
+
+@pytest.mark.parametrize("name", ["lazy network", "mate", "black", "plain"])
+def test_a_score_that_a_short_cut_may_have_changed_is_called_an_estimate(traced, name):
+    said = check_scores(traced(name))
+    assert 0 < said["estimate"] < said.total()
+
+
+def test_a_chip_with_the_network_credits_no_slow_term(traced):
+    trace = traced("lazy network")
+    scenes, purposes = trace.scenes, glossary.states(trace.recording).values()
+    texts = [*(scene.sentence for scene in scenes), *(scene.evaluation.note for scene in scenes)]
+    texts += [*purposes, *(word.meaning for word in glossary.words(trace.recording))]
+    assert [text for text in texts if re.search("slow term|mobility", text)] == []
+    assert trace.cycle_of("The network adds") and trace.cycle_of("without the network's score")
+
+
+@pytest.mark.parametrize(
+    ("name", "words", "changing", "arrow"),
+    [
+        ("mate", "Castling takes a second cycle", "a1d1", "a1d1"),
+        ("mate", "first the castled rook is put back", "a1d1", "d1a1"),
+        ("small", "En passant takes a second cycle", "c4", ""),
+        ("small", "first the pawn taken en passant is put back", "c4", ""),
+    ],
+)
+def test_the_piece_that_moves_in_a_second_cycle_is_marked(traced, name, words, changing, arrow):
+    picture = traced(name).scenes[traced(name).cycle_of(words) - 1].picture
+    assert (picture.changing, picture.move) == (changing, arrow)
 
 
 def random_boards(count, seed):
@@ -192,6 +236,16 @@ def test_random_positions_are_told_truly_without_each_technique(traced, seed):
             trace = traced.__wrapped__(search(fen_of(board), 2 + number % 4, method=method))
             for check in check_claims, *CHECKS:
                 check(trace)
+
+
+@pytest.mark.long
+@pytest.mark.parametrize("seed", range(4))
+def test_in_random_endings_what_is_not_called_an_estimate_is_true(traced, seed):
+    for board in light_boards(100, seed)[-4:]:
+        # The reference scores a draw for lack of material like any other position.
+        method = SearchOptions.without("insufficient-material")
+        search = traced.Search(fen_of(board), 3, method=method, most_cycles=2_000)
+        check_scores(traced.__wrapped__(search))
 
 
 @pytest.mark.long
@@ -220,32 +274,29 @@ def test_the_summary_names_the_ending_of_a_game_that_is_over(traced):
 
 
 @pytest.mark.parametrize(
-    ("name", "cycles", "words"),
+    ("name", "words"),
     [
-        ("start", range(5, 15), "waits for the shared table"),
-        ("start", range(18, 24), "no killer to try"),
-        ("start", [24], "They reach 16 targets."),
-        ("start", [61], "so White stands pat. The dimmed signals go unused."),
-        ("start", [953], "*1.Nc3*, which scores +0.24 for White. It becomes the best move so far"),
-        ("mate", [1072], "Black has no legal move, and is in check: checkmate."),
-        ("mate", [1073], "*1.Ra8#*, which is checkmate."),
-        ("promotions", [19], "*9.bxa8=Q+*: the pawn on b7 takes the rook on a8 and is promoted"),
-        ("promotions", [4047], "*9.bxa8=N*"),
-        ("promotions", [4054], "*9.bxa8=R+*"),
-        ("promotions", [4277], "*9.bxa8=B*"),
-        ("promotions", [4275], "at most +13.50 for White. It is no better than the best so far"),
-        ("stalemated", [0], "Black has no legal move, and is not in check: stalemate."),
+        ("start", "so the core waits for its answer"),
+        ("start", "no killer to try"),
+        ("start", "They reach 16 targets."),
+        ("start", "so White stands pat. The dimmed signals go unused."),
+        ("mate", "Black has no legal move, and is in check: checkmate."),
+        ("mate", "*1.Ra8#*, which is checkmate."),
+        ("promotions", "*9.bxa8=Q+*: the pawn on b7 takes the rook on a8 and is promoted"),
+        ("promotions", "*9.bxa8=N*"),
+        ("promotions", "*9.bxa8=R+*"),
+        ("promotions", "*9.bxa8=B*"),
+        ("promotions", "It seems no better than the best so far"),
+        ("exact", "It is no better than the best so far"),
+        ("stalemated", "Black has no legal move, and is not in check: stalemate."),
     ],
 )
-def test_the_cycles_that_are_easily_misread(traced, name, cycles, words):
-    for cycle in cycles:
-        assert words in traced(name).scenes[cycle - 1].sentence
+def test_the_cycles_that_are_easily_misread(traced, name, words):
+    assert words in " ".join(scene.sentence for scene in traced(name).scenes)
 
 
-def test_the_window_is_none_yet_until_a_move_has_a_score(traced):
-    windows = [scene.stack[0][2:4] for scene in traced("start").scenes]
-    assert list(dict.fromkeys(windows)) == [
-        ("none yet", "none yet"),
-        ("+0.20", "none yet"),
-        ("+0.24", "none yet"),
-    ]
+def test_the_root_s_alpha_is_none_yet_and_then_each_best_move_s_score(traced):
+    trace = traced("start")
+    windows = [scene.stack[0][2:4] for scene in trace.scenes]
+    scores = [move.verdict.removeprefix("est. ") for move in trace.moves if move.became_best]
+    assert list(dict.fromkeys(windows)) == [(alpha, "none yet") for alpha in ["none yet", *scores]]

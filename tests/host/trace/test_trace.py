@@ -1,6 +1,7 @@
 """``bellrook trace``: the recording, the command and the waveform."""
 
 import re
+from dataclasses import replace
 
 import chess
 import pytest
@@ -9,7 +10,7 @@ from vcd.reader import TokenKind, tokenize
 from bellrook.hdl.presets import DEFAULT
 from bellrook.hdl.progress import silent
 from bellrook.host.control.options import FULL_STRENGTH
-from bellrook.host.trace.recording import record, state_of
+from bellrook.host.trace.recording import MOST_CYCLES, record, state_of
 from bellrook.sim.compiler.netlist import Netlist
 from bellrook.sim.simulator.probes import CORE, PROBES
 from bellrook.sim.simulator.simulator import build_library
@@ -57,9 +58,17 @@ def test_a_long_trace_is_cut_with_a_notice_and_a_whole_one_is_not(tmp_path):
     cycles = whole.json["cycles"]
     assert (whole.json["cut"], whole.err) == (False, "")
     for most, cut in (cycles, False), (cycles - 1, True), (1, True):
-        result = bellrook("trace", HANGING_QUEEN, "--output", path, "--max-cycles", most, "--json")
+        flags = "--max-cycles", most, "--force", "--json"
+        result = bellrook("trace", HANGING_QUEEN, "--output", path, *flags)
         assert (result.json["cycles"], result.json["cut"]) == (most, cut)
         assert ("was cut at" in result.err, "was cut at" in path.read_text()) == (cut, cut)
+
+
+def test_a_cut_trace_says_how_to_get_the_rest():
+    cut = recorded(chess.Board(), 2, most_cycles=10)
+    assert "a larger --max-cycles (up to 50,000) or a smaller --depth" in cut.summary
+    longest = replace(cut, cycles=cut.cycles[:1] * (MOST_CYCLES + 1))
+    assert longest.summary.endswith("trace again with a smaller --depth.")
 
 
 def test_bad_requests_are_refused_and_leave_the_output_alone(tmp_path):
@@ -67,8 +76,8 @@ def test_bad_requests_are_refused_and_leave_the_output_alone(tmp_path):
     path.write_text("mine")
     bellrook("trace", "--output", tmp_path / "trace.txt").refused(".html or .vcd")
     bellrook("trace", "--output", path, "--device", "twin").refused("only the simulator")
-    bellrook("trace", "--output", path, "--depth", 64).refused("from 1 to 63")
-    bellrook("trace", "8/8 w", "--output", path).refused("bad FEN")
+    bellrook("trace", "--output", path, "--force", "--depth", 64).refused("from 1 to 63")
+    bellrook("trace", "8/8 w", "--output", path, "--force").refused("bad FEN")
     bellrook("trace", "--output", tmp_path / "none" / "a.vcd").refused("cannot write")
     assert path.read_text() == "mine"
 
