@@ -16,6 +16,7 @@ from bellrook.host.control.options import DRIVERS, NAMES, SearchOptions
 from bellrook.host.devices.connect import MODEL, device_names
 from bellrook.host.engine import Engine
 from bellrook.host.formats.notation import read_position
+from bellrook.host.formats.text import check_encoding
 
 from .console import spinner
 
@@ -72,6 +73,18 @@ WorkersOption = Annotated[
 ]
 ClusterOption = Annotated[
     str | None, Option("--cluster", metavar="ADDRESS", help="Share it on this Dask scheduler.")
+]
+EncodingOption = Annotated[
+    str | None,
+    Option(
+        "--encoding",
+        metavar="NAME",
+        help="Of the PGN or EPD that is read, such as cp1251. Default: UTF-8 or UTF-16.",
+        callback=check_encoding,
+    ),
+]
+OpeningsOption = Annotated[
+    Path | None, Option("--openings", metavar="FILE", help="Positions as EPD, or games as PGN.")
 ]
 ForceOption = Annotated[
     bool, Option("--force", help="Replace an output that exists. An input is never replaced.")

@@ -1,9 +1,9 @@
-"""Reads EPD test suites, in the many dialects in which they are passed around."""
+"""Reads EPD test suites and openings, in the many dialects in which they are passed around."""
 
 import itertools
 import logging
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -11,13 +11,24 @@ import chess
 
 from bellrook.hdl.errors import ChipError
 
-from .notation import COUNTER_DIGITS, read_fen, read_move, spaced_fen
+from .notation import (
+    COUNTER_DIGITS,
+    Chess960Error,
+    read_fen,
+    read_move,
+    refuse_chess960,
+    spaced_fen,
+)
 from .spelling import MOVE, split_moves
-from .text import quoted, text_lines
+from .text import quoted, read_lines
 
 log = logging.getLogger("bellrook")
 
 LONGEST_LINE = 10_000
+LARGEST_SUITE_BYTES = 64 << 20
+
+MOST_SKIPPED = 10_000
+"""A suite or a book with more lines that cannot be used is some other kind of file."""
 
 FEN = re.compile(r"""["']?([^\s;]+(?:\s+[^\s;"']+){3}(?:\s+-?[0-9]+(?![^\s;"'])){0,2})["']?""")
 POSITION = re.compile(r"(?:[pnbrqkPNBRQK1-8]{1,8}/){7}[pnbrqkPNBRQK1-8]{1,8}\s+[wb]\s")
@@ -32,9 +43,18 @@ OPERATION = re.compile(
     re.VERBOSE,
 )
 IDLE_OPCODE = re.compile(
-    r"ac[dns]|[cv][0-9]|ce|draw_\w+|eco|fmvn|nic|noop|pm|pv|rc|resign|sm|tc(gs|ri|si)"
+    r"ac[dns]|[cv][0-9]|ce|draw_\w+|eco|nic|noop|pm|pv|rc|resign|sm|tc(gs|ri|si)"
 )
 """These are in common use or in the standard, and ask nothing of an engine."""
+
+
+@dataclass(frozen=True)
+class Record:
+    """One line's position, with the operations that are still to be read."""
+
+    line: int
+    board: chess.Board
+    operations: list[str]
 
 
 @dataclass
@@ -60,6 +80,10 @@ class Case:
 class Skipped:
     line: int
     reason: str
+
+
+class NeedsChess960(Skipped):
+    """It could have been read as Chess960."""
 
 
 def _number(text: str, what: str, digits: int, earlier: int | None = None, sign: str = "") -> int:
@@ -89,9 +113,13 @@ def _add_points(case: Case, comment: str) -> None:
                 case.unknown.append(f"c0 {entry[0]}")
 
 
-def _apply(case: Case, operation: str) -> None:
+def _opcode_and_operands(operation: str) -> tuple[str, str]:
     opcode, operands = [*operation.split(None, 1), ""][:2]
-    opcode, operands = opcode.lower(), operands.strip().strip('"\u201c\u201d')
+    return opcode.lower(), operands.strip().strip('"\u201c\u201d')
+
+
+def _apply(case: Case, operation: str) -> None:
+    opcode, operands = _opcode_and_operands(operation)
     if re.fullmatch(r"d[0-9]{1,2}", opcode):
         depth = int(opcode[1:])
         earlier = case.leaves.get(depth)
@@ -106,35 +134,45 @@ def _apply(case: Case, operation: str) -> None:
         case.id = f"{case.id} {operands}" if case.id else operands
     elif opcode == "c0":
         _add_points(case, operands)
-    elif opcode == "hmvc":
-        case.board.halfmove_clock = _number(operands, "hmvc", COUNTER_DIGITS)
     elif not IDLE_OPCODE.fullmatch(opcode):
         case.unknown.append(operation)
 
 
-def split_line(line: str, chess960: bool = False) -> tuple[chess.Board, list[str]]:
-    """The position, and its operations."""
+def _split_line(line: str, chess960: bool) -> tuple[chess.Board, list[str]]:
+    """The position with its counters, and the other operations."""
     if len(line) > LONGEST_LINE:
         raise ChipError(f"it is longer than {LONGEST_LINE} characters")
     quote = line[: line.startswith(("'", '"'))]
     line = quote + spaced_fen(line.removeprefix(quote))
-    fen = FEN.match(line)
-    board = read_fen(fen[1] if fen else line, chess960)
-    operations = [found.strip() for found in OPERATION.findall(line[fen.end() :] if fen else "")]
-    for operation in operations:
+    found = FEN.match(line)
+    fen, rest = (found[1], line[found.end() :]) if found else (line, "")
+    if not chess960:
+        refuse_chess960(fen)
+    board, others = read_fen(fen, chess960), []
+    for operation in map(str.strip, OPERATION.findall(rest)):
         if POSITION.search(re.sub(STRING, "", operation)) and not re.match(r"c\d ", operation):
             raise ChipError("it runs into a second position; give each a line of its own")
-    return board, operations
+        opcode, operands = _opcode_and_operands(operation)
+        if opcode == "hmvc":
+            board.halfmove_clock = _number(operands, opcode, COUNTER_DIGITS)
+        elif opcode == "fmvn":
+            board.fullmove_number = max(1, _number(operands, opcode, COUNTER_DIGITS))
+        else:
+            others.append(operation)
+    return board, others
 
 
-def read_case(number: int, line: str, chess960: bool = False) -> Case:
-    board, operations = split_line(line, chess960)
-    case = Case(number, board)
-    for operation in operations:
+def _case(record: Record) -> Case:
+    case = Case(record.line, record.board)
+    for operation in record.operations:
         _apply(case, operation)
     if not case.needs_search and not case.leaves:
         raise ChipError("it has nothing to test: no bm, am, dm or perft count")
     return case
+
+
+def read_case(number: int, line: str, chess960: bool = False) -> Case:
+    return _case(Record(number, *_split_line(line, chess960)))
 
 
 def _unjoined(line: str) -> list[str]:
@@ -146,10 +184,10 @@ def _unjoined(line: str) -> list[str]:
     return [line[start:end] for start, end in itertools.pairwise(cuts)]
 
 
-def position_lines(path: Path) -> Iterator[tuple[int, str]]:
+def _position_lines(lines: Iterable[str]) -> Iterator[tuple[int, str]]:
     """Each line with its number, but for blank lines, comments and a title."""
     in_title = True
-    for number, raw in enumerate(text_lines(path), start=1):
+    for number, raw in enumerate(lines, start=1):
         line = raw.strip()
         if re.match(rf";\s*(?:{OPCODE})", line, re.VERBOSE):
             log.warning(f"line {number} is taken for a comment, as it starts with a semicolon")
@@ -160,13 +198,35 @@ def position_lines(path: Path) -> Iterator[tuple[int, str]]:
             yield from ((number, part) for part in _unjoined(line))
 
 
-def read_suite(path: Path, chess960: bool = False) -> Iterator[Case | Skipped]:
-    for number, line in position_lines(path):
+def records_in(lines: Iterable[str], chess960: bool = False) -> Iterator[Record | Skipped]:
+    for number, line in _position_lines(lines):
         try:
-            case = read_case(number, line, chess960)
+            yield Record(number, *_split_line(line, chess960))
+        except Chess960Error as error:
+            yield NeedsChess960(number, str(error))
         except ChipError as error:
             yield Skipped(number, str(error))
-        else:
-            for operation in case.unknown:
-                log.warning(f"line {number}: {quoted(operation)} is not understood, and not tested")
-            yield case
+
+
+def _case_or_skipped(record: Record) -> Case | Skipped:
+    try:
+        case = _case(record)
+    except ChipError as error:
+        return Skipped(record.line, str(error))
+    for operation in case.unknown:
+        log.warning(f"line {case.line}: {quoted(operation)} is not understood, and not tested")
+    return case
+
+
+def read_suite(
+    path: Path, chess960: bool = False, encoding: str | None = None
+) -> Iterator[Case | Skipped]:
+    skipped = 0
+    for record in records_in(read_lines(path, encoding, LARGEST_SUITE_BYTES), chess960):
+        entry = _case_or_skipped(record) if isinstance(record, Record) else record
+        if isinstance(entry, Skipped) and (skipped := skipped + 1) > MOST_SKIPPED:
+            raise ChipError(
+                f"{path} has over {MOST_SKIPPED:,} lines that cannot be used, such as "
+                f"line {entry.line} ({entry.reason}); give a suite in EPD"
+            )
+        yield entry

@@ -13,7 +13,7 @@ from bellrook.hdl.errors import ChipError
 
 from .files import Output, is_stored
 from .pgn import Game, Ply, Sequence, write_game
-from .text import encoding_of, printable, read_blocks
+from .text import ASSUMED, is_utf8, printable, read_blocks
 
 _TAG_SAFE = str.maketrans('"\\', "'/")
 """PGN has escapes for these two, but many readers do not."""
@@ -100,8 +100,8 @@ class PgnFile:
                 f"{output.path} holds something other than PGN in UTF-8 or Latin-1; "
                 "name another file"
             )
-        found = map(encoding_of, read_blocks(output.path))
-        self._encoding = next((at for at in found if at != "ascii"), "utf-8").removesuffix("-sig")
+        if not is_utf8(output.path):
+            self._encoding = ASSUMED
 
     def _is_continued(self) -> bool:
         return is_stored(self.output.path) and not self.output.replaces

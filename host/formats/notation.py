@@ -118,9 +118,30 @@ def spaced_fen(text: str) -> str:
     return f"{found[1]} {found[2]} {found[3] or '-'}{' ' * rest[:1].isalnum()}{rest}"
 
 
+def _fen_fields(text: str) -> list[str]:
+    return spaced_fen(plain(text).replace("_", " ").strip().strip("\"'`")).split()
+
+
+class Chess960Error(ChipError):
+    """A position of Chess960 stands where one of standard chess is expected."""
+
+
+def refuse_chess960(fen: str) -> None:
+    """For files, where to drop such castling rights with a notice would spoil line after line."""
+    fields = _fen_fields(fen)
+    if len(fields) < 3 or fields[2] == "-" or _syntax_fault(fields, chess960=True):
+        return
+    board = chess.Board(f"{fields[0]} w {_by_side(fields[2])}", chess960=True)
+    is_sound = board.castling_rights == board.clean_castling_rights()
+    if is_sound and (board.has_chess960_castling_rights() or fields[2].strip("KQkq")):
+        raise Chess960Error(
+            f"the castling rights {quoted(fields[2])} hold only in Chess960; give --chess960"
+        )
+
+
 def read_fen(text: str, chess960: bool = False) -> chess.Board:
     """In Chess960, it may be an X-FEN or a Shredder-FEN."""
-    fields = spaced_fen(plain(text).replace("_", " ").strip().strip("\"'`")).split()
+    fields = _fen_fields(text)
     if [field.lower() for field in fields] == ["startpos"]:
         return chess.Board(chess960=chess960)
     if fault := _syntax_fault(fields, chess960):

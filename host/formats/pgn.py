@@ -6,7 +6,7 @@ a game at a blank line, and gives no line numbers.
 
 import logging
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -14,11 +14,11 @@ import chess
 
 from bellrook.hdl.errors import ChipError
 
-from .epd import Skipped
-from .notation import read_fen, read_move
+from .epd import NeedsChess960, Skipped
+from .notation import Chess960Error, read_fen, read_move, refuse_chess960
 from .pgn_tokens import RESULTS, RawGame, Token, split_games
 from .spelling import NAGS, PASSES, language_fault, split_symbols
-from .text import quoted
+from .text import quoted, read_lines
 
 log = logging.getLogger("bellrook")
 
@@ -159,8 +159,12 @@ def _parse(raw: RawGame, chess960: bool) -> Game | Skipped:
         return _skipped(raw, *raw.fault)
     parser = _Parser(raw)
     try:
+        if not chess960:
+            refuse_chess960(tags.get("fen", ""))
         board = read_fen(tags.get("fen") or "startpos", chess960)
         moves = parser.sequence(board, 0)
+    except Chess960Error as error:
+        return NeedsChess960(raw.line, str(error))
     except ChipError as error:
         return _skipped(raw, *(_foreign_move(raw) or (parser.line, str(error))))
     if not raw.tags and not moves.plies:
@@ -178,9 +182,15 @@ def _parse(raw: RawGame, chess960: bool) -> Game | Skipped:
     )
 
 
-def read_games(path: Path, chess960: bool = False) -> Iterator[Game | Skipped]:
+def games_in(lines: Iterable[str], chess960: bool = False) -> Iterator[Game | Skipped]:
     """``chess960`` is for the games that have no ``Variant`` tag."""
-    return (_parse(raw, chess960) for raw in split_games(path))
+    return (_parse(raw, chess960) for raw in split_games(lines))
+
+
+def read_games(
+    path: Path, chess960: bool = False, encoding: str | None = None
+) -> Iterator[Game | Skipped]:
+    return games_in(read_lines(path, encoding), chess960)
 
 
 def _inert(text: str) -> str:

@@ -4,17 +4,15 @@ import logging
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
-from pathlib import Path
 from typing import NamedTuple
 
 from .spelling import FILLER, LOOSE_PROMOTION, MOVE
-from .text import quoted, read_lines
+from .text import LONGEST_LINE, quoted
 
 log = logging.getLogger("bellrook")
 
-LONGEST_LINE = 1_000_000
 LONGEST_GAME = 2_000_000
-"""In characters. Some programs write all of a game's moves and comments on one line."""
+"""In characters."""
 
 RESULTS = {
     "1-0": r"1\s?[-\u2013]\s?0|1:0",
@@ -89,9 +87,9 @@ class _Splitter:
         self._title_end = 0  # and the number of the last.
         self._result_line = 0
 
-    def split(self, lines: Iterable[str | None]) -> Iterator[RawGame]:
+    def split(self, lines: Iterable[str]) -> Iterator[RawGame]:
         for number, line in enumerate(lines, start=1):
-            if line is None:
+            if len(line) > LONGEST_LINE:
                 game, self._comment = self._current(number), None
                 game.spoil(number, f"it is longer than {LONGEST_LINE:,} characters")
                 game.past_tags = game.has_moves = True
@@ -225,5 +223,5 @@ class _Splitter:
         game.line = (game.tokens or [first])[0].line
 
 
-def split_games(path: Path) -> Iterator[RawGame]:
-    return _Splitter().split(read_lines(path, LONGEST_LINE))
+def split_games(lines: Iterable[str]) -> Iterator[RawGame]:
+    return _Splitter().split(lines)

@@ -2,19 +2,30 @@
 
 import codecs
 import io
+import json
+import logging
 import os
+import re
 import sys
 from collections.abc import Iterator
+from itertools import chain
 from pathlib import Path
 
 from bellrook.hdl.errors import ChipError
 
+log = logging.getLogger("bellrook")
+
 LONGEST_QUOTE = 100
-LARGEST_FILE_BYTES = 64 << 20
+LONGEST_LINE = 1_000_000
+"""In characters. Some programs write all of a game's moves and comments on one line."""
+
 BLOCK_BYTES = 1 << 16
 
-ENCODINGS = "ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252"
-"""The last is Latin-1 as Windows extends it."""
+ASSUMED = "cp1252"
+"""For bytes that are not UTF-8: Latin-1, which the PGN standard names, as Windows extends it."""
+
+_STRAY = re.compile("[\udc80-\udcff]")
+"""How Python's ``surrogateescape`` keeps the bytes that it cannot decode."""
 
 _NO_TEXT = dict.fromkeys(map(ord, "\0\x1a\ufeff"))
 """Padding, the end mark of DOS, and byte order marks, which stay behind in joined files."""
@@ -37,72 +48,88 @@ def printable(text: str) -> str:
     return "".join(letter if letter.isprintable() else repr(letter)[1:-1] for letter in text)
 
 
-def encoding_of(block: bytes) -> str:
-    """The answer is ``ascii`` for a block that does not show which encoding its file has."""
-    import chardet  # Not before it is needed, as a GUI gives an engine little time to start.
-
-    found = chardet.detect(block.rstrip(b"\0\x1a"), include_encodings=ENCODINGS, compat_names=False)
-    return found["encoding"] or "ascii"
-
-
-def read_blocks(path: Path) -> Iterator[bytes]:
-    """Of whole lines. What a file gains meanwhile is left out, as it may be our own output."""
+def read_blocks(path: Path, most_bytes: int = sys.maxsize) -> Iterator[bytes]:
+    """What a file gains meanwhile is left out, as it may be our own output."""
     try:
         with path.open("rb") as file:
-            left = os.fstat(file.fileno()).st_size or sys.maxsize  # A pipe has no size.
-            while block := (file.read1(BLOCK_BYTES) + file.readline(BLOCK_BYTES))[:left]:
-                left -= len(block)
+            size, done = os.fstat(file.fileno()).st_size, 0  # A pipe's size is 0.
+            while block := file.read(min(BLOCK_BYTES, size - done)) if size else file.read1():
+                done += len(block)
+                if max(size, done) > most_bytes:
+                    raise ChipError(
+                        f"{path} is over {most_bytes >> 20} MB, the limit for such a file; "
+                        "check that it is the right one, or make it smaller"
+                    )
                 yield block
     except OSError as error:
         raise ChipError(f"cannot read {path} ({error.strerror}); check the path") from None
 
 
-def _decoded(path: Path) -> Iterator[str]:
-    encoding, newlines = "ascii", io.IncrementalNewlineDecoder(None, translate=True)
-    letters = codecs.getincrementaldecoder(encoding)()
-    for block in read_blocks(path):
-        if encoding == "ascii":  # A file's first accent may be anywhere in it.
-            encoding = encoding_of(block)
-            letters = codecs.getincrementaldecoder(encoding)("backslashreplace")
-        yield newlines.decode(letters.decode(block))
-    yield newlines.decode(letters.decode(b"", final=True), final=True)
+def check_encoding(name: str | None) -> str | None:
+    try:
+        "".encode(name or "utf-8")
+    except (LookupError, ValueError):
+        raise ChipError(
+            f"there is no encoding {quoted(str(name))}; give one such as utf-8, cp1252 or cp1251"
+        ) from None
+    return name
 
 
-def _too_large(path: Path) -> ChipError:
-    return ChipError(f"{path} is over {LARGEST_FILE_BYTES >> 20} MB; split it")
+def _decoded(path: Path, encoding: str | None, most_bytes: int) -> Iterator[str]:
+    """With plain newlines. A byte that is no character stays, as one of the ``_STRAY``."""
+    blocks = read_blocks(path, most_bytes)
+    first = next(blocks, b"")
+    encoding = encoding or json.detect_encoding(first)  # Which form of Unicode, by the first bytes.
+    newlines = io.IncrementalNewlineDecoder(None, translate=True)
+    try:
+        for text in codecs.iterdecode(chain([first], blocks), encoding, "surrogateescape"):
+            yield newlines.decode(text).translate(_NO_TEXT)
+    except UnicodeError:
+        raise ChipError(f"{path} is damaged, or not in {encoding}; save it as UTF-8") from None
+    yield newlines.decode("", final=True)
 
 
-def _bounded(path: Path) -> Iterator[str]:
-    """A pipe's size shows only as it is read."""
-    if os.path.isfile(path) and path.stat().st_size > LARGEST_FILE_BYTES:
-        raise _too_large(path)
-    size = 0
-    for text in _decoded(path):
-        if (size := size + len(text)) > LARGEST_FILE_BYTES:
-            raise _too_large(path)
-        yield text
+def read_text(path: Path, most_bytes: int) -> str:
+    """The whole of a small file in UTF-8 or UTF-16."""
+    return "".join(_decoded(path, None, most_bytes))
 
 
-def _lines(texts: Iterator[str], longest: int) -> Iterator[str]:
-    """One of over ``longest`` characters may lose some, but stays longer than that."""
+def _split(texts: Iterator[str]) -> Iterator[str]:
     rest = ""
     for text in texts:
-        *lines, rest = (rest[: longest + 1] + text.translate(_NO_TEXT)).split("\n")
+        *lines, rest = (rest[: LONGEST_LINE + 1] + text).split("\n")
         yield from lines
     if rest:
         yield rest
 
 
-def read_lines(path: Path, longest: int) -> Iterator[str | None]:
-    """Of a file of any size. A line of over ``longest`` characters is None."""
-    return (line if len(line) <= longest else None for line in _lines(_decoded(path), longest))
+def read_lines(
+    path: Path, encoding: str | None = None, most_bytes: int = sys.maxsize
+) -> Iterator[str]:
+    """A line longer than ``LONGEST_LINE`` may lose some characters, but stays longer than that.
+
+    With no ``encoding``, the file is UTF-8 or UTF-16, and any other byte is taken for Windows-1252.
+    """
+    if encoding:
+        fault, strays = f"is not {encoding}; what is not is kept as escapes", _strays_as("ascii")
+    else:
+        fault, strays = "is not UTF-8; what is not is read as Windows-1252", _strays_as(ASSUMED)
+    reported = False
+    for number, line in enumerate(_split(_decoded(path, encoding, most_bytes)), start=1):
+        if not _STRAY.search(line):
+            yield line
+            continue
+        if not reported:
+            log.warning(f"{path}: line {number} {fault}, unless --encoding names the right one")
+            reported = True
+        yield line.translate(strays)
 
 
-def text_lines(path: Path) -> Iterator[str]:
-    """The same as ``read_text``, a line at a time. A line longer than a block may lose some."""
-    return _lines(_bounded(path), BLOCK_BYTES)
+def _strays_as(encoding: str) -> dict[int, str]:
+    return {
+        0xDC00 + byte: bytes([byte]).decode(encoding, "backslashreplace") for byte in range(256)
+    }
 
 
-def read_text(path: Path) -> str:
-    """The file's text, with plain newlines. A byte that is no character becomes an escape."""
-    return "".join(_bounded(path)).translate(_NO_TEXT)
+def is_utf8(path: Path) -> bool:
+    return not any(map(_STRAY.search, _decoded(path, "utf-8", sys.maxsize)))

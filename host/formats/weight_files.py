@@ -16,8 +16,11 @@ from bellrook.hdl.weights.weights import FORMAT, NETWORK_FORMAT, PIECE_NAMES, ST
 
 from .text import quoted, read_text
 
+LARGEST_FILE_BYTES = 8 << 20
+"""Many times a network's file, however it is indented. Parsing may take 25 times this in memory."""
+
 LAST_PARTS = {FORMAT: "terms", NETWORK_FORMAT: "network"}
-"""What each format has beside the pieces' worth."""
+"""What each format has beside the pieces' values."""
 
 
 def _table(value: Any, names: Iterable[str], where: str) -> dict[str, Any]:
@@ -111,7 +114,7 @@ def find_weights(name_or_path: str | PathLike[str]) -> Weights:
             f"there are no weights {quoted(str(name_or_path))}; "
             f"give a file, or one of {', '.join(NAMED_WEIGHTS)}"
         )
-    text = read_text(path)
+    text = read_text(path, LARGEST_FILE_BYTES)
     try:
         return _parse(json.loads(text, object_pairs_hook=_without_repeats, parse_float=_number))
     except (ValueError, RecursionError) as error:

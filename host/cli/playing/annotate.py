@@ -132,6 +132,7 @@ def command(
     chess960: Annotated[
         bool, Option("--chess960", help="Games with no Variant tag are of Chess960.")
     ] = False,
+    encoding: options.EncodingOption = None,
     syzygy: options.SyzygyOption = "",
     weights: options.WeightsOption = "default",
     evaluator: options.EvaluatorOption = None,
@@ -151,7 +152,7 @@ def command(
     refuse_printing_into(file)
     if as_json and not output:
         note("note: with --json, the games are written only if there is an --output")
-    tally, place, games = Tally(), Place(workers, cluster), read_games(file, chess960)
+    tally, place, games = Tally(), Place(workers, cluster), read_games(file, chess960, encoding)
     first = _first_game(games, tally)  # So that a wrong file is refused before any is written.
     if not first and not tally.skipped:
         raise ChipError(f"{file} has no game; give a PGN file")

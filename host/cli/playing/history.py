@@ -3,7 +3,6 @@
 import textwrap
 from dataclasses import asdict
 from functools import partial
-from pathlib import Path
 from typing import Annotated, Any
 
 from typer import Exit, Option
@@ -65,10 +64,11 @@ def command(
     full: Annotated[
         bool, Option("--full", help="Give the fast ones all their positions, which takes days.")
     ] = False,
-    openings: Annotated[
-        Path | None, Option(metavar="FILE", help="As EPD. Default: a random move for each side.")
-    ] = None,
-    seed: Annotated[int, Option(help="Decides the openings.")] = 0,
+    openings: options.OpeningsOption = None,
+    encoding: options.EncodingOption = None,
+    seed: Annotated[
+        int, Option(help="Decides the openings; with no file, a random move for each side.")
+    ] = 0,
     plot: options.PlotOption = None,
     force: options.ForceOption = False,
     device: Annotated[list[str] | None, Option("--device", help="Default: twin.")] = None,
@@ -100,7 +100,10 @@ def command(
         return report()
     if len(names) < 2:
         raise ChipError("games need two machines; give --machine again, or leave it out")
-    starts = shuffled(read_openings(openings), seed) if openings else ladder.random_openings(seed)
+    if openings:
+        starts = shuffled(read_openings(openings, encoding=encoding), seed)
+    else:
+        starts = ladder.random_openings(seed)
     recipe = Recipe.of(device or ["twin"], None, historical=True)
     with options.executor_at(place, recipe) as executor:
         try:

@@ -63,9 +63,9 @@ def _sprt(text: str) -> Sprt:
     return Sprt(float(found[1]), float(found[2]))
 
 
-def _starts(openings: Path | None, chess960: bool) -> list[chess.Board]:
+def _starts(openings: Path | None, chess960: bool, encoding: str | None) -> list[chess.Board]:
     if openings:
-        return read_openings(openings, chess960)
+        return read_openings(openings, chess960, encoding)
     return chess960_starts() if chess960 else [chess.Board()]
 
 
@@ -123,9 +123,8 @@ def command(
     ] = None,
     games: Annotated[int, Option(min=1, help="Two for each opening.")] = 2,
     tc: Annotated[str, Option(help="[MOVES/]SECONDS[+INCREMENT] for each side.")] = "10+0.1",
-    openings: Annotated[
-        Path | None, Option(metavar="FILE", help="Positions to start from, as EPD.")
-    ] = None,
+    openings: options.OpeningsOption = None,
+    encoding: options.EncodingOption = None,
     chess960: options.Chess960Option = False,
     seed: Annotated[int, Option(help="Decides the order of the openings.")] = 0,
     pgn: options.PgnOption = None,
@@ -169,10 +168,10 @@ def command(
     ours, theirs = (replace(program, chess960=chess960) for program in (ours, theirs))
     rules = Rules(TimeControl.read(tc), time_margin / 1000, resign_score, draw_score, max_moves)
     test = None if sprt is None else _sprt(sprt)
-    starts = _starts(openings, chess960)
     named = [*ours.options.values(), *theirs.options.values(), *command_files(opponent)]
     outputs = Outputs(force, [openings, weights, *named, *options.board_files(preset, device)])
     record = PgnFile(outputs.appended(pgn)) if pgn else None
+    starts = _starts(openings, chess960, encoding)
     if games > 2 * len(starts):
         log.warning(
             f"{games} games need {(games + 1) // 2} openings, not {len(starts)}; games may repeat, "

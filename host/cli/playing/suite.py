@@ -53,9 +53,11 @@ def _print_json(run: Tally, projected: bool) -> None:
     )
 
 
-def _read(file: Path, chess960: bool) -> tuple[Case, Iterator[Case | Skipped]]:
+def _read(
+    file: Path, chess960: bool, encoding: str | None
+) -> tuple[Case, Iterator[Case | Skipped]]:
     """The first case, and all the lines, of which the rest are read as they are needed."""
-    entries, skipped = read_suite(file, chess960), list[Skipped]()
+    entries, skipped = read_suite(file, chess960, encoding), list[Skipped]()
     for entry in entries:
         if isinstance(entry, Case):
             return entry, itertools.chain(skipped, [entry], entries)
@@ -73,6 +75,7 @@ def command(
         int, Option("--max-leaves", min=0, help="Leave out perft counts above this.")
     ] = 1_000_000,
     chess960: options.Chess960Option = False,
+    encoding: options.EncodingOption = None,
     without: options.WithoutOption = None,
     syzygy: options.SyzygyOption = "",
     weights: options.WeightsOption = "default",
@@ -88,7 +91,7 @@ def command(
 ) -> None:
     """Run an EPD file of best moves, mates or perft counts. A search defaults to 1 second."""
     refuse_printing_into(file)
-    first, entries = _read(file, chess960)
+    first, entries = _read(file, chess960, encoding)
     manner, place = options.manner(machine, driver, weights, without), Place(workers, cluster)
     limits = Limits(depth, time_s, nodes).or_time(DEFAULT_TIME_S, manner.machine)
     recipe = Recipe.of(device, preset, weights, evaluator, threads, syzygy, bool(machine))

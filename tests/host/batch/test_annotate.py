@@ -21,7 +21,8 @@ from bellrook.host.control.limits import Limits
 from bellrook.host.control.results import Score
 from bellrook.host.formats.epd import Skipped
 from bellrook.host.formats.pgn import DEEPEST_NESTING, Game, read_games, write_game
-from bellrook.host.formats.pgn_tokens import LONGEST_GAME, LONGEST_LINE
+from bellrook.host.formats.pgn_tokens import LONGEST_GAME
+from bellrook.host.formats.text import LONGEST_LINE
 from commands import bellrook, started
 
 SCHOLAR = '[Event "Café"]\n[Result "1-0"]\n\n1. e4 e5 2. Bc4 Nc6 3. Qh5 Nf6 4. Qxf7# 1-0\n'

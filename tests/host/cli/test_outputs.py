@@ -101,6 +101,12 @@ def test_force_is_on_just_the_commands_that_write(name):
     assert ("--force" in PARAMETERS[name]) == (name in dict(WRITTEN))
 
 
+@pytest.mark.parametrize("name", COMMANDS)
+def test_encoding_is_on_just_the_commands_that_read_pgn_or_epd(name):
+    reads_chess = any(INPUTS.get(flag) in (GAME, POSITION) for flag in PARAMETERS[name])
+    assert ("--encoding" in PARAMETERS[name]) == reads_chess
+
+
 @pytest.mark.parametrize(("name", "flag"), WRITTEN)
 def test_a_file_that_exists_is_refused(name, flag):
     path = Path("kept" + OUTPUTS[flag])
