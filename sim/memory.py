@@ -1,4 +1,4 @@
-"""The memory behind the shared store of the simulator and the twin, and its timing."""
+"""The memory behind the shared table of the simulator and the twin, and its timing."""
 
 import ctypes
 import math

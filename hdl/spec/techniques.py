@@ -1,9 +1,14 @@
-"""The search's techniques and their constants, which the chip, the twin and the host share."""
+"""The search's techniques, which the chip, the twin and the host share.
 
-import math
+Their tunable constants are in ``constants``, and their rules in ``pruning``.
+"""
+
 from enum import IntFlag, auto
 
 from amaranth.lib import data
+
+from . import pruning
+from .constants import DEFAULTS
 
 SEARCH_VERSION = 1
 """Goes up with each change to what the chip searches or scores. A host refuses any other."""
@@ -48,76 +53,32 @@ STATIC_PRUNING = Technique.NULL_MOVE | Technique.FUTILITY | Technique.REVERSE_FU
 PLANNED = STATIC_PRUNING | ORDERING
 """These need the chip's ``plan`` state."""
 
-SIFTED = ORDERING | Technique.FUTILITY | Technique.LOSING_CAPTURES
+STAGED = ORDERING | Technique.FUTILITY | Technique.LOSING_CAPTURES
 """These need its ``Stages`` and ``StageFilter``."""
 
-TEAMWORK = Technique.PVS | Technique.TABLE | Technique.TABLE_CUTS
+ABDADA = Technique.PVS | Technique.TABLE | Technique.TABLE_CUTS
 """Cores need all these to divide a job between them."""
 
-CALM_BITS = 14
-"""The static score says nothing of a bound that is too large for these and a sign, as a mate is."""
-
-SHARED_DEPTH = 3
-"""From this depth, and with a full window at any, a position is looked up in the shared store."""
-
-TEAMWORK_DEPTH = 4
+ABDADA_DEPTH = 4
 """From this depth, cores that have the same job keep out of each other's way."""
 
-ELDERS = 2
-"""With a null window, so many moves may well refute a position, and so are never deferred."""
-
-KEPT_PLIES = 2
-"""An entry of the shared store outlasts results that are shallower by more, until it ages."""
-
-NULL_MOVE_DEPTH = 2
-"""The least depth at which the null move is tried."""
-
-LONE_PIECE_DEPTH = 7
-"""The greatest, for a side with one piece beside its pawns. So a deep search sees a zugzwang."""
-
-SHALLOW_DEPTH = 2
-"""Up to this depth, futility drops the risky moves that give no check."""
-
-MOST_CAPTURES = 2
-"""Out of check, quiescence tries no more, so that a board full of queens cannot swamp it."""
+NEVER_DEFERRED_MOVES = 2
+"""With a null window, so many moves may well give a cutoff, and so are never deferred."""
 
 FAILURE_BITS = 5
-"""History counts the safe moves that fail. Each time the count wraps, a target loses its favour."""
-
-FIRST_MERIT, REWARD, MOST_MERIT = 8, 8, 63
-"""A quiet move's merit starts at the first. It gains the second by a cutoff, or else loses one."""
-
-POOR_MERIT, GOOD_MERIT = 4, 24
-"""A late move below the first is reduced by a ply more, and one from the second by a ply less."""
-
-MOST_COUNTED = 15
-"""A reduction grows no more past this depth, or this many moves."""
+"""To-square history counts the safe moves that fail. Each time that wraps, a target is cleared."""
 
 TRUSTED_CLOCK = 80
 """A key leaves out the fifty-move clock, so from here on a stored score may not apply."""
 
-FUTILE_DEPTH = 4
-REVERSE_FUTILE_DEPTH = 7
-"""The greatest depths at which the two kinds of futility prune."""
-
-
-def futility_margin(depth: int) -> int:
-    """Centipawns that quiet moves are not expected to gain in ``depth`` plies."""
-    return 20 + 70 * depth
-
-
-def reverse_futility_margin(depth: int) -> int:
-    """Centipawns that the mover is not expected to lose in ``depth`` plies."""
-    return 70 * depth
-
-
-def null_depth(depth: int) -> int:
-    """The depth left to the opponent after a null move."""
-    return max(depth - 4 - depth // 4, 0)
-
-
-def reduction(depth: int, tried: int) -> int:
-    """Plies taken off a quiet move that comes after ``tried`` others."""
-    if depth < 2 or tried < 2:
-        return 0
-    return int(0.7 + math.log(min(depth, MOST_COUNTED)) * math.log(min(tried, MOST_COUNTED)) / 2.2)
+# Former names, until their importers have moved to the present ones.
+SIFTED, TEAMWORK, TEAMWORK_DEPTH, ELDERS = STAGED, ABDADA, ABDADA_DEPTH, NEVER_DEFERRED_MOVES
+CALM_BITS, MOST_MERIT = pruning.NOT_MATE_BITS, pruning.MOST_HISTORY
+MOST_COUNTED, null_depth, reduction = pruning.MOST_COUNTED, pruning.null_depth, pruning.reduction
+futility_margin, reverse_futility_margin = pruning.futility_margin, pruning.reverse_futility_margin
+SHARED_DEPTH, KEPT_PLIES = DEFAULTS.shared_depth, DEFAULTS.replacement_margin
+NULL_MOVE_DEPTH, LONE_PIECE_DEPTH = DEFAULTS.null_move_depth, DEFAULTS.lone_piece_depth
+SHALLOW_DEPTH, MOST_CAPTURES = DEFAULTS.unsafe_move_depth, DEFAULTS.quiescence_moves
+FIRST_MERIT, REWARD = DEFAULTS.history_start, DEFAULTS.history_bonus
+POOR_MERIT, GOOD_MERIT = DEFAULTS.lmr_poor_history, DEFAULTS.lmr_good_history
+FUTILE_DEPTH, REVERSE_FUTILE_DEPTH = DEFAULTS.futility_depth, DEFAULTS.reverse_futility_depth

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from bellrook.hdl.errors import ChipError
 from bellrook.hdl.protocol.jobs import switches
 from bellrook.hdl.protocol.layouts import NEVER_LAZY, Setting
+from bellrook.hdl.spec.constants import DEFAULTS, Constants
 from bellrook.hdl.spec.evaluators import EvaluatorSpec
 from bellrook.hdl.spec.techniques import EVERY_TECHNIQUE, EXACT, Technique
 from bellrook.host.formats.text import quoted
@@ -24,7 +25,8 @@ class SearchOptions:
     """The chip uses those of the ``techniques`` that it has. The host has them all.
 
     With an ``elo``, the search is held back to play at that rating. A ``machine`` brings its own
-    weights and limits.
+    weights and limits. The ``constants`` are the host's: a twin is given its own, and gateware has
+    the defaults.
     """
 
     techniques: Technique = EVERY_TECHNIQUE
@@ -35,6 +37,7 @@ class SearchOptions:
     elo: int | None = None
     driver: str = DRIVERS[0]
     machine: Machine | None = None
+    constants: Constants = DEFAULTS
 
     @classmethod
     def rated(cls, elo: int) -> "SearchOptions":

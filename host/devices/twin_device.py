@@ -31,8 +31,8 @@ class TwinDevice(QueuedDevice[Job]):
         self.counts_cycles, self._cycles_before = counts_cycles, 0
         preset = replace(preset, cores=1)
         self.info = read_identity(identity_of(preset, shared_bits=preset.shared_bits))
-        self._chip = TwinChip(preset, progress, memory)
-        [self._twin] = self._chip.cores
+        self.chip = TwinChip(preset, progress, memory)
+        [self._twin] = self.chip.cores
         self._started: int | None = None
 
     def submit(self, job: Job) -> int:
@@ -50,7 +50,7 @@ class TwinDevice(QueuedDevice[Job]):
                 self._started = ticket
             if ticket in self._cancelled:
                 self._twin.cancel()
-            self._chip.run_slice()
+            self.chip.run_slice()
             if outcome := self._twin.outcome():
                 self._retire(ticket)
                 if self.counts_cycles:

@@ -4,10 +4,10 @@ import numpy as np
 
 from bellrook.hdl.rules import bitboards
 from bellrook.hdl.spec.terms import ESCORT_REACH, PHASE_BITS, PHASES, TERMS
-from bellrook.sim.jit import Record, flip_ranks, jit, lowest_square, popcount
+from bellrook.sim.jit import flip_ranks, jit, lowest_square, popcount
 
 from .attacks import FILE_A, KING_REACH, as_signed, beside, south
-from .state import BISHOP, KING, KNIGHT, PAWN, ROOK
+from .state import BISHOP, KING, KNIGHT, PAWN, ROOK, Core, Node
 
 CENTRE, LIGHT_SQUARES = bitboards.CENTRE, bitboards.LIGHT_SQUARES
 SHELTER_RANKS = bitboards.RANKS[1] | bitboards.RANKS[2]
@@ -26,12 +26,12 @@ KING_ZONES = np.array([[_zone(square, reach) for square in range(64)] for reach 
 
 
 @jit
-def phase_of(node: Record) -> int:
+def phase_of(node: Node) -> int:
     return min(node.material >> 1, PHASES - 1)
 
 
 @jit
-def fast_score(node: Record) -> int:
+def fast_score(node: Node) -> int:
     return node.endgame + (node.slope * phase_of(node) >> PHASE_BITS)
 
 
@@ -51,12 +51,12 @@ def _files(bitboard: int) -> int:
 
 
 @jit
-def _escort(passed: int, king: int, foe_king: int) -> int:
+def _escort(passed: int, king: int, opponent_king: int) -> int:
     stops, lead = passed >> 32 << 40, 0
     if stops:
         for reach in range(len(KING_ZONES)):
             lead += _advance(stops & KING_ZONES[reach, king])
-            lead -= _advance(stops & KING_ZONES[reach, foe_king])
+            lead -= _advance(stops & KING_ZONES[reach, opponent_king])
     return lead
 
 
@@ -69,27 +69,28 @@ def _advance(stops: int) -> int:
 
 
 @jit
-def _force(node: Record, side: int) -> int:
+def _force(node: Node, side: int) -> int:
     pieces, bishops = node.pieces, node.pieces[BISHOP] & side
     minors = int(bishops & LIGHT_SQUARES != 0) + int(bishops & ~LIGHT_SQUARES != 0)
     return 3 * (minors + int(pieces[KNIGHT] & side != 0)) + 5 * int(pieces[ROOK] & side != 0)
 
 
 @jit
-def counts(node: Record, side: int, black: int, attacked: int, defended: int) -> tuple[int, ...]:
+def counts(node: Node, side: int, black: int, attacked: int, defended: int) -> tuple[int, ...]:
     """One side's count for each of ``TERMS``. ``defended`` is what the other side attacks."""
-    pieces, foes = node.pieces, (node.own | node.foe) & ~side
-    pawns, foe_pawns, king = pieces[PAWN] & side, pieces[PAWN] & foes, pieces[KING] & side
-    foe_king = lowest_square(pieces[KING] & foes)
-    prey = foes & ~(foe_pawns & defended)
-    surplus = 0 if pawns else _force(node, side) - _force(node, foes)
+    pieces, opponents = node.pieces, (node.own | node.opponent) & ~side
+    pawns, opponent_pawns, king = pieces[PAWN] & side, pieces[PAWN] & opponents, pieces[KING] & side
+    opponent_king = lowest_square(pieces[KING] & opponents)
+    prey = opponents & ~(opponent_pawns & defended)
+    surplus = 0 if pawns else _force(node, side) - _force(node, opponents)
     if black:
-        pawns, foe_pawns, king = flip_ranks(pawns), flip_ranks(foe_pawns), flip_ranks(king)
-    files, foe_files = _files(pawns), _files(foe_pawns)
-    behind, behind_foes = _behind(pawns), _behind(foe_pawns)
+        pawns, opponent_pawns = flip_ranks(pawns), flip_ranks(opponent_pawns)
+        king = flip_ranks(king)
+    files, opponent_files = _files(pawns), _files(opponent_pawns)
+    behind, behind_opponents = _behind(pawns), _behind(opponent_pawns)
     unsupported = pawns & ~beside(pawns | flip_ranks(_behind(flip_ranks(pawns))))
-    backward = _files(unsupported & south(south(beside(foe_pawns)))) & beside(files)
-    passed = pawns & ~(behind | behind_foes | beside(behind_foes))
+    backward = _files(unsupported & south(south(beside(opponent_pawns)))) & beside(files)
+    passed = pawns & ~(behind | behind_opponents | beside(behind_opponents))
     rooks, bishops = _files(pieces[ROOK] & side) & ~files, pieces[BISHOP] & side
     home = _files(king & 0xFFFF) * FILE_A
     return (
@@ -100,27 +101,27 @@ def counts(node: Record, side: int, black: int, attacked: int, defended: int) ->
         popcount(backward),
         popcount(passed),
         popcount(passed >> 32) + popcount(passed >> 40) + 2 * popcount(passed >> 48),
-        popcount(rooks & ~foe_files),
-        popcount(rooks & foe_files),
+        popcount(rooks & ~opponent_files),
+        popcount(rooks & opponent_files),
         int(bishops & LIGHT_SQUARES != 0 and bishops & ~LIGHT_SQUARES != 0),
         popcount(_files(pawns & (home | beside(home)) & SHELTER_RANKS)),
-        popcount(attacked & KING_REACH[foe_king]),
+        popcount(attacked & KING_REACH[opponent_king]),
         int(black == node.black),
         popcount(_files(attacked & prey)),
-        _escort(passed, lowest_square(king), foe_king ^ 56 * black),
+        _escort(passed, lowest_square(king), opponent_king ^ 56 * black),
         surplus if 0 < surplus <= 3 else 0,
     )
 
 
 @jit
-def both_counts(node: Record) -> tuple[tuple[int, ...], tuple[int, ...]]:
+def both_counts(node: Node) -> tuple[tuple[int, ...], tuple[int, ...]]:
     """The mover's and the opponent's."""
     ours = counts(node, node.own, node.black, node.attacks, node.danger)
-    return ours, counts(node, node.foe, 1 - node.black, node.danger, node.attacks)
+    return ours, counts(node, node.opponent, 1 - node.black, node.danger, node.attacks)
 
 
 @jit
-def slow_score(core: Record, node: Record) -> int:
+def slow_score(core: Core, node: Node) -> int:
     ours, theirs = both_counts(node)
     score, phase = 0, phase_of(node)
     for term in range(TERM_COUNT):

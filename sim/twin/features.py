@@ -6,7 +6,7 @@ import numpy as np
 
 from bellrook.hdl.rules.encoding import PIECES
 from bellrook.hdl.weights.weights import HALF_BOARD
-from bellrook.sim.jit import Records, entry_point, load, lowest_square, popcount
+from bellrook.sim.jit import Array, entry_point, load, lowest_square, popcount
 
 from .evaluation import TERM_COUNT, both_counts, phase_of
 from .position import ENTRIES, UNITS, find_attacks
@@ -17,17 +17,17 @@ FEATURES = SQUARE_FEATURES + TERM_COUNT
 
 
 @entry_point
-def _measure(nodes: Records, bitboards: Any, black: Any, found: Any, phases: Any) -> None:
+def _measure(nodes: Array, bitboards: Any, black: Any, found: Any, phases: Any) -> None:
     node = nodes[0]
     for at in range(len(bitboards)):
-        node.own, node.foe, node.black, node.material = bitboards[at, KING], 0, black[at], 0
+        node.own, node.opponent, node.black, node.material = bitboards[at, KING], 0, black[at], 0
         for piece in range(PAWN, KING + 1):
-            men = node.pieces[piece] = bitboards[at, piece - PAWN]
-            node.foe |= men & ~node.own
-            node.material += UNITS[piece] * popcount(men)
-            while men:
-                square = lowest_square(men)
-                men &= men - 1
+            squares = node.pieces[piece] = bitboards[at, piece - PAWN]
+            node.opponent |= squares & ~node.own
+            node.material += UNITS[piece] * popcount(squares)
+            while squares:
+                square = lowest_square(squares)
+                squares &= squares - 1
                 mine = node.own >> square & 1
                 entry = HALF_BOARD * (piece - PAWN) + ENTRIES[int(mine == node.black), square]
                 found[at, entry] += 2 * mine - 1

@@ -4,7 +4,7 @@ import numpy as np
 
 from bellrook.hdl.rules.castling import LONG, SHORT, span
 from bellrook.hdl.rules.encoding import PROMOTIONS
-from bellrook.sim.jit import Record, jit, lowest_square
+from bellrook.sim.jit import jit, lowest_square
 
 from .attacks import (
     KING_REACH,
@@ -16,7 +16,7 @@ from .attacks import (
     most_central,
     straight_reach,
 )
-from .learning import favour
+from .history import read_history_squares
 from .position import attackers, rook_square
 from .state import (
     BISHOP,
@@ -36,6 +36,8 @@ from .state import (
     ROOK,
     SAFE,
     SECOND_KILLER,
+    Core,
+    Node,
 )
 
 PROMOTED = tuple(piece.value for piece in PROMOTIONS)
@@ -50,33 +52,33 @@ def _skipped_rank(black: int) -> int:
 
 
 @jit
-def _castling_rooks(core: Record, node: Record) -> int:
-    """Those that may castle."""
+def _castling_rooks(core: Core, node: Node) -> int:
+    """The rooks that may castle."""
     rooks, home, king = 0, 56 * node.black, node.own & node.pieces[KING]
     for long in range(2):
         if node.rights >> 2 * node.black + long & 1:
             rook = rook_square(core, node.black, long)
             walked = WALKS[long, lowest_square(king) & 7] << home
             crossed = (walked | ROOK_PATHS[long, rook & 7] << home) & ~king & ~(1 << rook)
-            if not (crossed & (node.own | node.foe) or walked & node.danger):
+            if not (crossed & (node.own | node.opponent) or walked & node.danger):
                 rooks |= 1 << rook
     return rooks
 
 
 @jit
-def _castling_victims(core: Record, node: Record) -> int:
+def _castling_victims(core: Core, node: Node) -> int:
     """See ``Castler``."""
     rooks, home = _castling_rooks(core, node), 56 * node.black
     if core.chess960 and rooks:
-        return node.foe & node.pieces[KING]
+        return node.opponent & node.pieces[KING]
     return ((rooks >> home + 7 & 1) << SHORT_TARGET | (rooks >> home & 1) << LONG_TARGET) << home
 
 
 @jit
-def _evasion_targets(node: Record) -> int:
+def _evasion_targets(node: Node) -> int:
     """A quick filter. Whatever it lets through is still tested by being made."""
-    king, occupied = lowest_square(node.own & node.pieces[KING]), node.own | node.foe
-    checker = lowest_square(attackers(node, king, node.foe, 1 - node.black))
+    king, occupied = lowest_square(node.own & node.pieces[KING]), node.own | node.opponent
+    checker = lowest_square(attackers(node, king, node.opponent, 1 - node.black))
     targets = KING_REACH[king] | 1 << checker | node.passant
     if straight_reach(king, occupied) >> checker & 1:
         targets |= straight_reach(king, occupied) & straight_reach(checker, occupied)
@@ -86,11 +88,11 @@ def _evasion_targets(node: Record) -> int:
 
 
 @jit
-def _victims(node: Record, noisy: bool, quiet: bool) -> int:
+def _victims(node: Node, noisy: bool, quiet: bool) -> int:
     """May include squares that turn out to have no aggressor."""
-    empty = ~(node.own | node.foe)
+    empty = ~(node.own | node.opponent)
     pushes = forward(node.own & node.pieces[PAWN], node.black) & empty
-    victims = node.attacks & (node.foe | node.passant) | pushes & LAST_RANKS if noisy else 0
+    victims = node.attacks & (node.opponent | node.passant) | pushes & LAST_RANKS if noisy else 0
     if quiet:
         doubles = forward(pushes & _skipped_rank(node.black), node.black)
         victims |= (node.attacks | pushes | doubles) & empty
@@ -98,7 +100,7 @@ def _victims(node: Record, noisy: bool, quiet: bool) -> int:
 
 
 @jit
-def _aggressors(core: Record, node: Record, noisy: bool, quiet: bool) -> int:
+def _aggressors(core: Core, node: Node, noisy: bool, quiet: bool) -> int:
     target, back, pawns = node.target, 1 - node.black, node.own & node.pieces[PAWN]
     if node.captured != NONE:
         return attackers(node, target, node.own, node.black)
@@ -107,7 +109,7 @@ def _aggressors(core: Record, node: Record, noisy: bool, quiet: bool) -> int:
     behind = forward(1 << target, back)
     found = beside(behind) & pawns if noisy and node.passant >> target & 1 else 0
     if noisy if LAST_RANKS >> target & 1 else quiet:
-        skipped = behind & _skipped_rank(node.black) & ~(node.own | node.foe)
+        skipped = behind & _skipped_rank(node.black) & ~(node.own | node.opponent)
         found |= (behind | forward(skipped, back)) & pawns
     if quiet:
         found |= attackers(node, target, node.own & ~pawns, node.black)
@@ -118,35 +120,35 @@ def _aggressors(core: Record, node: Record, noisy: bool, quiet: bool) -> int:
 
 
 @jit
-def _richest(node: Record, squares: int) -> int:
+def _most_valuable(node: Node, squares: int) -> int:
     captured = NONE
     for kind in range(PAWN, KING):
-        captured = kind if squares & node.foe & node.pieces[kind] else captured
+        captured = kind if squares & node.opponent & node.pieces[kind] else captured
     return captured
 
 
 @jit
-def _defers_losing(core: Record, node: Record) -> bool:
+def _defers_losing(core: Core, node: Node) -> bool:
     return core.techniques & (QUIET_ORDER if node.depth else LOSING_CAPTURES) != 0
 
 
 @jit
-def _losing(node: Record, aggressors: int) -> int:
-    """Those of the aggressors whose capture of a defended victim would lose."""
+def _losing(node: Node, aggressors: int) -> int:
+    """The aggressors whose capture of a defended victim would lose material."""
     pieces, captured = node.pieces, node.captured
-    guards = beside(forward(node.foe & pieces[PAWN], 1 - node.black))
+    guards = beside(forward(node.opponent & pieces[PAWN], 1 - node.black))
     if aggressors & aggressors - 1 and not guards >> node.target & 1:
         return 0
-    dear = pieces[QUEEN] if captured < QUEEN else 0
-    dear |= pieces[ROOK] if captured < ROOK else 0
-    dear |= pieces[KNIGHT] | pieces[BISHOP] if captured < KNIGHT else 0
-    return dear & aggressors
+    costlier = pieces[QUEEN] if captured < QUEEN else 0
+    costlier |= pieces[ROOK] if captured < ROOK else 0
+    costlier |= pieces[KNIGHT] | pieces[BISHOP] if captured < KNIGHT else 0
+    return costlier & aggressors
 
 
 @jit
-def _checking(node: Record) -> int:
+def _checking(node: Node) -> int:
     """The kinds of piece that would check from the target, which is in sight of the king."""
-    pieces, king = node.pieces, node.foe & node.pieces[KING]
+    pieces, king = node.pieces, node.opponent & node.pieces[KING]
     square = lowest_square(king)
     if KNIGHT_REACH[square] >> node.target & 1:
         return pieces[KNIGHT]
@@ -157,14 +159,14 @@ def _checking(node: Record) -> int:
 
 
 @jit
-def _origin_of(hint: int, target: int) -> int:
-    return 1 << (hint & 63) if hint >> 6 == target else 0
+def _origin_of(move: int, target: int) -> int:
+    return 1 << (move & 63) if move >> 6 == target else 0
 
 
 @jit
-def _tried_as_hints(node: Record) -> int:
-    """The aggressors that have been to the target already."""
-    tried = _origin_of(node.hash_move, node.target)
+def _tried_as_stored_moves(node: Node) -> int:
+    """The aggressors that have been to the target already, as the table move or a killer."""
+    tried = _origin_of(node.table_move, node.target)
     if node.stage > KILLER and node.captured == NONE:
         tried |= _origin_of(node.killer, node.target)
         if node.stage > SECOND_KILLER:
@@ -173,13 +175,13 @@ def _tried_as_hints(node: Record) -> int:
 
 
 @jit
-def _sifted_aggressors(core: Record, node: Record) -> int:
+def _stage_aggressors(core: Core, node: Node) -> int:
     noisy, quiet = node.stage == NOISY or node.in_check != 0, node.stage != NOISY
     found = _aggressors(core, node, noisy, quiet)
     if not found:
         return 0
-    favour(core, node)
-    found &= ~_tried_as_hints(node)
+    read_history_squares(core, node)
+    found &= ~_tried_as_stored_moves(node)
     if node.captured != NONE and not node.in_check:
         if _defers_losing(core, node):
             defended = node.danger >> node.target & 1
@@ -194,21 +196,21 @@ def _sifted_aggressors(core: Record, node: Record) -> int:
 
 
 @jit
-def _try_hint(core: Record, node: Record, hint: int, any_kind: bool) -> None:
-    """A hint may be anything, so it only narrows what the generator offers for its target."""
-    node.target, node.aggressors = hint >> 6, 0
+def _try_stored_move(core: Core, node: Node, move: int, any_kind: bool) -> None:
+    """A table move or killer may be illegal here, so it only narrows what the generator offers."""
+    node.target, node.aggressors = move >> 6, 0
     square = 1 << node.target
-    blocked = node.own | (0 if any_kind else node.foe & ~node.pieces[KING])
-    if not square & blocked and node.own >> (hint & 63) & 1:
-        node.captured = _richest(node, square)
-        node.aggressors = _aggressors(core, node, any_kind, True) & 1 << (hint & 63)
+    blocked = node.own | (0 if any_kind else node.opponent & ~node.pieces[KING])
+    if not square & blocked and node.own >> (move & 63) & 1:
+        node.captured = _most_valuable(node, square)
+        node.aggressors = _aggressors(core, node, any_kind, True) & 1 << (move & 63)
         if not any_kind:
-            node.aggressors &= ~_tried_as_hints(node)
+            node.aggressors &= ~_tried_as_stored_moves(node)
     core.cycles += 2 if node.aggressors else 3 + (node.victims != 0)
 
 
 @jit
-def _stage_after(core: Record, node: Record) -> int:
+def _stage_after(core: Core, node: Node) -> int:
     if node.stage >= REST or not node.depth:
         return DONE
     if node.futile:
@@ -217,12 +219,12 @@ def _stage_after(core: Record, node: Record) -> int:
         return node.stage + 1
     if node.stage < SAFE and core.techniques & QUIET_ORDER:
         return SAFE
-    return CHECKS if node.shallow else REST
+    return CHECKS if node.skips_unsafe else REST
 
 
 @jit
-def start_moves(core: Record, node: Record) -> None:
-    node.aggressors = node.promotion = node.favoured = node.castles = 0
+def start_moves(core: Core, node: Node) -> None:
+    node.aggressors = node.promotion = node.history_squares = node.castles = 0
     if node.in_check:
         node.stage, node.victims = REST, _victims(node, True, True) & _evasion_targets(node)
         core.cycles += 2
@@ -230,18 +232,18 @@ def start_moves(core: Record, node: Record) -> None:
         node.stage, node.victims = NOISY, _victims(node, True, False)
         if _defers_losing(core, node):
             pawns, black = node.pieces[PAWN], node.black
-            shielded = pawns & beside(forward(pawns & node.foe, 1 - black))
+            shielded = pawns & beside(forward(pawns & node.opponent, 1 - black))
             node.victims &= ~shielded | beside(forward(pawns & node.own, black))
-    node.upcoming = _stage_after(core, node)
+    node.next_stage = _stage_after(core, node)
 
 
 @jit
-def _next_stage(core: Record, node: Record) -> None:
-    stage = node.stage = node.upcoming
-    node.upcoming = _stage_after(core, node)
-    favour(core, node)
+def _start_next_stage(core: Core, node: Node) -> None:
+    stage = node.stage = node.next_stage
+    node.next_stage = _stage_after(core, node)
+    read_history_squares(core, node)
     if stage < SAFE:
-        _try_hint(core, node, node.killer if stage == KILLER else node.second_killer, False)
+        _try_stored_move(core, node, node.killer if stage == KILLER else node.second_killer, False)
         return
     core.cycles += 2
     ordered = core.techniques & QUIET_ORDER != 0
@@ -250,7 +252,7 @@ def _next_stage(core: Record, node: Record) -> None:
         danger = node.danger & ~node.pieces[KING]
         node.victims &= ~danger if stage == SAFE else danger
     if stage == CHECKS:
-        king, occupied = lowest_square(node.foe & node.pieces[KING]), node.own | node.foe
+        king, occupied = lowest_square(node.opponent & node.pieces[KING]), node.own | node.opponent
         sight = straight_reach(king, occupied) | diagonal_reach(king, occupied)
         node.victims &= sight | KNIGHT_REACH[king]
         node.best = node.alpha  # The moves left out are taken to be no better.
@@ -258,7 +260,7 @@ def _next_stage(core: Record, node: Record) -> None:
 
 
 @jit
-def _castle(core: Record, node: Record) -> None:
+def _castle(core: Core, node: Node) -> None:
     """In Chess960, with the next of the rooks that are aggressors."""
     long = 1 - (
         node.aggressors >> rook_square(core, node.black, 0) & node.rights >> 2 * node.black & 1
@@ -270,26 +272,26 @@ def _castle(core: Record, node: Record) -> None:
 
 
 @jit
-def next_move(core: Record, node: Record) -> bool:
+def next_move(core: Core, node: Node) -> bool:
     """Puts the next move in ``node``. It may leave the king in check."""
     if node.castles:
-        node.castles, node.target = 0, lowest_square(node.foe & node.pieces[KING])
-    if node.table_due:
-        node.table_due = 0
-        _try_hint(core, node, node.hash_move, True)
+        node.castles, node.target = 0, lowest_square(node.opponent & node.pieces[KING])
+    if node.table_move_due:
+        node.table_move_due = 0
+        _try_stored_move(core, node, node.table_move, True)
     while not node.aggressors:
         if not node.victims:
-            if node.upcoming == DONE:
+            if node.next_stage == DONE:
                 return False
-            _next_stage(core, node)
+            _start_next_stage(core, node)
             continue
-        captured = _richest(node, node.victims)
+        captured = _most_valuable(node, node.victims)
         group = node.victims & node.pieces[captured] if captured != NONE else node.victims
-        node.captured, node.target = captured, most_central(group & node.favoured or group)
+        node.captured, node.target = captured, most_central(group & node.history_squares or group)
         node.victims &= ~(1 << node.target)
-        node.aggressors = _sifted_aggressors(core, node)
+        node.aggressors = _stage_aggressors(core, node)
 
-    favour(core, node)
+    read_history_squares(core, node)
     if node.pieces[KING] >> node.target & 1:
         _castle(core, node)
         return True

@@ -1,25 +1,18 @@
 """What the twin makes of a new position: a draw, a static score, or a plan for its moves."""
 
-import numpy as np
-
 from bellrook.hdl.rules.encoding import FIFTY_MOVES, MATE
 from bellrook.hdl.spec.evaluators import NETWORK
 from bellrook.hdl.spec.network import BUCKET_SHIFT
-from bellrook.hdl.spec.sizes import HISTORY_PLIES
-from bellrook.hdl.spec.techniques import (
-    CALM_BITS,
-    FUTILE_DEPTH,
-    LONE_PIECE_DEPTH,
-    NULL_MOVE_DEPTH,
-    PLANNED,
-    REVERSE_FUTILE_DEPTH,
-    SHALLOW_DEPTH,
-    SHARED_DEPTH,
-    STATIC_PRUNING,
-    futility_margin,
-    reverse_futility_margin,
+from bellrook.hdl.spec.pruning import (
+    is_futile,
+    is_reverse_futile,
+    may_prune,
+    skips_unsafe_moves,
+    tries_null_move,
 )
-from bellrook.sim.jit import Record, jit
+from bellrook.hdl.spec.sizes import HISTORY_PLIES
+from bellrook.hdl.spec.techniques import PLANNED, STATIC_PRUNING
+from bellrook.sim.jit import jit, popcount
 
 from . import table
 from .attacks import beside, forward
@@ -37,32 +30,31 @@ from .state import (
     QUIET_ORDER,
     REVERSE_FUTILITY,
     TABLE,
-    Store,
+    Core,
+    Node,
+    SharedTable,
 )
 
 RING = HISTORY_PLIES - 1
-CALM = 1 << CALM_BITS
-GAINS = np.array([futility_margin(depth) for depth in range(FUTILE_DEPTH + 1)])
-LOSSES = np.array([reverse_futility_margin(depth) for depth in range(REVERSE_FUTILE_DEPTH + 1)])
 PRUNING = STATIC_PRUNING.value
 PLANNING = PLANNED.value
 NETWORK_BIT, ENDING_BIT = map(NETWORK.terms.index, ("network", "ending"))
 
 
 @jit
-def remember(core: Record, node: Record) -> None:
-    core.history[core.played + core.ply & RING] = node.key
+def record_key(core: Core, node: Node) -> None:
+    core.past_keys[core.played + core.ply & RING] = node.key
 
 
 @jit
-def _drawn(core: Record, node: Record) -> bool:
+def _drawn(core: Core, node: Node) -> bool:
     if node.clock >= FIFTY_MOVES and not node.in_check:
         return True
     if core.techniques & INSUFFICIENT_MATERIAL and node.material <= 1 and not node.pieces[PAWN]:
         return True
     seen = False
     for distance in range(4, node.reach + 1, 2):
-        if core.history[core.played + core.ply - distance & RING] == node.key:
+        if core.past_keys[core.played + core.ply - distance & RING] == node.key:
             if seen or distance < core.ply:
                 return True
             seen = True
@@ -70,7 +62,7 @@ def _drawn(core: Record, node: Record) -> bool:
 
 
 @jit
-def _static(core: Record, node: Record) -> int:
+def _static(core: Core, node: Node) -> int:
     score, by_rule = fast_score(node), False
     if core.network:
         drawn, bonus = is_drawn(node), mating_bonus(node)
@@ -79,7 +71,7 @@ def _static(core: Record, node: Record) -> int:
             score = 0 if drawn else score + bonus
     within_lazy_margin = node.alpha - core.lazy_margin < score < node.beta + core.lazy_margin
     if core.slow_evaluation and (within_lazy_margin or core.evaluate):
-        node.weighed = 1
+        node.evaluated = 1
         core.cycles += 2 - core.network + node.network_waits
         if not core.network:
             score += slow_score(core, node)
@@ -89,54 +81,62 @@ def _static(core: Record, node: Record) -> int:
 
 
 @jit
-def _plan(core: Record, store: Store, parent: Record, node: Record, null_window: bool) -> bool:
+def _prune(core: Core, node: Node) -> bool:
+    """Applies the rules that need the static score. Returns whether that score cuts off."""
+    techniques, constants, depth = core.techniques, core.constants, node.depth
+    static = _static(core, node)
+    if techniques & REVERSE_FUTILITY and is_reverse_futile(depth, static, node.beta, constants):
+        node.best = static
+        return True
+    pieces = popcount(node.own & ~(node.pieces[PAWN] | node.pieces[KING]))
+    if techniques & NULL_MOVE:
+        node.try_null = tries_null_move(depth, static, node.beta, pieces, constants)
+    if techniques & FUTILITY:
+        node.futile = is_futile(depth, static, node.alpha, pieces, constants)
+        if techniques & QUIET_ORDER:
+            node.skips_unsafe = skips_unsafe_moves(depth, pieces, constants)
+    return False
+
+
+@jit
+def _plan(core: Core, shared: SharedTable, parent: Node, node: Node, null_window: bool) -> bool:
     """For a position before the horizon. Returns whether its moves are to be searched."""
-    techniques, depth = core.techniques, node.depth
+    techniques = core.techniques
     core.cycles += 1
-    finding = table.probe(core, node) if techniques & TABLE else 0
-    if table.settles(core, node, finding, null_window):
-        core.cycles += (2 - core.network) * null_window  # The chip evaluates before it looks.
+    entry = table.probe_local(core, node) if techniques & TABLE else 0
+    if table.cuts_off(core, node, entry, null_window):
+        core.cycles += (2 - core.network) * null_window  # The chip evaluates before it probes.
         return False
-
-    if techniques & PRUNING and null_window and not node.in_check and -CALM <= node.beta < CALM:
-        static = _static(core, node)
-        if techniques & REVERSE_FUTILITY and depth <= REVERSE_FUTILE_DEPTH:
-            if static >= node.beta + LOSSES[depth]:
-                node.best = static
-                return False
-        pieces = node.own & ~(node.pieces[PAWN] | node.pieces[KING])
-        if pieces:
-            if techniques & NULL_MOVE and (pieces & pieces - 1 or depth <= LONE_PIECE_DEPTH):
-                node.try_null = depth >= NULL_MOVE_DEPTH and static >= node.beta
-            if techniques & FUTILITY:
-                node.futile = depth <= FUTILE_DEPTH and static + GAINS[depth] <= node.alpha
-                node.shallow = depth <= SHALLOW_DEPTH and techniques & QUIET_ORDER != 0
-
-    if techniques & TABLE and (depth >= SHARED_DEPTH or not null_window) and not node.futile:
-        finding, leave = table.consult(core, store, parent, node, finding, null_window)
-        if leave:
+    if techniques & PRUNING and may_prune(null_window, node.in_check != 0, node.beta):
+        if _prune(core, node):
             return False
-    node.best_move = node.hash_move = table.move_of(finding)
+    repays_probe = node.depth >= core.constants.shared_depth or not null_window
+    if techniques & TABLE and repays_probe and not node.futile:
+        entry, is_done = table.probe_shared(core, shared, parent, node, entry, null_window)
+        if is_done:
+            return False
+    node.best_move = node.table_move = table.move_of(entry)
     if core.look_up:
         core.origin, core.target = node.best_move & 63, node.best_move >> 6
         core.placed = node.best_move != 0
         return False
-    if node.hash_move and beside(forward(node.own & node.pieces[PAWN], node.black)) & node.passant:
-        node.hash_move = 0  # En passant must be tried before any quiet move; see ``unique``.
-    node.table_due = node.hash_move != 0
+    if node.table_move and beside(forward(node.own & node.pieces[PAWN], node.black)) & node.passant:
+        node.table_move = 0  # En passant must be tried before any quiet move; see ``unique``.
+    node.table_move_due = node.table_move != 0
     if techniques & KILLERS and not node.futile and not node.in_check:
         node.killer, node.second_killer = core.killers[core.ply, 0], core.killers[core.ply, 1]
-    node.searched = techniques & TABLE != 0
-    table.mark_busy(core, store, node, null_window)
+    node.stores = techniques & TABLE != 0
+    table.mark_busy(core, shared, node, null_window)
     return True
 
 
 @jit
-def enter(core: Record, store: Store, parent: Record, node: Record) -> bool:
+def enter(core: Core, shared: SharedTable, parent: Node, node: Node) -> bool:
     """Gives a position its starting score. Returns whether its moves are to be searched."""
-    node.weighed = node.tried = node.searched = node.raised = node.shared = node.unfinished = 0
-    node.try_null = node.futile = node.shallow = 0
-    node.hash_move = node.table_due = node.killer = node.second_killer = 0
+    node.evaluated = node.tried = node.raised = 0
+    node.stores = node.stores_shared = node.has_deferred = 0
+    node.try_null = node.futile = node.skips_unsafe = 0
+    node.table_move = node.table_move_due = node.killer = node.second_killer = 0
     if not core.perft:
         if not core.evaluate and _drawn(core, node):
             node.best = 0
@@ -145,14 +145,14 @@ def enter(core: Record, store: Store, parent: Record, node: Record) -> bool:
         may_stand_pat = horizon or not (node.depth or node.in_check)
         node.best = _static(core, node) if may_stand_pat else core.ply - MATE
         if horizon or node.best >= node.beta:
-            core.cycles += node.weighed and not horizon  # It is seen a cycle late.
+            core.cycles += node.evaluated and not horizon  # It is seen a cycle late.
             return False
         null_window = node.beta - node.alpha == 1
         node.alpha = max(node.alpha, node.best)
         if node.depth and core.techniques & PLANNING:
-            if not _plan(core, store, parent, node, null_window):
+            if not _plan(core, shared, parent, node, null_window):
                 return False
     start_moves(core, node)
-    core.cycles -= node.weighed and not node.depth and node.victims != 0  # A free first scan.
-    remember(core, node)
+    core.cycles -= node.evaluated and not node.depth and node.victims != 0  # A free first scan.
+    record_key(core, node)
     return True

@@ -11,12 +11,12 @@ from bellrook.hdl.presets import Preset
 from bellrook.hdl.progress import Progress
 from bellrook.hdl.protocol import jobs
 from bellrook.hdl.rules.encoding import PROMOTIONS
-from bellrook.sim.jit import Record, Records, entry_point, jit, load
+from bellrook.sim.jit import Array, entry_point, jit, load
 
 from . import search
 from .moves import next_move, start_moves
 from .position import find_attacks, is_en_passant, is_legal, make
-from .state import KING, NODE, NONE, PAWN, Store
+from .state import KING, NODE, NONE, PAWN, Core, Node, SharedTable
 from .twin import TwinChip
 
 DEPTH = 3
@@ -40,11 +40,11 @@ advance, prepare = (jit(inspect.unwrap(at)) for at in (search.advance, search.pr
 
 
 @jit
-def _make(core: Record, node: Record, child: Record, code: int) -> bool:
+def _make(core: Core, node: Node, child: Node, code: int) -> bool:
     """Returns whether the move is legal."""
     node.depth = 1
-    node.table_due = node.hash_move = node.killer = node.second_killer = 0
-    node.futile = node.shallow = 0
+    node.table_move_due = node.table_move = node.killer = node.second_killer = 0
+    node.futile = node.skips_unsafe = 0
     techniques, core.techniques = core.techniques, 0
     find_attacks(node)
     start_moves(core, node)
@@ -60,13 +60,13 @@ def _make(core: Record, node: Record, child: Record, code: int) -> bool:
 
 
 @entry_point
-def _play(cores: Records, stacks: Records, store: Store, job: Records, game: Records) -> int:
+def _play(cores: Array, stacks: Array, shared: SharedTable, job: Array, game: Array) -> int:
     """Returns how many positions of the ``game`` were reached."""
     core, stack, for_ever = cores[0], stacks[0], job[-1]
     for ply in range(len(game)):
         prepare(cores, stack, job)
         core.running = 1
-        advance(cores, stacks, store, for_ever, for_ever)
+        advance(cores, stacks, shared, for_ever, for_ever)
         root = stack[0]
         if not core.placed or abs(core.score) > DECIDED_CP or root.clock > IDLE_PLIES:
             return ply
@@ -79,7 +79,7 @@ def _play(cores: Records, stacks: Records, store: Store, job: Records, game: Rec
 
 
 @entry_point
-def _follow(cores: Records, stack: Records, starts: Records, lines: Any, ends: Any) -> None:
+def _follow(cores: Array, stack: Array, starts: Array, lines: Any, ends: Any) -> None:
     core = cores[0]
     for at in range(len(lines)):
         stack[0], ply = starts[lines[at, 0]], 0
@@ -114,14 +114,14 @@ class Playouts:
         for job in todo:
             self._chip.cores[0].start(job)
 
-    def play(self, setting_up: Iterable[jobs.Job]) -> Records:
+    def play(self, setting_up: Iterable[jobs.Job]) -> Array:
         """The positions of a game from the root that these jobs set, as ``NODE``s."""
         self._run([*setting_up, jobs.search([], DEPTH)])
         top = self._stacks[0, 0]
         self._job[:] = DEPTH, top["alpha"], top["beta"], 0, FOR_EVER
         return self._game[: _play(*self._chip.state(), self._job, self._game)].copy()
 
-    def follow(self, starts: Records, lines: Sequence[tuple[int, Sequence[str]]]) -> Any:
+    def follow(self, starts: Array, lines: Sequence[tuple[int, Sequence[str]]]) -> Any:
         """Each line is the index of its start, and moves. It is followed until it turns quiet.
 
         So its first move is made, and then any captures, promotions and ways out of check. Returns

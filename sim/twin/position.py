@@ -7,12 +7,12 @@ from bellrook.hdl.rules.encoding import FIFTY_MOVES, Piece
 from bellrook.hdl.rules.zobrist import EXTRA
 from bellrook.hdl.spec.terms import PHASE_UNITS
 from bellrook.hdl.weights.weights import table_index
-from bellrook.sim.jit import Record, jit, lowest_square
+from bellrook.sim.jit import jit, lowest_square
 
 from .attacks import KING_REACH, KNIGHT_REACH, beside, diagonal_reach, forward, straight_reach
 from .nnue.network import feature, update
 from .rays import spread
-from .state import BISHOP, KING, KNIGHT, NONE, PAWN, QUEEN, ROOK
+from .state import BISHOP, KING, KNIGHT, NONE, PAWN, QUEEN, ROOK, Core, Node
 
 UNITS = np.array([PHASE_UNITS.get(piece, 0) for piece in Piece])
 ENTRIES = np.array(
@@ -24,9 +24,9 @@ SHORT_POST, LONG_POST = SHORT.rook_to, LONG.rook_to
 
 
 @jit
-def attackers(node: Record, square: int, side: int, black: int) -> int:
+def attackers(node: Node, square: int, side: int, black: int) -> int:
     """The pieces of ``side``, which are Black's if ``black``, that attack ``square``."""
-    pieces, occupied = node.pieces, node.own | node.foe
+    pieces, occupied = node.pieces, node.own | node.opponent
     return side & (
         beside(forward(1 << square, 1 - black)) & pieces[PAWN]
         | KNIGHT_REACH[square] & pieces[KNIGHT]
@@ -37,8 +37,8 @@ def attackers(node: Record, square: int, side: int, black: int) -> int:
 
 
 @jit
-def _attacks(node: Record, side: int, black: int) -> int:
-    pieces, occupied = node.pieces, node.own | node.foe
+def _attacks(node: Node, side: int, black: int) -> int:
+    pieces, occupied = node.pieces, node.own | node.opponent
     reached = beside(forward(side & pieces[PAWN], black))
     reached |= KING_REACH[lowest_square(side & pieces[KING])]
     straight, diagonal = pieces[ROOK] | pieces[QUEEN], pieces[BISHOP] | pieces[QUEEN]
@@ -46,58 +46,58 @@ def _attacks(node: Record, side: int, black: int) -> int:
 
 
 @jit
-def find_attacks(node: Record) -> None:
+def find_attacks(node: Node) -> None:
     """What each side attacks, which most positions go on to need. It takes both kings."""
     node.attacks = _attacks(node, node.own, node.black)
-    node.danger = _attacks(node, node.foe, 1 - node.black)
+    node.danger = _attacks(node, node.opponent, 1 - node.black)
     node.in_check = node.danger & node.own & node.pieces[KING] != 0
 
 
 @jit
-def is_legal(child: Record) -> bool:
+def is_legal(child: Node) -> bool:
     """After ``find_attacks``."""
-    return not child.attacks & child.foe & child.pieces[KING]
+    return not child.attacks & child.opponent & child.pieces[KING]
 
 
 @jit
-def is_en_passant(node: Record) -> bool:
+def is_en_passant(node: Node) -> bool:
     return node.piece == PAWN and node.captured == NONE and (node.origin ^ node.target) & 1 == 1
 
 
 @jit
-def rook_square(core: Record, black: int, long: int) -> int:
+def rook_square(core: Core, black: int, long: int) -> int:
     """Where the rook of that castling starts."""
     square: int = 56 * black + core.rook_files[2 * black + long]
     return square
 
 
 @jit
-def squares_of(core: Record, node: Record) -> tuple[int, int]:
+def squares_of(core: Core, node: Node) -> tuple[int, int]:
     """Of ``node``'s move, as in ``FromTo``."""
     if node.castles:
         rook = rook_square(core, node.black, ~node.target >> 2 & 1)
-        return rook, lowest_square(node.foe & node.pieces[KING])
+        return rook, lowest_square(node.opponent & node.pieces[KING])
     return node.origin, node.target
 
 
 @jit
-def make_null(core: Record, node: Record, child: Record) -> None:
+def make_null(core: Core, node: Node, child: Node) -> None:
     """A pass is the drop of nothing on an empty square."""
-    node.origin = node.target = lowest_square(~(node.own | node.foe))
+    node.origin = node.target = lowest_square(~(node.own | node.opponent))
     node.piece = node.captured = node.placed = NONE
     node.castles = 0
     make(core, node, child)
 
 
 @jit
-def _count_in(core: Record, child: Record, sign: int, piece: int, square: int, black: int) -> None:
+def _count_in(core: Core, child: Node, sign: int, piece: int, square: int, black: int) -> None:
     entry = 32 * piece + ENTRIES[black, square]
     child.endgame += sign * core.piece_endgame[entry]
     child.slope += sign * core.piece_slope[entry]
 
 
 @jit
-def make(core: Record, node: Record, child: Record) -> None:
+def make(core: Core, node: Node, child: Node) -> None:
     """Writes the position after ``node``'s move into ``child``."""
     origin, target, black = node.origin, node.target, node.black
     piece, captured, placed = node.piece, node.captured, node.placed
@@ -105,8 +105,8 @@ def make(core: Record, node: Record, child: Record) -> None:
     kept = ~(1 << origin | 1 << target)
     for kind in range(PAWN, KING + 1):
         pieces[kind] = node.pieces[kind] & kept | (1 << target if kind == placed else 0)
-    child.foe = node.own & ~(1 << origin) | (1 << target if placed != NONE else 0)
-    child.own = node.foe & ~(1 << target)
+    child.opponent = node.own & ~(1 << origin) | (1 << target if placed != NONE else 0)
+    child.own = node.opponent & ~(1 << target)
     child.black = 1 - black
 
     child.endgame, child.slope = -node.endgame, -node.slope
@@ -139,7 +139,7 @@ def make(core: Record, node: Record, child: Record) -> None:
         corner = rook_square(core, black, 1 - short)
         post = origin & 56 | (SHORT_POST if short else LONG_POST)
         pieces[ROOK] = pieces[ROOK] & ~(1 << corner) | 1 << post
-        child.foe = child.foe & ~(1 << corner) | 1 << post | 1 << target
+        child.opponent = child.opponent & ~(1 << corner) | 1 << post | 1 << target
         _count_in(core, child, 1, ROOK, corner, black)
         _count_in(core, child, -1, ROOK, post, black)
         update(core, child, child, feature(ROOK, post, black), feature(ROOK, corner, black), 0)

@@ -34,20 +34,20 @@ class _Lanes:
             [sum(bitboards.FILES[max(files, 0) : 8 + min(files, 0)]) for files, _ in ours]
         )
 
-    def _moved(self, men: Value, times: int) -> Value:
-        return self._shift(men, VECTOR([times * distance for distance in self._distances]))
+    def _moved(self, pieces: Value, times: int) -> Value:
+        return self._shift(pieces, VECTOR([times * distance for distance in self._distances]))
 
-    def step(self, men: Value) -> Value:
-        return self._builder.and_(self._moved(men, 1), self._landings)
+    def step(self, pieces: Value) -> Value:
+        return self._builder.and_(self._moved(pieces, 1), self._landings)
 
-    def slide(self, men: Value, empty: Value) -> Value:
+    def slide(self, pieces: Value, empty: Value) -> Value:
         """A Kogge-Stone fill, whose stride doubles, and one more step on to the blocker."""
         both, either = self._builder.and_, self._builder.or_
         clear = both(empty, self._landings)
         for times in 1, 2, 4:
-            men = either(men, both(clear, self._moved(men, times)))
+            pieces = either(pieces, both(clear, self._moved(pieces, times)))
             clear = both(clear, self._moved(clear, times))
-        return self.step(men)
+        return self.step(pieces)
 
 
 def _vector(builder: Any, lanes: list[Value]) -> Value:

@@ -1,22 +1,20 @@
 """The twin's controller. It keeps an explicit stack, as the chip does, so it can be paused."""
 
-import numpy as np
-
 from bellrook.hdl.protocol.layouts import PathStep
 from bellrook.hdl.protocol.packing import fields
 from bellrook.hdl.rules.encoding import FIFTY_MOVES
-from bellrook.hdl.spec.sizes import MAX_PLIES
-from bellrook.hdl.spec.techniques import MOST_CAPTURES, MOST_COUNTED, null_depth, reduction
-from bellrook.sim.jit import Record, Records, entry_point, jit
+from bellrook.hdl.spec.pruning import history_reduction, late_move_reduction, null_depth
+from bellrook.sim.jit import Array, entry_point, jit
 
 from . import table
-from .learning import demerit, learn
+from .history import update_history
 from .moves import next_move
-from .node import enter, remember
+from .node import enter, record_key
 from .position import find_attacks, is_en_passant, is_legal, make, make_null, squares_of
 from .state import (
     CHECK_EXTENSION,
     CHECKS,
+    HISTORY,
     KING,
     LATE_MOVES,
     NONE,
@@ -24,7 +22,9 @@ from .state import (
     QUIET_ORDER,
     REDUCTIONS,
     SAFE,
-    Store,
+    Core,
+    Node,
+    SharedTable,
 )
 
 ORIGIN, TARGET, PIECE, CAPTURED, PLACED = (
@@ -32,14 +32,10 @@ ORIGIN, TARGET, PIECE, CAPTURED, PLACED = (
     for name in ("origin", "target", "piece", "captured", "placed")
 )
 UNIQUE, CASTLES = (fields(PathStep)[name][0] for name in ("passant_was_legal", "castles"))
-NULL_DEPTHS = np.array([null_depth(depth) for depth in range(MAX_PLIES)])
-LATENESS = np.array(
-    [[reduction(depth, tried) for tried in range(MOST_COUNTED + 1)] for depth in range(MAX_PLIES)]
-)
 
 
 @jit
-def _back_up(core: Record, node: Record, score: int) -> bool:
+def _back_up(core: Core, node: Node, score: int) -> bool:
     """Takes in the score of ``node``'s move. Returns whether to go on to its next move."""
     if node.placed == NONE:
         if score >= node.beta:
@@ -59,44 +55,46 @@ def _back_up(core: Record, node: Record, score: int) -> bool:
         node.best = 0
         return False
     if node.captured == NONE and node.placed == node.piece and node.depth and not node.in_check:
-        learn(core, node, score >= node.beta)
-    capturing = core.techniques & LATE_MOVES and not node.depth and not node.in_check
-    return score < node.beta and not (capturing and node.tried == MOST_CAPTURES)
+        update_history(core, node, score >= node.beta)
+    is_limited = core.techniques & LATE_MOVES and not node.depth and not node.in_check
+    return score < node.beta and not (is_limited and node.tried == core.constants.quiescence_moves)
 
 
 @jit
-def _reduction(core: Record, node: Record) -> int:
-    late = node.stage >= SAFE and not node.in_check
-    if not (late and core.techniques & REDUCTIONS):
+def _late_move_reduction(core: Core, node: Node) -> int:
+    if not core.techniques & REDUCTIONS or node.stage < SAFE or node.in_check:
         return 0
-    plies = LATENESS[node.depth, min(node.tried, MOST_COUNTED)]
-    return plies and max(plies + demerit(core, node) - (node.beta - node.alpha > 1), 0)
+    by_history, is_pv_node = 0, node.beta - node.alpha > 1
+    if core.techniques & HISTORY and node.captured == NONE:
+        history = core.piece_to_history[node.black, node.piece, node.target]
+        by_history = history_reduction(history, core.constants)
+    return late_move_reduction(node.depth, node.tried, by_history, is_pv_node, core.constants)
 
 
 @jit
-def _allot(core: Record, node: Record, child: Record) -> None:
+def _set_depth_and_window(core: Core, node: Node, child: Node) -> None:
     """Gives the position after a legal move its depth and its window."""
     child.scout = core.techniques & PVS and node.depth and node.tried and node.beta - node.alpha > 1
     child.alpha, child.beta = -node.alpha - 1 if child.scout else -node.beta, -node.alpha
     child.depth, child.reduced = max(node.depth - 1, 0), 0
     if child.in_check:
-        risky = core.techniques & QUIET_ORDER and node.stage > SAFE and node.depth > 1
-        if core.techniques & CHECK_EXTENSION and not risky:
+        unsafe = core.techniques & QUIET_ORDER and node.stage > SAFE and node.depth > 1
+        if core.techniques & CHECK_EXTENSION and not unsafe:
             child.depth = node.depth
     elif child.depth > 1:
-        plies = _reduction(core, node)
-        child.depth, child.reduced = max(child.depth - plies, 1), plies > 0
+        plies = _late_move_reduction(core, node)
+        child.depth, child.reduced = child.depth - plies, plies > 0
 
 
 @jit
-def _descend(core: Record, node: Record, child: Record) -> bool:
+def _descend(core: Core, node: Node, child: Node) -> bool:
     """Makes ``node``'s next legal move, if it has one."""
     child.second_pass = 0
     if node.try_null:
         node.try_null = child.scout = child.reduced = 0
         make_null(core, node, child)
         child.attacks, child.danger, child.in_check = node.danger, node.attacks, 0
-        child.depth = NULL_DEPTHS[node.depth]
+        child.depth = null_depth(node.depth, core.constants)
         child.alpha, child.beta = -node.beta, -node.alpha
         core.cycles += 6
         return True
@@ -104,7 +102,7 @@ def _descend(core: Record, node: Record, child: Record) -> bool:
         make(core, node, child)
         find_attacks(child)
         if is_legal(child):
-            _allot(core, node, child)
+            _set_depth_and_window(core, node, child)
             core.cycles += 6
             return True
         core.cycles += 6 * (node.piece != KING)
@@ -114,8 +112,8 @@ def _descend(core: Record, node: Record, child: Record) -> bool:
 
 
 @jit
-def _search_again(core: Record, parent: Record, node: Record) -> bool:
-    """A move that beat alpha on the cheap gets its full depth, and then its full window."""
+def _re_search(core: Core, parent: Node, node: Node) -> bool:
+    """A move that beat alpha is searched again with its full depth, and then its full window."""
     if node.best >= node.beta or not (node.reduced or node.scout):
         return False
     core.cycles += 1
@@ -132,7 +130,7 @@ def _search_again(core: Record, parent: Record, node: Record) -> bool:
 
 
 @jit
-def _pass_again(core: Record, parent: Record, node: Record) -> None:
+def _start_second_pass(core: Core, parent: Node, node: Node) -> None:
     """Starts the position afresh, for the moves that were left to other cores."""
     if core.ply == core.top:
         node.alpha = core.job_alpha
@@ -143,29 +141,29 @@ def _pass_again(core: Record, parent: Record, node: Record) -> None:
 
 
 @jit
-def _step(core: Record, stack: Records, store: Store) -> bool:
+def _step(core: Core, stack: Array, shared: SharedTable) -> bool:
     """Enters a position, and goes on to the next. Returns whether the job is over."""
     node = stack[core.ply]
     counts = core.ply > core.top and not core.again and not (core.perft and node.depth)
-    if core.cancel or (counts and core.budget and core.positions == core.budget):
+    if core.cancel or (counts and core.budget and core.nodes == core.budget):
         core.stopped = 1
         return True
-    core.positions += counts
+    core.nodes += counts
     node.network_waits |= core.network & core.again
     core.again = 0
 
-    going = not (core.perft and node.depth == 0) and enter(core, store, stack[core.ply - 1], node)
+    going = not (core.perft and node.depth == 0) and enter(core, shared, stack[core.ply - 1], node)
     while not (going and _descend(core, node, stack[core.ply + 1])):
-        if node.unfinished and node.best < node.beta and not core.perft:
-            _pass_again(core, stack[core.ply - 1], node)
+        if node.has_deferred and node.best < node.beta and not core.perft:
+            _start_second_pass(core, stack[core.ply - 1], node)
             core.again = 1
             return False
-        if node.searched and not core.perft:
-            table.keep(core, store, node)
+        if node.stores and not core.perft:
+            table.store(core, shared, node)
         if core.ply == core.top:
             core.score = node.best
             return True
-        if _search_again(core, stack[core.ply - 1], node):
+        if _re_search(core, stack[core.ply - 1], node):
             core.again = 1
             return False
         core.ply -= 1
@@ -176,10 +174,10 @@ def _step(core: Record, stack: Records, store: Store) -> bool:
 
 
 @entry_point
-def advance(cores: Records, stacks: Records, store: Store, positions: int, until: int) -> int:
+def advance(cores: Array, stacks: Array, shared: SharedTable, nodes: int, until: int) -> int:
     """Searches on the cores that are ``running``, ``until`` each has reached that cycle.
 
-    The one that is furthest behind goes next, for so many ``positions``. Returns early with a core
+    The one that is furthest behind goes next, for so many ``nodes``. Returns early with a core
     whose job is over, or else -1.
     """
     while True:
@@ -190,24 +188,24 @@ def advance(cores: Records, stacks: Records, store: Store, positions: int, until
         if behind < 0:
             return -1
         core, stack = cores[behind], stacks[behind]
-        for _ in range(positions):
-            if _step(core, stack, store):
+        for _ in range(nodes):
+            if _step(core, stack, shared):
                 core.running = 0
                 return behind
 
 
 @entry_point
-def prepare(cores: Records, stack: Records, job: Records) -> None:
+def prepare(cores: Array, stack: Array, job: Array) -> None:
     """``job`` is a depth, alpha, beta, a number of ``PathStep``s, and those. Makes the moves."""
     core = cores[0]
-    core.ply = core.again = core.positions = core.stopped = core.cancel = core.placed = 0
+    core.ply = core.again = core.nodes = core.stopped = core.cancel = core.placed = 0
     for step in job[4 : 4 + job[3]]:
         node = stack[core.ply]
         node.origin, node.target = step >> ORIGIN & 63, step >> TARGET & 63
         node.piece, node.captured = step >> PIECE & 7, step >> CAPTURED & 7
         node.placed, node.castles = step >> PLACED & 7, step >> CASTLES & core.chess960
         node.unique |= step >> UNIQUE & 1
-        remember(core, node)
+        record_key(core, node)
         make(core, node, stack[core.ply + 1])
         core.ply += 1
     top = stack[core.ply]

@@ -1,100 +1,181 @@
-"""The twin's registers and stack."""
+"""The twin's registers and stack. Each class declares the fields of a NumPy record."""
 
-from typing import NamedTuple
+from typing import Annotated, NamedTuple
 
 import numpy as np
 
 from bellrook.hdl.rules.encoding import Piece
+from bellrook.hdl.spec import pruning
+from bellrook.hdl.spec.constants import Constants
 from bellrook.hdl.spec.network import BUCKETS, FEATURES, UNITS
 from bellrook.hdl.spec.sizes import HISTORY_PLIES, MAX_PLIES, MOST_TABLE_BITS
 from bellrook.hdl.spec.stages import Stage
 from bellrook.hdl.spec.techniques import Technique
-from bellrook.sim.jit import Records
+from bellrook.sim.jit import Array, record_dtype, share_functions
+
+share_functions(pruning)
 
 NONE, PAWN, KNIGHT, BISHOP, ROOK, QUEEN, KING = (piece.value for piece in Piece)
 NOISY, KILLER, SECOND_KILLER, SAFE, REST, CHECKS, DONE = (stage.value for stage in Stage)
-(
-    PVS,
-    TABLE,
-    TABLE_CUTS,
-    KILLERS,
-    QUIET_ORDER,
-    NULL_MOVE,
-    REDUCTIONS,
-    FUTILITY,
-    REVERSE_FUTILITY,
-    LOSING_CAPTURES,
-    CHECK_EXTENSION,
-    INSUFFICIENT_MATERIAL,
-    HISTORY,
-    LATE_MOVES,
-) = (technique.value for technique in Technique)
+
+PVS = Technique.PVS.value
+TABLE = Technique.TABLE.value
+TABLE_CUTS = Technique.TABLE_CUTS.value
+KILLERS = Technique.KILLERS.value
+QUIET_ORDER = Technique.QUIET_ORDER.value
+NULL_MOVE = Technique.NULL_MOVE.value
+REDUCTIONS = Technique.REDUCTIONS.value
+FUTILITY = Technique.FUTILITY.value
+REVERSE_FUTILITY = Technique.REVERSE_FUTILITY.value
+LOSING_CAPTURES = Technique.LOSING_CAPTURES.value
+CHECK_EXTENSION = Technique.CHECK_EXTENSION.value
+INSUFFICIENT_MATERIAL = Technique.INSUFFICIENT_MATERIAL.value
+HISTORY = Technique.HISTORY.value
+LATE_MOVES = Technique.LATE_MOVES.value
 
 
-def _numbers(names: str) -> list[tuple[str, type]]:
-    return [(name, np.int64) for name in names.split()]
+class Node:
+    """One ply of the stack. A move copies the position to the next, so unmaking costs nothing."""
+
+    # The position.
+    pieces: Annotated[Array, np.int64, 7]  # A bitboard for each piece; that of NONE is unused.
+    own: int  # The mover's pieces.
+    opponent: int
+    black: int  # Whether Black is to move.
+    rights: int
+    passant: int  # A bitboard.
+    clock: int  # Plies towards the fifty-move rule.
+    key: int
+    reach: int  # The plies back in which the position may have stood before.
+    unique: int  # En passant was legal, so no later position repeats this one.
+
+    # Its evaluation.
+    endgame: int  # The pieces' score in the endgame,
+    slope: int  # and what each step of the phase adds to that.
+    material: int
+    accumulator: Annotated[Array, np.int16, (2, UNITS)]  # White's perspective, and Black's.
+    network_waits: int  # The cycles for which the chip's network is not yet ready.
+    attacks: int  # The squares that the mover attacks.
+    danger: int  # The squares that the opponent attacks.
+
+    # Its search.
+    alpha: int
+    beta: int
+    best: int
+    evaluated: int  # The slow evaluation has run.
+    depth: int
+    in_check: int
+    tried: int  # The legal moves searched so far.
+    reduced: int  # The move that led here was reduced.
+    scout: int  # The move that led here has a null window, though its parent has a wider one.
+
+    # The transposition table. A move is its origin, and its target times 64.
+    table_move: int
+    best_move: int
+    raised: int  # Some move has raised alpha.
+    stores: int  # The result is to be stored.
+    stores_shared: int  # It is to be stored in the shared table too.
+    has_deferred: int  # ABDADA has left some move to another core.
+    second_pass: int  # The deferred moves are being searched.
+
+    # The moves still to come.
+    stage: int
+    next_stage: int
+    table_move_due: int
+    futile: int  # Quiet moves are skipped unless they give check.
+    skips_unsafe: int  # Unsafe moves are skipped unless they give check.
+    try_null: int
+    killer: int
+    second_killer: int
+    history_squares: int  # The targets that to-square history puts first.
+    victims: int  # The targets that are left in this stage.
+    aggressors: int  # The pieces that have yet to move to the present target.
+    promotion: int  # The index of the next promotion.
+
+    # The move being tried.
+    origin: int
+    target: int
+    piece: int
+    captured: int
+    placed: int  # Differs from `piece` in a promotion. NONE is the null move.
+    castles: int  # The move is a castling in Chess960.
 
 
-NODE = np.dtype(
-    [
-        ("pieces", np.int64, 7),  # A bitboard for each piece; that of NONE is unused.
-        *_numbers("own foe black rights passant clock"),  # `passant` is a bitboard.
-        *_numbers("key reach unique"),  # As in Repetition and PositionFrame.
-        *_numbers("endgame slope material"),  # As in FastEvaluator.
-        ("sums", np.int16, (2, UNITS)),  # As in Accumulator: White's view, and Black's.
-        *_numbers("network_waits"),  # The cycles for which the chip's network is not yet ready.
-        *_numbers("attacks danger"),  # What the mover and its opponent attack; see `find_attacks`.
-        *_numbers("alpha beta best weighed"),
-        *_numbers("depth in_check tried reduced scout"),  # As in NodeFrame.
-        *_numbers("hash_move best_move searched raised"),  # As in TableFrame,
-        *_numbers("shared unfinished second_pass"),  # and these too.
-        *_numbers("stage upcoming table_due futile shallow"),  # As in StageFrame.
-        *_numbers("try_null killer second_killer favoured"),
-        *_numbers("victims aggressors promotion"),  # The moves still to come.
-        *_numbers("origin target piece captured placed"),  # The move being tried.
-        *_numbers("castles"),  # As in MoveGenerator.
-    ],
-    align=True,
-)
-"""One ply of the stack. A move copies the position to the next, so unmaking costs nothing."""
+class Core:
+    """A core's registers and memories."""
 
-CORE = np.dtype(
-    [
-        *_numbers("positions stopped score origin target placed"),  # The result.
-        *_numbers("stack_plies slow_evaluation network table_bits check_bits"),
-        *_numbers("lazy_margin teamwork age"),
-        *_numbers("perft evaluate look_up terms budget cancel techniques job_alpha"),  # The job.
-        *_numbers("ply top played again running"),  # Where the search is, so that it can be paused.
-        *_numbers("cycles"),  # What the chip would have spent.
-        *_numbers("latency access"),  # As in MemoryTiming.
-        *_numbers("chess960"),  # As in Variant,
-        ("rook_files", np.int64, 4),  # and these too.
-        ("rights_at", np.int64, 64),  # The rights that a move from or to each square ends.
-        ("killers", np.int64, (MAX_PLIES, 2)),
-        ("favoured", np.int64, 2),  # As in Favourites,
-        *_numbers("failures"),  # and this too.
-        ("merits", np.int8, (2, 8, 64)),
-        ("table", np.int64, 1 << MOST_TABLE_BITS),
-        ("key_words", np.int64, (2, 8 * 64)),
-        ("history", np.int64, HISTORY_PLIES),
-        ("piece_endgame", np.int16, 256),
-        ("piece_slope", np.int16, 256),
-        ("term_weights", np.int8, 256),
-        ("inputs", np.int8, (FEATURES, UNITS)),
-        ("outputs", np.int16, (2 * BUCKETS, UNITS)),
-        ("biases", np.int64, 2 * BUCKETS),
-    ],
-    align=True,
-)
+    # The job's result.
+    nodes: int
+    stopped: int
+    score: int
+    origin: int
+    target: int
+    placed: int
+
+    # The preset and the settings.
+    stack_plies: int
+    slow_evaluation: int
+    network: int
+    table_bits: int
+    check_bits: int
+    latency: int  # See MemoryTiming,
+    access: int  # for this too.
+    lazy_margin: int
+    abdada: int
+    constants: Constants
+
+    # The job.
+    perft: int
+    evaluate: int
+    look_up: int
+    terms: int
+    budget: int
+    cancel: int
+    techniques: int
+    job_alpha: int
+
+    # Where the search stands, so that it can be paused.
+    ply: int
+    top: int  # The ply at which the job starts.
+    played: int  # The plies of the game before the root.
+    again: int  # The next position is entered a second time, and so is no new node.
+    running: int
+    cycles: int  # What the chip would have spent.
+
+    # The game.
+    age: int  # Counts the roots that have been set, and wraps.
+    chess960: int
+    rook_files: Annotated[Array, np.int64, 4]
+    rights_at: Annotated[Array, np.int64, 64]  # The rights that a move from or to a square ends.
+
+    # What the search has learnt.
+    killers: Annotated[Array, np.int64, (MAX_PLIES, 2)]
+    to_square_history: Annotated[Array, np.int64, 2]  # For each side, a bitboard of good targets.
+    failures: int  # Counts the safe moves that fail, and wraps.
+    piece_to_history: Annotated[Array, np.int8, (2, 8, 64)]
+    local_table: Annotated[Array, np.int64, 1 << MOST_TABLE_BITS]
+    key_words: Annotated[Array, np.int64, (2, 8 * 64)]
+    past_keys: Annotated[Array, np.int64, HISTORY_PLIES]  # A ring, by the plies since the setup.
+
+    # The weights.
+    piece_endgame: Annotated[Array, np.int16, 256]
+    piece_slope: Annotated[Array, np.int16, 256]
+    term_weights: Annotated[Array, np.int8, 256]
+    inputs: Annotated[Array, np.int8, (FEATURES, UNITS)]
+    outputs: Annotated[Array, np.int16, (2 * BUCKETS, UNITS)]
+    biases: Annotated[Array, np.int64, 2 * BUCKETS]
+
+
+NODE, CORE = record_dtype(Node), record_dtype(Core)
 
 TURNS = 1 << 10
 
 
-class Store(NamedTuple):
+class SharedTable(NamedTuple):
     """What cores share: the memory's ``words``, and which of its ``turns`` are taken.
 
     A turn is the time of one access. The ``turns`` are a ring, in which each has its own number.
     """
 
-    words: Records
-    turns: Records
+    words: Array
+    turns: Array

@@ -1,6 +1,7 @@
 """The twin: one core's algorithm in software, equal to it move for move and node for node."""
 
-from typing import Any
+from dataclasses import asdict
+from typing import cast
 
 import numpy as np
 
@@ -21,22 +22,23 @@ from bellrook.hdl.protocol.packing import unpack
 from bellrook.hdl.protocol.wire import SCORED
 from bellrook.hdl.rules.castling import CASTLINGS
 from bellrook.hdl.rules.zobrist import black_words, white_words
+from bellrook.hdl.spec.constants import DEFAULTS, Constants
 from bellrook.hdl.spec.evaluators import NETWORK
 from bellrook.hdl.spec.pages import Page
 from bellrook.hdl.spec.sizes import MARK_BITS
-from bellrook.hdl.spec.techniques import EVERY_TECHNIQUE, FIRST_MERIT
-from bellrook.sim.jit import Records, load
+from bellrook.hdl.spec.techniques import EVERY_TECHNIQUE
+from bellrook.sim.jit import Array, load
 from bellrook.sim.memory import Memory, MemoryTiming
 
 from . import search, table
 from .nnue.network import NetworkRegisters
-from .state import CORE, KING, NODE, TURNS, Store
+from .state import CORE, KING, NODE, TURNS, Core, Node, SharedTable
 
-SLICE_POSITIONS = 10_000
+SLICE_NODES = 10_000
 """A few milliseconds of search, after which Python can look at the time and at Ctrl-C."""
 
 INTERLEAVED = 8
-"""A chip's cores run by turns for so many positions, few beside any search that they share."""
+"""A chip's cores run by turns for so many nodes, few beside any search that they share."""
 
 JOB_CYCLES, RECORD_CYCLES = 10, 8
 """What the chip spends on entering and leaving a job, and on each move of its path."""
@@ -60,12 +62,12 @@ def _words(names: str) -> slice:
 
 
 JOB = _words("perft evaluate look_up terms budget cancel techniques")
-RESULT = _words("positions stopped score origin target placed")
+RESULT = _words("nodes stopped score origin target placed")
 CYCLES, RUNNING = (_words(name).start for name in ("cycles", "running"))
 
 
 class TwinChip:
-    """The ``cores`` of a preset, and the store that they share, which may be others' ``memory``."""
+    """The ``cores`` of a preset, and their shared table, whose ``memory`` others may use too."""
 
     def __init__(
         self,
@@ -74,9 +76,10 @@ class TwinChip:
         memory: Memory | None = None,
         clock_hz: int = 0,
     ) -> None:
+        self.slice_nodes = SLICE_NODES
         self._memory = memory or Memory(preset.shared_bits)
-        self._cores: Any = np.zeros(preset.cores, CORE)
-        self._stacks: Any = np.zeros((preset.cores, preset.stack_plies + 1), NODE)
+        self._cores = np.zeros(preset.cores, CORE)
+        self._stacks = np.zeros((preset.cores, preset.stack_plies + 1), NODE)
         self._turns = np.zeros(TURNS, np.int64)
         state = *self.state(), 0, 0
         job = self._cores, self._stacks[0], np.zeros(0, np.int64)
@@ -88,15 +91,19 @@ class TwinChip:
             for at, stack in enumerate(self._stacks)
         ]
 
-    def state(self) -> tuple[Records, Records, Store]:
-        """The cores, their stacks and the store, as the compiled code takes them."""
+    def state(self) -> tuple[Array, Array, SharedTable]:
+        """The cores, their stacks and the shared table, as the compiled code takes them."""
         words = np.frombuffer(self._memory.words, np.int64)
-        return self._cores, self._stacks, Store(words, self._turns)
+        return self._cores, self._stacks, SharedTable(words, self._turns)
+
+    def restart_clock(self) -> None:
+        """Sets the cycles to zero, so that no later job's cycles depend on the earlier jobs."""
+        self._cores["cycles"] = self._turns[:] = 0
 
     def run_slice(self) -> None:
         """Goes on a little with the search of a chip's only core."""
         until = self.cores[0].modelled_cycles + 1
-        search.advance(*self.state(), SLICE_POSITIONS, until)
+        search.advance(*self.state(), self.slice_nodes, until)
 
     def run_until(self, cycle: int) -> int | None:
         """Goes on with all the searches, but stops early to return a core that has ended one."""
@@ -108,25 +115,21 @@ class Twin:
     """One core. ``start`` a job, and run its chip until the core has an ``outcome``."""
 
     def __init__(
-        self, preset: Preset, cores: Records, stack: Records, memory: Memory, timing: MemoryTiming
+        self, preset: Preset, cores: Array, stack: Array, memory: Memory, timing: MemoryTiming
     ) -> None:
         self._cores, self._stack, self._memory = cores, stack, memory
-        self._job: Any = np.zeros(4 + MAX_RECORDS, np.int64)
+        self._job = np.zeros(4 + MAX_RECORDS, np.int64)
         # A record's fields are slow to reach from Python, and this view is quick.
-        self._words: Any = cores.view(np.int64)
-        self._core, self._preset, self._timing = cores[0], preset, timing
-        for name, value in {
-            "stack_plies": preset.stack_plies,
-            "slow_evaluation": preset.evaluator.refines,
-            "network": preset.evaluator == NETWORK,
-            "table_bits": preset.table_bits,
-            "check_bits": preset.check_bits,
-            "key_words": (white_words(preset.key_bits), black_words(preset.key_bits)),
-            "merits": FIRST_MERIT,
-            "latency": self._timing.latency,
-            "access": self._timing.access,
-        }.items():
-            self._core[name] = value
+        self._words = cores.view(np.int64)
+        self._core = core = cast(Core, cores[0])
+        self._preset, self._timing = preset, timing
+        core.stack_plies = preset.stack_plies
+        core.slow_evaluation, core.network = preset.evaluator.refines, preset.evaluator == NETWORK
+        core.table_bits, core.check_bits = preset.table_bits, preset.check_bits
+        core.latency, core.access = timing.latency, timing.access
+        core.key_words[:] = white_words(preset.key_bits), black_words(preset.key_bits)
+        core.piece_to_history[:] = DEFAULTS.history_start
+        self.set_constants(DEFAULTS)
         self._registers = {page.value: size for page, size in preset.evaluator.pages.items()}
         self._network, self._switches = NetworkRegisters(self._core), 0
         self._kind, self._status = Kind.SETUP, Status.DONE
@@ -144,8 +147,13 @@ class Twin:
         else:
             self._status = Status.REFUSED
 
+    def set_constants(self, constants: Constants) -> None:
+        """Has no counterpart on the chip. Forget the tables next, as history starts from one."""
+        for name, value in asdict(constants).items():
+            setattr(self._core.constants, name, value)
+
     def cancel(self) -> None:
-        self._core["cancel"] = 1
+        self._core.cancel = 1
 
     @property
     def modelled_cycles(self) -> int:
@@ -161,12 +169,12 @@ class Twin:
             return Outcome(self._status, 0, None, 0, None)
         if self._words[RUNNING]:
             return None
-        positions, stopped, score, origin, target, placed = self._words[RESULT].tolist()
+        nodes, stopped, score, origin, target, placed = self._words[RESULT].tolist()
         return Outcome(
             Status.STOPPED if stopped else Status.DONE,
             0 if stopped or self._kind not in SCORED else score,
             (origin, target, placed) if placed else None,
-            positions,
+            nodes,
             None,
         )
 
@@ -201,29 +209,29 @@ class Twin:
         for record in job.records:
             self._prepare((record,), NO_SEARCH)
             stack[0] = stack[1]
-            core["played"] += 1
+            core.played += 1
         if job.kind == Kind.SETUP:
             self._words[CYCLES] += 1 << MARK_BITS
-            core["age"] = core["age"] + 1 & table.AGE_MASK
+            core.age = core.age + 1 & table.AGE_MASK
             self._load(job.arguments)
 
     def _load(self, setup: int) -> None:
-        core, root = self._core, self._stack[0]
-        root["rights"] = unpack(Setup, setup, "rules__rights")
-        root["clock"] = unpack(Setup, setup, "rules__clock")
-        square = (16 if root["black"] else 40) + unpack(Setup, setup, "rules__passant_file")
-        root["passant"] = unpack(Setup, setup, "rules__passant") << square
-        root["reach"] = root["unique"] = 0
+        core, root = self._core, cast(Node, self._stack[0])
+        root.rights = unpack(Setup, setup, "rules__rights")
+        root.clock = unpack(Setup, setup, "rules__clock")
+        square = (16 if root.black else 40) + unpack(Setup, setup, "rules__passant_file")
+        root.passant = unpack(Setup, setup, "rules__passant") << square
+        root.reach = root.unique = 0
 
-        core["chess960"] = unpack(Setup, setup, "variant__chess960") & self._preset.chess960
-        files, kings = unpack(Setup, setup, "variant__rook_files"), int(root["pieces"][KING])
-        core["rights_at"][:] = 0
+        core.chess960 = unpack(Setup, setup, "variant__chess960") & self._preset.chess960
+        files, kings = unpack(Setup, setup, "variant__rook_files"), int(root.pieces[KING])
+        core.rights_at[:] = 0
         for at, castling in enumerate(CASTLINGS):
-            file = files >> 3 * at & 7 if core["chess960"] else castling.rook % 8
-            core["rook_files"][at] = file
-            men = int(root["own" if root["black"] == castling.black else "foe"])
-            for square in 56 * castling.black + file, abs(kings & men).bit_length() - 1:
-                core["rights_at"][square] |= 1 << at
+            file = files >> 3 * at & 7 if core.chess960 else castling.rook % 8
+            core.rook_files[at] = file
+            pieces = int(root.own if root.black == castling.black else root.opponent)
+            for square in 56 * castling.black + file, abs(kings & pieces).bit_length() - 1:
+                core.rights_at[square] |= 1 << at
 
     def _write(self, job: Job) -> None:
         page = unpack(Arguments, job.arguments, "page")
@@ -234,22 +242,26 @@ class Twin:
             elif index >= self._registers.get(page, 0):
                 continue
             elif page in TABLES:
-                registers = self._core[TABLES[page]]
+                registers = getattr(self._core, TABLES[page])
                 registers[index] = np.uint16(value).astype(registers.dtype)
             else:
                 self._network.write(index, value)
 
     def _set(self, setting: int, value: int) -> None:
         if setting == Setting.LAZY_MARGIN:
-            self._core["lazy_margin"] = value
+            self._core.lazy_margin = value
         elif setting == Setting.TECHNIQUES:
             self._switches = (self._switches << 16 | value) & EVERY_TECHNIQUE.value
         elif setting == Setting.TEAMWORK:
-            self._core["teamwork"] = value & 1
+            self._core.abdada = value & 1
         elif setting == Setting.FORGET:
-            wiping = round(self._timing.wipe * (1 << self._preset.shared_bits))
-            self._words[CYCLES] += max(wiping, 1 << self._preset.table_bits)
-            self._core["table"][:] = self._core["killers"][:] = self._core["age"] = 0
-            self._core["favoured"][:] = self._core["failures"] = 0
-            self._core["merits"][:] = FIRST_MERIT
-            self._memory.wipe()
+            self._forget()
+
+    def _forget(self) -> None:
+        core = self._core
+        wiping = round(self._timing.wipe * (1 << self._preset.shared_bits))
+        self._words[CYCLES] += max(wiping, 1 << self._preset.table_bits)
+        core.local_table[:] = core.killers[:] = core.to_square_history[:] = 0
+        core.age = core.failures = 0
+        core.piece_to_history[:] = core.constants.history_start
+        self._memory.wipe()

@@ -2,21 +2,21 @@
 
 from bellrook.hdl.rules.bitboards import LIGHT_SQUARES
 from bellrook.hdl.spec.endings import CORNER_CP, EDGE_CP, MATING_CP, NEAR_CP
-from bellrook.sim.jit import Record, jit, lowest_square, popcount
+from bellrook.sim.jit import jit, lowest_square, popcount
 from bellrook.sim.twin.attacks import FILE_A, KING_REACH
-from bellrook.sim.twin.state import BISHOP, KING, KNIGHT, PAWN, QUEEN, ROOK
+from bellrook.sim.twin.state import BISHOP, KING, KNIGHT, PAWN, QUEEN, ROOK, Node
 
 
 @jit
-def _lone_king(node: Record) -> int:
+def _lone_king(node: Node) -> int:
     """Its bitboard, or zero."""
     if node.own & node.own - 1 == 0:
         return node.own
-    return node.foe if node.foe & node.foe - 1 == 0 else 0
+    return node.opponent if node.opponent & node.opponent - 1 == 0 else 0
 
 
 @jit
-def _is_cornered(node: Record, lone: int) -> bool:
+def _is_cornered(node: Node, lone: int) -> bool:
     """The king holds the corner of rook pawns, which no bishop reaches."""
     pawns, bishops = node.pieces[PAWN], node.pieces[BISHOP]
     file = 7 if pawns & FILE_A == 0 else 0
@@ -27,7 +27,7 @@ def _is_cornered(node: Record, lone: int) -> bool:
 
 
 @jit
-def is_drawn(node: Record) -> bool:
+def is_drawn(node: Node) -> bool:
     pieces = node.pieces
     if pieces[ROOK] | pieces[QUEEN]:
         return False
@@ -40,7 +40,7 @@ def is_drawn(node: Record) -> bool:
 
 
 @jit
-def mating_bonus(node: Record) -> int:
+def mating_bonus(node: Node) -> int:
     lone, pieces = _lone_king(node), node.pieces
     if not lone:
         return 0

@@ -1,4 +1,4 @@
-"""The twin's network: its sums as moves change them, its score, and its registers."""
+"""The twin's network: its accumulator as moves change them, its score, and its registers."""
 
 import numpy as np
 
@@ -15,9 +15,10 @@ from bellrook.hdl.spec.network import (
     NetworkRegister,
     OutputRow,
 )
-from bellrook.sim.jit import Record, jit
+from bellrook.sim.jit import jit
+from bellrook.sim.twin.state import Core, Node
 
-from .vectors import step, weigh
+from .vectors import output_sum, step
 
 
 @jit
@@ -27,30 +28,29 @@ def feature(piece: int, square: int, black: int) -> int:
 
 
 AS_BLACK = 64 | 56
-"""Black's view of a feature differs in these bits."""
+"""From Black's perspective, a feature differs in these bits."""
 
 
 @jit
-def update(core: Record, before: Record, after: Record, gain: int, loss: int, victim: int) -> None:
-    step(after.sums, before.sums, core.inputs, 0, gain, loss, victim)
-    step(
-        after.sums, before.sums, core.inputs, 1, gain ^ AS_BLACK, loss ^ AS_BLACK, victim ^ AS_BLACK
-    )
+def update(core: Core, before: Node, after: Node, gain: int, loss: int, victim: int) -> None:
+    new, old, rows = after.accumulator, before.accumulator, core.inputs
+    step(new, old, rows, 0, gain, loss, victim)
+    step(new, old, rows, 1, gain ^ AS_BLACK, loss ^ AS_BLACK, victim ^ AS_BLACK)
 
 
 @jit
-def network_score(core: Record, node: Record, bucket: int) -> int:
-    total = weigh(node.sums, core.outputs, node.black, 2 * bucket)
+def network_score(core: Core, node: Node, bucket: int) -> int:
+    total = output_sum(node.accumulator, core.outputs, node.black, 2 * bucket)
     return total + core.biases[2 * bucket] + core.biases[2 * bucket + 1] >> FRACTION_BITS
 
 
 def _fields(bits: int, width: int) -> list[int]:
-    return [bits >> width * unit & (1 << width) - 1 for unit in range(UNITS)]
+    return [bits >> width * neuron & (1 << width) - 1 for neuron in range(UNITS)]
 
 
 class NetworkRegisters:
-    def __init__(self, core: Record) -> None:
-        self._inputs, self._outputs, self._biases = core["inputs"], core["outputs"], core["biases"]
+    def __init__(self, core: Core) -> None:
+        self._inputs, self._outputs, self._biases = core.inputs, core.outputs, core.biases
         self._bits = 0
 
     def write(self, index: int, value: int) -> None:

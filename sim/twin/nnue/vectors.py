@@ -1,4 +1,4 @@
-"""The network's arithmetic in vector instructions: a lane for each unit.
+"""The network's arithmetic in vector instructions: a lane for each neuron.
 
 LLVM fits the vectors to the registers that there are. Each array holds rows of ``UNITS`` numbers.
 """
@@ -46,23 +46,26 @@ def _arrays(context: Any, builder: Any, signature: Any, arguments: list[Value]) 
 
 
 def _emit_step(context: Any, builder: Any, signature: Any, arguments: list[Value]) -> None:
-    after, before, rows, view, gain, loss, victim = _arrays(context, builder, signature, arguments)
+    after, before, rows, side, gain, loss, victim = _arrays(context, builder, signature, arguments)
     change = builder.sub(builder.sub(rows[gain], rows[loss]), rows[victim])
-    after[view] = builder.add(before[view], change)
+    after[side] = builder.add(before[side], change)
 
 
-def _levels(builder: Any, sums: Value) -> Value:
+def _activations(builder: Any, accumulator: Value) -> Value:
     spare = _all(16 - Sum.width)
-    levels = builder.ashr(builder.shl(sums, spare), spare)
+    clipped = builder.ashr(builder.shl(accumulator, spare), spare)
     for order, limit in (("<", _all(0)), (">", _all(TOP_LEVEL))):
-        levels = builder.select(builder.icmp_signed(order, levels, limit), limit, levels)
-    return levels
+        clipped = builder.select(builder.icmp_signed(order, clipped, limit), limit, clipped)
+    return clipped
 
 
-def _emit_weigh(context: Any, builder: Any, signature: Any, arguments: list[Value]) -> Value:
-    sums, outputs, mover, row = _arrays(context, builder, signature, arguments)
+def _emit_output_sum(context: Any, builder: Any, signature: Any, arguments: list[Value]) -> Value:
+    accumulator, outputs, mover, row = _arrays(context, builder, signature, arguments)
     ours, theirs = (
-        builder.mul(_levels(builder, sums[builder.xor(mover, at)]), outputs[builder.add(row, at)])
+        builder.mul(
+            _activations(builder, accumulator[builder.xor(mover, at)]),
+            outputs[builder.add(row, at)],
+        )
         for at in map(cgutils.intp_t, range(2))
     )
     name, kind = f"llvm.vector.reduce.add.v{UNITS}i32", ir.FunctionType(WORDS.element, [WORDS])
@@ -72,17 +75,17 @@ def _emit_weigh(context: Any, builder: Any, signature: Any, arguments: list[Valu
 
 
 def _typed_step(
-    context: Any, after: Any, before: Any, rows: Any, view: Any, gain: Any, loss: Any, victim: Any
+    context: Any, after: Any, before: Any, rows: Any, side: Any, gain: Any, loss: Any, victim: Any
 ) -> Any:
     return numba.void(after, before, rows, *[numba.intp] * 4), _emit_step
 
 
-def _typed_weigh(context: Any, sums: Any, outputs: Any, mover: Any, row: Any) -> Any:
-    return numba.intp(sums, outputs, numba.intp, numba.intp), _emit_weigh
+def _typed_output_sum(context: Any, accumulator: Any, outputs: Any, mover: Any, row: Any) -> Any:
+    return numba.intp(accumulator, outputs, numba.intp, numba.intp), _emit_output_sum
 
 
 step = intrinsic(_typed_step)
-"""Sets ``after[view]`` to ``before[view] + rows[gain] - rows[loss] - rows[victim]``."""
+"""Sets ``after[side]`` to ``before[side] + rows[gain] - rows[loss] - rows[victim]``."""
 
-weigh = intrinsic(_typed_weigh)
-"""The levels of the ``mover``'s view times ``outputs[row]``, and the other's times the next."""
+output_sum = intrinsic(_typed_output_sum)
+"""The ``mover``'s activations times ``outputs[row]``, plus the opponent's times the next row."""
