@@ -24,9 +24,9 @@ DRIVERS = "alphabeta", "mtdf", "sss", "bns", "mcts", "bstar"
 class SearchOptions:
     """The chip uses those of the ``techniques`` that it has. The host has them all.
 
-    With an ``elo``, the search is held back to play at that rating. A ``machine`` brings its own
-    weights and limits. The ``constants`` are the host's: a twin is given its own, and gateware has
-    the defaults.
+    With an ``elo``, the search is held back to play at that rating, by luck that repeats only
+    with a ``seed``. A ``machine`` brings its own weights and limits. The ``constants`` are the
+    host's: a twin is given its own, and gateware has the defaults.
     """
 
     techniques: Technique = EVERY_TECHNIQUE
@@ -35,13 +35,14 @@ class SearchOptions:
     tablebases: bool = True
     lazy: bool = True
     elo: int | None = None
+    seed: int | None = None
     driver: str = DRIVERS[0]
     machine: Machine | None = None
     constants: Constants = DEFAULTS
 
     @classmethod
-    def rated(cls, elo: int) -> "SearchOptions":
-        return cls(tablebases=False, elo=elo)
+    def rated(cls, elo: int, seed: int | None = None) -> "SearchOptions":
+        return cls(tablebases=False, elo=elo, seed=seed)
 
     @classmethod
     def without(cls, names: str | Iterable[str]) -> "SearchOptions":

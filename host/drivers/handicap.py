@@ -1,12 +1,14 @@
 """The driver that plays at a chosen rating: it looks only so far, and settles for less.
 
-Neither depends on the device's speed, and the position seeds the luck. So a rating is the same
-player on every device of a preset, unless the clock runs out first.
+Neither depends on the device's speed. So a rating is as strong on every device of a preset, and
+with a seed it plays the same moves on each, unless the clock runs out first.
 """
 
 from itertools import pairwise
 from random import Random
 from typing import NamedTuple
+
+import chess
 
 from bellrook.host.tables.tablebases import DECISIVE
 
@@ -49,13 +51,18 @@ def level_of(elo: int) -> Level:
     )
 
 
+def luck_at(board: chess.Board, seed: int | None) -> Random:
+    """With a seed, it is the same whenever the game reaches this position at this move."""
+    return Random(None if seed is None else f"{seed} {board.fen()}")
+
+
 class Handicap(Driver):
     """Finds the best score at its level's depth, and then any move that comes near enough."""
 
     def run(self, context: Context, on_depth: Listener) -> None:
         assert context.options.elo is not None
         level = level_of(context.options.elo)
-        luck = Random(context.path.key + context.path.board.ply())
+        luck = luck_at(context.path.board, context.options.seed)
         context.is_timed = False  # Nothing may adapt itself to the device's speed.
         deepest = min(int(level.depth + luck.random()), context.deepest)
         for depth in range(1, deepest + 1):

@@ -14,9 +14,9 @@ from bellrook.host.drivers.handicap import HIGHEST_ELO, LEVELS, LOWEST_ELO, leve
 LONG_GAME = Limits(clock=Clock(1e7))
 
 
-def search(engine, fen, elo, limits=LONG_GAME, **more):
+def search(engine, fen, elo, limits=LONG_GAME, seed=1, **more):
     engine.new_game()
-    return engine.search(chess.Board(fen), limits, options=SearchOptions.rated(elo), **more)
+    return engine.search(chess.Board(fen), limits, options=SearchOptions.rated(elo, seed), **more)
 
 
 def test_a_higher_rating_looks_further_and_settles_for_less_slack():
@@ -27,8 +27,8 @@ def test_a_higher_rating_looks_further_and_settles_for_less_slack():
 
 
 @pytest.mark.parametrize("elo", [LOWEST_ELO, 1500, HIGHEST_ELO])
-def test_a_rating_plays_the_same_game_on_sim_and_twin(sim, twin, elo):
-    board, options = chess.Board(), SearchOptions.rated(elo)
+def test_with_a_seed_a_rating_plays_the_same_game_on_sim_and_twin(sim, twin, elo):
+    board, options = chess.Board(), SearchOptions.rated(elo, seed=1)
     sim.new_game()
     twin.new_game()
     for _ in range(4):
@@ -36,6 +36,14 @@ def test_a_rating_plays_the_same_game_on_sim_and_twin(sim, twin, elo):
         assert (slow.lines, slow.nodes) == (fast.lines, fast.nodes)
         assert abs(fast.depth - level_of(elo).depth) < 1
         board.push(fast.best_move)
+
+
+def test_moves_vary_unless_the_seed_is_the_same(twin):
+    def moves(seed):
+        return [search(twin, fen, LOWEST_ELO, seed=seed).best_move for fen in POSITIONS]
+
+    assert moves(1) == moves(1) != moves(2)
+    assert moves(None) != moves(None)
 
 
 def test_a_lower_rating_throws_more_away(twin):
