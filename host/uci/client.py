@@ -20,7 +20,7 @@ from bellrook.hdl.errors import ChipError
 from bellrook.hdl.progress import Progress, silent
 from bellrook.host.formats.text import quoted
 
-from .output import ERROR
+from .output import ERROR, STILL_OPENING
 
 FAIR_OPTIONS = {"Threads": "1", "OwnBook": "false"}
 """Set wherever an engine has them, unless it is told otherwise."""
@@ -114,7 +114,16 @@ class Client(chess.engine.UciProtocol):
         self.on_string: Progress = silent
         self.figures: dict[str, int] = {}
         self._answer: asyncio.Future[tuple[str, float]] = self.loop.create_future()
-        self._last_words, self._greeting = "", 0
+        self._last_words, self._greeting_bytes = "", 0
+        self._has_greeted = self._is_opening = False
+
+    async def new_game(self) -> None:
+        """Bellrook says ``readyok`` even while it compiles, so it is asked until that is done."""
+        self.send_line("ucinewgame")
+        self._is_opening = True
+        while self._is_opening:
+            self._is_opening = False
+            await self.ping()
 
     async def search(self, position: str, limits: str, wait_s: float) -> tuple[str, float]:
         """The ``bestmove`` line, and the seconds from ``go`` to that, as timed at the pipe."""
@@ -131,17 +140,22 @@ class Client(chess.engine.UciProtocol):
         raise Forfeit("hang", "gave no move")
 
     def pipe_data_received(self, fd: int, data: bytes | str) -> None:
-        self._greeting += 0 if self.initialized else len(data)
-        if self._greeting > LONGEST_GREETING:
+        self._greeting_bytes += 0 if self._has_greeted else len(data)
+        if self._greeting_bytes > LONGEST_GREETING:
             assert self.transport
             self.transport.close()
+            return
         # python-chess fails on a late answer to a cancelled command. The engine is ended next.
-        elif not (self.command and self.command.result.cancelled()):
+        with contextlib.suppress(asyncio.InvalidStateError):
             super().pipe_data_received(fd, data)
 
     def line_received(self, line: str) -> None:
         line = line.lstrip()
-        if line.startswith("info string "):
+        if line.startswith("uciok"):
+            self._has_greeted = True
+        elif line == f"info string {STILL_OPENING}":
+            self._is_opening = True
+        elif line.startswith("info string "):
             self.on_string(line.removeprefix("info string "))
         elif line.startswith("info"):
             self._note({word: int(number) for word, number in _FIGURE.findall(line)})
@@ -159,7 +173,7 @@ class Client(chess.engine.UciProtocol):
 
     def epitaph(self) -> str:
         """Why the process ended, as far as is known."""
-        if self._greeting > LONGEST_GREETING:
+        if self._greeting_bytes > LONGEST_GREETING:
             return "stopped for a flood of output"
         status = f"exit status {self.returncode.result()}"
         return f"{status}, {quoted(self._last_words)}" if self._last_words else status
@@ -208,18 +222,13 @@ class Player:
             try:
                 # Not wait_for, which in Python 3.11 can swallow the cancellation of a match.
                 async with asyncio.timeout(self.program.ready_s):
-                    await self._new_game(self._process[1])
+                    await self.client.new_game()
             except (chess.engine.EngineError, TimeoutError):
                 await self.close()
         if not self._process:
             await self._start()
         if self._error:
             raise ChipError(self._error)
-
-    @staticmethod
-    async def _new_game(client: Client) -> None:
-        client.send_line("ucinewgame")
-        await client.ping()
 
     async def _start(self) -> None:
         command = self.program.command
@@ -238,7 +247,7 @@ class Player:
                 await client.initialize()
                 self.name = client.id.get("name") or self.name
                 await self._configure(client)
-                await self._new_game(client)
+                await client.new_game()
         except TimeoutError:
             raise ChipError(
                 f"{label} was not ready in {self.program.ready_s:g} s; check that it speaks UCI"
@@ -261,7 +270,8 @@ class Player:
             value = _setting(client, name, text)
             settings[client.options[name].name] = value
         await client.configure(settings)
-        if client.config.get("Ponder"):  # It would spend its clock as if it had more time.
+        ponder = client.options.get("Ponder")
+        if ponder and ponder.default:  # It would spend its clock as if it had more time.
             client.send_line("setoption name Ponder value false")
         if self.program.chess960:
             if "UCI_Chess960" not in client.options:

@@ -129,16 +129,23 @@ class Go:
             overhead_s=overhead_s,
         )
 
-    def limits(self, info: DeviceInfo, clock: Clock | None) -> Limits:
-        """A GUI must get a move, so each number is brought within what the device can do."""
+    def move_time_s(self, waited_s: float = 0.0) -> float | None:
+        if "infinite" in self.flags or "movetime" not in self.numbers:
+            return None
+        return max(0.0, self.numbers["movetime"] / 1000 - waited_s)
+
+    def limits(self, info: DeviceInfo, clock: Clock | None, waited_s: float = 0.0) -> Limits:
+        """A GUI must get a move, so each number is brought within what the device can do.
+
+        A ``movetime`` includes the time that was ``waited_s`` for the device to open.
+        """
 
         def within(word: str, most: int) -> int | None:
             return max(1, min(self.numbers[word], most)) if word in self.numbers else None
 
-        timed = "movetime" in self.numbers and "infinite" not in self.flags
         return Limits(
             depth=within("depth", deepest_search(info)),
-            time_s=max(0, self.numbers["movetime"]) / 1000 if timed else None,
+            time_s=self.move_time_s(waited_s),
             nodes=within("nodes", LARGEST_NUMBER),
             mate=within("mate", longest_mate(info)),
             clock=clock,

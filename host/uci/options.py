@@ -21,9 +21,11 @@ EMPTY = "<empty>"
 
 DEFAULT_ELO = 1350
 
+LARGEST_SEED = 2**31 - 1
+"""GUIs keep a number in 32 bits."""
+
 CLEAR_HASH = "Clear Hash"
 """A button, and so no part of the ``Options``."""
-
 
 NO_MACHINE = "none"
 
@@ -38,7 +40,7 @@ def _choice(name: str, *choices: str) -> Any:
 
 @dataclass(frozen=True)
 class Options:
-    """An empty ``device`` is the one that the process was started with."""
+    """An empty ``device`` is the one that the process was started with. A ``seed`` of 0 is none."""
 
     device: str = _option("Device", "")
     hash_mb: int = _option("Hash", DEFAULT_MEGABYTES, (1, 65536))
@@ -53,13 +55,14 @@ class Options:
     show_wdl: bool = _option("UCI_ShowWDL", False)
     limit_strength: bool = _option("UCI_LimitStrength", False)
     elo: int = _option("UCI_Elo", DEFAULT_ELO, (LOWEST_ELO, HIGHEST_ELO))
+    seed: int = _option("Seed", 0, (0, LARGEST_SEED))
     machine: str = _choice("Machine", NO_MACHINE, *MACHINES)
     driver: str = _choice("Driver", *DRIVERS)
 
     def search_options(self) -> SearchOptions:
         """A rating outranks a machine, and a machine's own plan outranks the driver."""
         if self.limit_strength:
-            return SearchOptions.rated(self.elo)
+            return SearchOptions.rated(self.elo, self.seed or None)
         machine = MACHINES.get(self.machine)
         driver = None if machine and machine.plan else self.driver
         return FULL_STRENGTH.in_manner(machine.name if machine else None, driver)
@@ -69,7 +72,7 @@ class Options:
         return self.search_options().machine is not None
 
     def threads_used(self) -> int:
-        """Only one core repeats itself, as a rating should."""
+        """The ratings were measured on one core."""
         return 1 if self.limit_strength else self.threads
 
     def declarations(self) -> list[str]:

@@ -15,6 +15,9 @@ from .wdl import chances
 ERROR = "error: "
 """Starts an ``info string`` that says what failed."""
 
+STILL_OPENING = "the device is still being opened; until it is, a move may be found without it"
+"""An ``info string`` before a ``readyok`` that could wait no longer."""
+
 
 def _score(score: Score, wdl_of: chess.Board | None) -> str:
     """With a board, the chances follow."""
@@ -51,13 +54,13 @@ class Output(logging.Handler):
 
     def analysis(self, analysis: Analysis, wdl_of: chess.Board | None = None) -> None:
         speed = int(analysis.nodes / analysis.seconds) if analysis.seconds else 0
-        depths = f"depth {analysis.depth} seldepth {analysis.seldepth}"
         counts = (
             f"nodes {analysis.nodes} nps {speed} hashfull {analysis.hashfull} "
             f"tbhits {analysis.tablebase_hits} time {int(1000 * analysis.seconds)}"
         )
         for rank, line in enumerate(analysis.lines, start=1):
             score, moves = _score(line.score, wdl_of), " ".join(move.uci() for move in line.pv)
+            depths = f"depth {line.depth} seldepth {analysis.seldepth}"
             self.send(f"info {depths} multipv {rank} {score} {counts} pv {moves}")
 
     def current_move(self, depth: int, move: chess.Move, number: int) -> None:

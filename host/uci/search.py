@@ -1,15 +1,16 @@
 """One ``go``, from the command to the move."""
 
 import logging
-import random
+import math
 import time
 from dataclasses import dataclass, field, replace
 
 import chess
 
 from bellrook.hdl.errors import ChipError
-from bellrook.host.control.limits import Clock, Control
+from bellrook.host.control.limits import Clock, Control, Limits
 from bellrook.host.control.results import Analysis, Score
+from bellrook.host.drivers.handicap import luck_at
 from bellrook.host.drivers.search import DeviceLostError
 from bellrook.host.engine import Engine
 from bellrook.host.formats.book import book_move
@@ -19,6 +20,7 @@ from .device import POLL_S, Connection
 from .lag import Lag
 from .options import Options
 from .output import Output
+from .stopgap import stopgap_move
 
 log = logging.getLogger("bellrook")
 
@@ -27,6 +29,14 @@ BOOK_DEPTH = 2
 
 QUIET_S = 1.0
 """The protocol asks that a search show its current move only after this long."""
+
+CLOCK_SHARE = 0.1
+"""A move may take this part of the clock while the device is not open."""
+
+STOPGAP_S = 0.25
+"""The longest that the host looks for a move alone."""
+
+STOPGAP = "the device is not open, so the host found this move alone, by a brief count of material"
 
 REFUSED = "the position was refused"
 
@@ -73,11 +83,14 @@ class Request:
             self.control.stop.wait(POLL_S)
         return line
 
-    def _clock(self, board: chess.Board) -> Clock | None:
-        """As it stands now: it has run since ``go``, or since ``ponderhit``."""
+    def _spent_s(self) -> float:
+        """Time runs from ``go``, or from ``ponderhit``."""
         since_s = self.control.hit_s or self.received_s
-        spent_s = 0.0 if self.control.pondering else time.monotonic() - since_s
-        clock = self.go.clock(board.turn, self.options.overhead_ms / 1000, spent_s)
+        return 0.0 if self.control.pondering else time.monotonic() - since_s
+
+    def _clock(self, board: chess.Board) -> Clock | None:
+        """As it stands now."""
+        clock = self.go.clock(board.turn, self.options.overhead_ms / 1000, self._spent_s())
         return clock and replace(clock, lag_s=self.lag.worst_s)
 
     def _choose_on_clock(self, board: chess.Board, connection: Connection) -> Line:
@@ -93,21 +106,32 @@ class Request:
         from_book = None if root_moves else self._book_move(board)
         if from_book:
             root_moves = [from_book]
-        if engine := self._await_engine(board, connection):
-            return self._search(engine, board, root_moves, bool(from_book), connection)
-        line = (next(iter(root_moves or board.legal_moves)),)
-        log.warning("the device is not open yet, so this move is legal but was not searched")
-        self.output.unsearched(Score(cp=0), line)
-        return line
+        allowed_s, spent_s = self._allowed_without_device_s(board), self._spent_s()
+        if engine := self._await_engine(connection, allowed_s / 2):
+            limits = self.go.limits(engine.info, self._clock(board), self._spent_s() - spent_s)
+            limits = replace(limits, depth=BOOK_DEPTH) if from_book else limits
+            return self._search(engine, board, root_moves, limits, connection)
+        log.warning(STOPGAP)
+        time_s = min(allowed_s / 4, STOPGAP_S)
+        move, score = stopgap_move(board, root_moves or board.legal_moves, time_s)
+        self.output.unsearched(score, [move], self._wdl_of)
+        return (move,)
 
-    def _await_engine(self, board: chess.Board, connection: Connection) -> Engine | None:
+    def _allowed_without_device_s(self, board: chess.Board) -> float:
+        clock = self.go.clock(board.turn, overhead_s=0.0)
+        move_time_s = self.go.move_time_s()
+        return min(
+            CLOCK_SHARE * clock.remaining_s if clock else math.inf,
+            math.inf if move_time_s is None else move_time_s,
+        )
+
+    def _await_engine(self, connection: Connection, wait_s: float) -> Engine | None:
         """None if a move must be made without it."""
-        whole, was_in_use = self._clock(board), connection.in_use
+        was_in_use = connection.in_use
 
         def cannot_wait() -> bool:
-            now = self._clock(board)
-            half_gone = now and whole and now.remaining_s <= whole.remaining_s / 2
-            return bool(half_gone) or self.control.stop.is_set()
+            is_late = not self.control.pondering and self._spent_s() >= wait_s
+            return is_late or self.control.stop.is_set()
 
         try:
             return connection.engine(self.options, cannot_wait)
@@ -123,7 +147,7 @@ class Request:
         if analysing or not options.own_book or not options.book_file:
             return None
         try:
-            move = book_move(options.book_file, board, random.Random())
+            move = book_move(options.book_file, board, luck_at(board, options.seed or None))
         except ChipError as error:
             log.warning(error)
             return None
@@ -136,10 +160,9 @@ class Request:
         engine: Engine,
         board: chess.Board,
         root_moves: list[chess.Move] | None,
-        from_book: bool,
+        limits: Limits,
         connection: Connection,
     ) -> Line:
-        limits = self.go.limits(engine.info, self._clock(board))
         shown: Analysis | None = None
 
         def show(analysis: Analysis) -> None:
@@ -151,7 +174,7 @@ class Request:
         try:
             analysis = engine.search(
                 board,
-                replace(limits, depth=BOOK_DEPTH) if from_book else limits,
+                limits,
                 control=self.control,
                 multipv=self.options.multipv,
                 root_moves=root_moves,

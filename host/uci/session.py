@@ -6,6 +6,7 @@ are always heard. Another takes the work that needs the device, in the order in 
 
 import os
 import threading
+import time
 import traceback
 from collections.abc import Callable, Iterable, Sequence
 from importlib import metadata
@@ -21,11 +22,14 @@ from .commands import Go, PositionReader, read_depth, read_go, read_option, spli
 from .device import Connection
 from .lag import Lag
 from .options import CLEAR_HASH, Options
-from .output import Output
+from .output import STILL_OPENING, Output
 from .reports import BENCH_DEPTH, Report, draw
 from .search import REFUSED, Request
 
 QUIT_WAIT_S = 0.7
+
+READY_WAIT_S = 4.0
+"""Enough to open a device that is compiled, and well within the ten seconds of python-chess."""
 
 BRIEF_PERFT = 5
 """One that is any deeper may take hours."""
@@ -120,8 +124,14 @@ class Session:
         options = self._options
 
         def open_and_answer() -> None:
+            deadline_s = time.monotonic() + READY_WAIT_S
+
+            def cannot_wait() -> bool:
+                return self._quitting or bool(self._requests) or time.monotonic() >= deadline_s
+
             try:
-                self._connection.engine(options, lambda: self._quitting or bool(self._requests))
+                if not self._connection.engine(options, cannot_wait):
+                    self._output.tell(STILL_OPENING)
             except ChipError as error:
                 self._output.error(error)
             self._output.send("readyok")

@@ -8,6 +8,7 @@ from contextlib import suppress
 
 import chess
 
+from bellrook.host.uci.output import STILL_OPENING
 from commands import PROGRAM
 
 ENGINE = f"{PROGRAM}-uci"
@@ -58,9 +59,13 @@ class Gui:
         return lines
 
     def ready(self, *lines):
-        """What is said before ``readyok``, as one text."""
+        """What is said until the device is open, as one text."""
         self.send(*lines, "isready")
-        return "\n".join(self.until("readyok")[:-1])
+        said = self.until("readyok")[:-1]
+        while said[-1:] == [f"info string {STILL_OPENING}"]:
+            self.send("isready")
+            said[-1:] = self.until("readyok")[:-1] or [""]
+        return "\n".join(said).strip()
 
     def report(self, *lines):
         """The lines before ``readyok``, which waits for a report."""

@@ -11,6 +11,8 @@ import time
 import chess
 
 DECLARATIONS = """id name Mock "engine" \\ \x1b[2J
+id author nobody
+
 option name Threads type spin default 8 min 1 max 8
 option name OwnBook type check default true
 option name Fault type string default none
@@ -36,12 +38,15 @@ def move(board, options):
     spend(options, SLOW_MS if fault == "slow" else THINKING_MS)
     legal = sorted(move.uci() for move in board.legal_moves)
     liked = [move for move in options["Moves"].split() if move in legal]
-    print(f"info depth 1 time {THINKING_MS} score cp {options['Score']}")
-    print("bestmove", fault.removeprefix("say ") if "say " in fault else [*liked, *legal][0])
+    best, score = [*liked, *legal][0], options["Score"]
+    print("info string a remark before each search")
+    print(f"info depth 1 multipv 1 score cp {score} nodes 1 time {THINKING_MS} pv {best}")
+    print("bestmove", fault.removeprefix("say ") if "say " in fault else best)
 
 
 def main():
     sys.stdout.reconfigure(line_buffering=True)
+    print("A banner, which is no part of the protocol")
     options, board = {"Fault": "none", "Moves": "", "Score": 0}, chess.Board()
     for line in sys.stdin:
         match line.split():

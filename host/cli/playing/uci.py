@@ -27,6 +27,9 @@ from bellrook.host.uci.output import Output
 from bellrook.host.uci.reports import BENCH_DEPTH, Reporter
 from bellrook.host.uci.session import Session
 
+DEFAULT_DEVICE = "twin"
+UNNAMED = "searching on twin, the chip's search in software; name the device sim for the gateware"
+
 
 def _bench_depth(words: list[str]) -> int:
     if words[0] != "bench":
@@ -57,9 +60,13 @@ def command(
     find_preset(preset, evaluator)
     find_weights(weights)
     options.manner(machine, driver, weights)
+    names = device_names(device, DEFAULT_DEVICE)
+    is_unnamed = names != device_names(device)
     if words:
         depth = _bench_depth(words)
-        with options.engine_from(device, preset, weights, evaluator) as engine:
+        if is_unnamed:
+            note(f"note: {UNNAMED}")
+        with options.engine_from(names, preset, weights, evaluator) as engine:
             Reporter(engine, say, Event()).bench(POSITIONS, depth)
         return
     # The protocol gets stdout to itself: whatever a library or a tool prints goes to stderr.
@@ -69,10 +76,12 @@ def command(
     signal.signal(signal.SIGTERM, signal.default_int_handler)
 
     def opener(name: str, threads: int, historical: bool) -> Engine:
+        if is_unnamed and name == DEFAULT_DEVICE:
+            output.tell(UNNAMED)
         recipe = Recipe.of([name], preset, weights, evaluator, threads, historical=historical)
         return recipe.open(output.tell)
 
-    defaults = Options(JOINER.join(device_names(device)))
+    defaults = Options(JOINER.join(names))
     for name, value in ("Machine", machine), ("Driver", driver):
         defaults = defaults.changed(name, value) if value else defaults
     session = Session(defaults, Connection(opener), output, POSITIONS)

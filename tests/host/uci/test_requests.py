@@ -4,6 +4,7 @@ import io
 import math
 import re
 import threading
+from dataclasses import replace
 
 import chess
 import pytest
@@ -19,7 +20,7 @@ from bellrook.host.uci.device import Connection
 from bellrook.host.uci.lag import Lag
 from bellrook.host.uci.options import Options
 from bellrook.host.uci.output import Output
-from bellrook.host.uci.search import Request
+from bellrook.host.uci.search import STOPGAP, Request
 from bellrook.host.uci.session import Session
 
 MATED = "R5k1/5ppp/8/8/8/8/8/4K3 b - - 0 1"
@@ -42,9 +43,11 @@ class Rig:
     def __init__(self, *lives):
         self.devices, self._lives, self._stream = [], iter(lives), io.BytesIO()
         self.connection, self.output = Connection(self._open), Output(self._stream, pytest.fail)
-        self.lag = Lag()
+        self.lag, self.compiled = Lag(), threading.Event()
+        self.compiled.set()
 
     def _open(self, name, threads, historical):
+        self.compiled.wait()
         self.devices.append(Faulty(DEFAULT, silent))
         engine = engine_on(self.devices[-1])
         self.devices[-1].jobs_left = next(self._lives, float("inf"))
@@ -99,6 +102,29 @@ def test_the_current_move_is_shown_only_after_a_while(monkeypatch, quiet_s):
     shown = re.findall(r"^info currmove (\w+) currmovenumber (\d) depth 1$", rig.said, re.M)
     assert sorted(move for move, _ in shown) == ([] if quiet_s else ["a2a3", "h2h3"])
     assert [number for _, number in shown] == ([] if quiet_s else ["1", "2"])
+
+
+@pytest.mark.parametrize("words", ["movetime 20", "wtime 200 btime 200", "depth 9 movetime 0"])
+def test_a_timed_search_goes_without_a_device_that_is_not_open_and_says_so(words, caplog):
+    rig = Rig()
+    rig.compiled.clear()
+    [move] = rig.go(f"{words} searchmoves a2a3")
+    assert (move.uci(), caplog.messages) == ("a2a3", [STOPGAP])
+    assert rig.said.startswith("info depth 0 score cp ")
+    threading.Timer(0.1, rig.compiled.set).start()
+    rig.go("depth 2")
+    assert rig.said.splitlines()[-1].startswith("info depth 2 ")
+    assert caplog.messages == [STOPGAP]
+
+
+def test_each_line_is_reported_under_its_own_depth(twin):
+    rig, analysis = Rig(), twin.analyse(depth=3, multipv=2)
+    first, second = analysis.lines
+    rig.output.analysis(replace(analysis, lines=(replace(first, depth=4), second)))
+    assert re.findall(r"^info depth (\d) .* multipv (\d)", rig.said, re.M) == [
+        ("4", "1"),
+        ("3", "2"),
+    ]
 
 
 def test_a_fault_in_a_search_is_told_of_and_the_best_move_so_far_is_played():

@@ -19,6 +19,7 @@ from bellrook.hdl.protocol.layouts import Kind
 from bellrook.host import open_device
 from bellrook.host.control.options import DRIVERS
 from bellrook.host.drivers.handicap import level_of
+from bellrook.host.uci.search import STOPGAP
 from bellrook.sim.simulator.compiled import CompiledChip
 from commands import bellrook, script
 from gui import ENGINE, WAIT_S, Gui
@@ -27,6 +28,7 @@ from ports import FakeBoard, Relay
 ONLY_MOVE = "7k/8/8/8/8/8/6q1/7K w - - 0 1"
 MATED = "R5k1/5ppp/8/8/8/8/8/4K3 b - - 0 1"
 STALEMATED = "7k/5Q2/6K1/8/8/8/8/8 b - - 0 1"
+MATE_IN_1 = "6k1/5ppp/8/8/8/8/8/R3K3 w - - 0 1"
 MATE_IN_2 = "7k/8/8/8/8/8/R7/1R2K3 w - - 0 1"
 CASTLING = "r3k2r/8/8/8/8/8/8/R3K2R w KQkq - 0 1"
 KING_AND_PAWN = "8/8/8/1k6/8/8/4P3/4K3 w - - 0 1"
@@ -40,12 +42,13 @@ DEFAULTS = {
     "Move Overhead": 30,
     "UCI_ShowWDL": False,
     "UCI_LimitStrength": False,
+    "Seed": 0,
 }
 
-PATIENT_ENGINE = """
+ENGINE_WITH = """
 from bellrook.host.cli.main import uci_main
 from bellrook.host.uci import session
-session.QUIT_WAIT_S = 60
+session.{}
 uci_main()
 """
 
@@ -63,14 +66,14 @@ def gui(shared):
 
 @pytest.fixture(scope="module")
 def client():
-    with chess.engine.SimpleEngine.popen_uci([ENGINE, "--device=twin"], timeout=WAIT_S) as client:
+    with chess.engine.SimpleEngine.popen_uci(ENGINE, timeout=WAIT_S) as client:
         yield client
 
 
 def test_the_options_are_those_of_the_manual(client, pytestconfig):
     manual = (pytestconfig.rootpath / "docs/uci.md").read_text()
     assert list(client.options) == re.findall(r"^\| `([A-Z][\w ]+)` \|", manual, re.M)
-    assert len(client.options) == 16
+    assert len(client.options) == 17
     assert client.options["Device"].default == "twin"
     assert client.id["name"].startswith("Bellrook")
 
@@ -139,9 +142,23 @@ def test_the_rating_counts_only_while_the_strength_is_limited(gui):
         assert answer.is_legal()
         return int(answer.infos[-1].split()[2]), re.findall(r"nodes (\d+)", answer.text)
 
-    assert search(option("UCI_Elo", 1000))[0] == 4
+    assert search(option("Seed", 1), option("UCI_Elo", 1000))[0] == 4
     assert abs(search(option("UCI_LimitStrength", "true"))[0] - level_of(1000).depth) < 1
     assert search(option("UCI_Elo", 1900)) == search(option("Threads", 3))
+
+
+def test_games_at_a_rating_vary_unless_there_is_a_seed(gui):
+    def game():
+        gui.send("ucinewgame")
+        moves = []
+        for _ in range(16):
+            moves.append(gui.ask(f"position startpos moves {' '.join(moves)}", "go depth 1").move)
+        return moves
+
+    gui.ready(option("UCI_LimitStrength", "true"), option("UCI_Elo", 1000))
+    assert game() != game()
+    gui.ready(option("Seed", 7))
+    assert game() == game()
 
 
 def test_a_machine_and_a_driver_change_the_search_until_they_are_unset(gui):
@@ -418,7 +435,7 @@ def test_a_lost_board_is_told_of_and_opened_again(tmp_path):
         assert (answer.move, "there is no device" in answer.text) == ("0000", True)
         port.symlink_to(second.path)
         assert gui.ask("go depth 2").infos[-1].startswith("info depth 2 ")
-        assert gui.ready(option("Device", "sim")) == ""
+        assert "searching on twin" in gui.ready(option("Device", "<empty>"))
         open_device(str(port)).close()
 
 
@@ -437,7 +454,7 @@ def test_a_board_that_is_replugged_is_opened_again_before_the_next_move(tmp_path
         second.unplug()
         answer = gui.ask("go depth 2")
         assert answer.is_legal()
-        assert "not searched" in answer.text
+        assert STOPGAP in answer.text
 
 
 def test_a_board_that_computes_wrongly_is_told_of_and_the_best_move_so_far_is_played():
@@ -459,7 +476,7 @@ def test_a_board_that_computes_wrongly_is_told_of_and_the_best_move_so_far_is_pl
 @pytest.mark.parametrize("how", ["quit", "close", "terminate"])
 def test_leaving_in_a_search_stops_the_chip_and_frees_the_port(how):
     chip = CompiledChip(DEFAULT)
-    program = sys.executable, "-c", PATIENT_ENGINE
+    program = sys.executable, "-c", ENGINE_WITH.format("QUIT_WAIT_S = 60")
     with FakeBoard(chip) as board, Gui("--device", board.path, program=program) as gui:
         gui.send("go infinite")
         gui.until("info depth 3 ")
@@ -474,25 +491,27 @@ def test_leaving_in_a_search_stops_the_chip_and_frees_the_port(how):
         open_device(board.path).close()
 
 
-def test_nothing_but_isready_waits_for_a_build(tmp_path):
+def test_python_chess_gets_its_moves_while_a_build_goes_on(tmp_path):
     """The build's first tool hangs, on an empty cache."""
     tool = script(tmp_path / "yosys", '[ "$1" = -q ] && exec sleep 600; echo Yosys 0.99')
     env = os.environ | {"BELLROOK_CACHE": str(tmp_path / "cache"), "YOSYS": str(tool)}
-    with Gui(env=env, start_new_session=True) as gui:
+    command = [sys.executable, "-c", ENGINE_WITH.format("READY_WAIT_S = 0.1")]
+    board, clock = chess.Board(MATE_IN_1), chess.engine.Limit(white_clock=1, black_clock=1)
+    with chess.engine.SimpleEngine.popen_uci(command, timeout=WAIT_S, env=env, setpgrp=True) as bot:
         try:
-            gui.send("uci")
-            assert "option name Device type string default sim" in gui.until("uciok")
-            gui.send("isready")
-            assert "readyok" not in gui.until("info string building the simulator, once (1/3)")
-            for lines in ["go infinite", "stop"], ["go wtime 100 btime 100"]:
-                answer = gui.ask(*lines)
-                assert answer.is_legal()
-                assert "not searched" in answer.text
-            gui.send("isready", "quit")
-            assert gui.process.wait(30) == 0
+            for settings in {"Device": "sim"}, {"Machine": "belle"}, {"Threads": 2}:
+                bot.configure(settings)
+                bot.ping()
+                for limit in chess.engine.Limit(time=0.1), clock:
+                    played = bot.play(board, limit, info=chess.engine.INFO_ALL)
+                    assert (played.move.uci(), played.info["depth"]) == ("a1a8", 0)
+            with bot.analysis(board) as endless:
+                endless.stop()
+                assert endless.wait().move.uci() == "a1a8"
+            bot.quit()
         finally:
             with suppress(ProcessLookupError):  # The tool may not have started.
-                os.killpg(gui.process.pid, signal.SIGKILL)
+                os.killpg(bot.transport.get_pid(), signal.SIGKILL)
 
 
 def test_a_bad_flag_is_refused_at_the_start():
