@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Collection, Iterable
+from hashlib import sha256
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -127,3 +128,8 @@ def weights_text(weights: Weights) -> str:
     """A weight file, with a line for each list of numbers."""
     text = json.dumps(weights.document(), indent=2)
     return re.sub(r"\[[-\d,\s]+\]", lambda row: json.dumps(json.loads(row[0])), text) + "\n"
+
+
+def weights_digest(weights: Weights) -> str:
+    """Files of positions hold it, so it must stay as it is."""
+    return sha256(weights_text(weights).encode()).hexdigest()[:8]

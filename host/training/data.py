@@ -61,7 +61,7 @@ def gather(
     labellers: Executor[Labeller] | None = None,
 ) -> Samples:
     """The first ``wanted`` positions. Those that the file lacks are added to it, game by game."""
-    with open_positions(path, FORMAT, labeller, seed, progress) as file:
+    with open_positions(path, FORMAT, FORMAT.header(labeller, seed), progress) as file:
         known = file.read(0, len(file))
 
         def games_from(first: int) -> Iterator[Samples]:

@@ -27,6 +27,8 @@ class Labeller(ABC):
 
     name: str
     depth: int
+    program = ""
+    """Tells apart two builds of an engine that give the same name."""
 
     @abstractmethod
     def new_game(self) -> None:
@@ -55,9 +57,9 @@ class Quiet(NamedTuple):
 
 
 def bitboards_of(board: chess.Board) -> tuple[int, ...]:
-    """The squares of pawns to kings, then those of the mover's men."""
-    men = board.pawns, board.knights, board.bishops, board.rooks, board.queens, board.kings
-    return *men, board.occupied_co[board.turn]
+    """The squares of pawns to kings, then those of the mover's pieces."""
+    pieces = board.pawns, board.knights, board.bishops, board.rooks, board.queens, board.kings
+    return *pieces, board.occupied_co[board.turn]
 
 
 def _random_move(board: chess.Board, random: Random) -> chess.Move | None:
@@ -66,29 +68,29 @@ def _random_move(board: chess.Board, random: Random) -> chess.Move | None:
 
 
 def _thinned(board: chess.Board, random: Random) -> chess.Board:
-    """Takes like men from both sides, and then a few from either."""
+    """Takes like pieces from both sides, and then a few from either."""
     board = board.copy(stack=False)
 
     def remove(kind: chess.PieceType, colour: chess.Color) -> None:
         if squares := list(board.pieces(kind, colour)):
             board.remove_piece_at(random.choice(squares))
 
-    pieces, pawns = random.random(), 0.7 * random.random()
-    men = [chess.PAWN] * 8 + [chess.KNIGHT, chess.BISHOP, chess.ROOK] * 2 + [chess.QUEEN]
-    for kind in men:
-        if random.random() < (pawns if kind == chess.PAWN else pieces):
+    piece_share, pawn_share = random.random(), 0.7 * random.random()
+    kinds = [chess.PAWN] * 8 + [chess.KNIGHT, chess.BISHOP, chess.ROOK] * 2 + [chess.QUEEN]
+    for kind in kinds:
+        if random.random() < (pawn_share if kind == chess.PAWN else piece_share):
             remove(kind, chess.WHITE)
             remove(kind, chess.BLACK)
     if random.random() < 0.6:
         for colour in chess.COLORS:
-            for kind in random.sample(men, random.randint(1, 3)):
+            for kind in random.sample(kinds, random.randint(1, 3)):
                 remove(kind, colour)
     board.castling_rights, board.ep_square = board.clean_castling_rights(), None
     return board
 
 
 def opening(random: Random) -> chess.Board:
-    """A few random moves from the start, and often fewer men."""
+    """A few random moves from the start, and often fewer pieces."""
     while True:
         board = chess.Board()
         for _ in range(random.randint(4, 9)):

@@ -2,10 +2,11 @@
 
 import os
 import shlex
+import shutil
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
-from hashlib import sha256
+from hashlib import file_digest
 
 import chess
 
@@ -17,7 +18,7 @@ from bellrook.host.control.limits import Limits
 from bellrook.host.devices.connect import connect
 from bellrook.host.engine import Engine
 from bellrook.host.formats.text import quoted
-from bellrook.host.formats.weight_files import weights_text
+from bellrook.host.formats.weight_files import weights_digest
 from bellrook.host.uci.blocking import BlockingPlayer, Lines
 from bellrook.host.uci.client import Forfeit, Program, installed
 
@@ -30,8 +31,8 @@ SEARCH_S = 600.0
 
 class TwinLabeller(Labeller):
     def __init__(self, weights: Weights, depth: int, progress: Progress) -> None:
-        digest = sha256(weights_text(weights).encode()).hexdigest()[:8]
-        self.name, self.depth = f"self-play on the twin with weights {digest}", depth
+        self.name = f"self-play on the twin with weights {weights_digest(weights)}"
+        self.depth = depth
         self._engine = Engine(connect("twin", None, progress, evaluator=weights.kind), weights)
         Limits(depth).check(self._engine.info)
 
@@ -53,6 +54,15 @@ class TwinLabeller(Labeller):
         self._engine.close()
 
 
+def _identity(word: str) -> str:
+    """A word of a command, or if it names a file, what that holds."""
+    with suppress(OSError):
+        if os.path.isfile(path := shutil.which(word) or word):
+            with open(path, "rb") as file:
+                return file_digest(file, "sha256").hexdigest()
+    return word
+
+
 class UciLabeller(Labeller):
     """One thread and no book, which every ``Player`` gets, make the engine repeat itself."""
 
@@ -61,7 +71,7 @@ class UciLabeller(Labeller):
         self._recent = ""  # The game since its last capture or pawn move, in UCI's words.
         with self._blamed():
             self._engine = BlockingPlayer(Program(command, least_hash=True, name=self.name))
-        self.name = self._engine.name
+        self.name, self.program = self._engine.name, " ".join(map(_identity, command))
 
     @contextmanager
     def _blamed(self) -> Iterator[None]:

@@ -14,9 +14,13 @@ import numpy as np
 
 from bellrook.hdl.errors import ChipError
 from bellrook.hdl.progress import Progress
+from bellrook.hdl.spec.techniques import SEARCH_VERSION
 from bellrook.hdl.toolchain.cache import cache_root, locked
+from bellrook.hdl.toolchain.fingerprint import digest
+from bellrook.hdl.weights.weights import Weights
 from bellrook.host.formats.files import write_whole
 from bellrook.host.formats.text import quoted
+from bellrook.host.formats.weight_files import weights_digest
 
 from .games import Labeller
 
@@ -26,10 +30,7 @@ SAMPLE = np.dtype(
     [("bitboards", "<u8", 7), ("game", "<u4"), ("score", "<i2"), ("black", "u1"), ("result", "i1")]
 )
 LONGEST_HEADER = 1 << 16
-
-
-def _digest(text: bytes) -> str:
-    return sha256(text).hexdigest()[:20]
+DIGESTED_AT_ONCE = 1 << 14
 
 
 @dataclass(frozen=True)
@@ -44,12 +45,12 @@ class Format:
     version: int
     most_cp: int
 
-    def header(self, labeller: Labeller, seed: int) -> bytes:
+    def header(self, labeller: Labeller, seed: int, playing: Weights | None = None) -> bytes:
+        """``playing`` are the weights that play the games, unless the labeller plays them."""
         facts = {"labeller": labeller.name, "depth": labeller.depth, "seed": seed}
+        if playing:
+            facts["weights"] = weights_digest(playing)
         return json.dumps({self.key: self.version, **facts}).encode() + b"\n"
-
-    def cached_path(self, labeller: Labeller, seed: int) -> Path:
-        return cache_root() / f"positions-{_digest(self.header(labeller, seed))}.bin"
 
     def check_header(self, found: bytes, header: bytes) -> None:
         try:
@@ -62,19 +63,24 @@ class Format:
                 f"its format is {quoted(str(version))}, but this Bellrook reads {self.version}"
             )
         for name, value in json.loads(header).items():
-            if facts.get(name) != value:
+            if facts.get(name) != value and (name in facts or name != "weights"):  # It is optional.
                 there, here = quoted(str(facts.get(name))), quoted(str(value))
-                raise ChipError(f"its {name} is {there}, not {here}")
+                raise ChipError(f"it was made with the {name} {there}, not {here}")
+
+
+def cached_path(header: bytes, labeller: Labeller) -> Path:
+    """Its name also covers what a header leaves out, so that a user's file outlives an upgrade."""
+    return cache_root() / f"positions-{digest(header, labeller.program, SEARCH_VERSION)}.bin"
 
 
 def _sound(samples: Samples, most_cp: int) -> Any:
     """The twin's code trusts its positions, and would read beyond its tables without a king."""
-    *men, own = samples["bitboards"].T
+    *pieces, own = samples["bitboards"].T
     sound, occupied = np.ones(len(samples), bool), np.zeros_like(own)
-    for bitboard in men:
+    for bitboard in pieces:
         sound &= bitboard & occupied == 0
         occupied |= bitboard
-    for king in (men[-1] & own, men[-1] & ~own):
+    for king in (pieces[-1] & own, pieces[-1] & ~own):
         sound &= (king != 0) & (king & king - np.uint64(1) == 0)
     sound &= (own & ~occupied == 0) & (samples["black"] <= 1)
     for name, most in (("score", most_cp), ("result", 1)):
@@ -113,6 +119,13 @@ class PositionFile:
             raise self._unusable(f"it is damaged at position {start + sound.argmin() + 1:,}")
         return samples
 
+    def digest(self, count: int) -> str:
+        """Of the header and the first ``count`` positions."""
+        state = sha256(self.header)
+        for start in range(0, count, DIGESTED_AT_ONCE):
+            state.update(self.read(start, min(start + DIGESTED_AT_ONCE, count)))
+        return state.hexdigest()
+
     def _game_at(self, index: int) -> int:
         return int(self.read(index, index + 1)["game"][0])
 
@@ -139,16 +152,16 @@ class PositionFile:
 
 @contextmanager
 def open_positions(
-    path: Path, kind: Format, labeller: Labeller, seed: int, progress: Progress
+    path: Path, kind: Format, header: bytes, progress: Progress
 ) -> Iterator[PositionFile]:
     """No other process can use the file meanwhile."""
     if path.exists() and not path.is_file():
         raise ChipError(f"{path} is no plain file; give --data a file's name")
     try:
         with (
-            locked(f"positions-{_digest(bytes(path.resolve()))}", progress),
+            locked(f"positions-{digest(str(path.resolve()))}", progress),
             path.open("a+b") as file,
         ):
-            yield PositionFile(path, file, kind, kind.header(labeller, seed))
+            yield PositionFile(path, file, kind, header)
     except OSError as error:
         raise ChipError(f"cannot use {path} ({error.strerror}); give --data another file") from None

@@ -39,8 +39,11 @@ def weight_file(output: Path, force: bool, labeller: str, *inputs: Path | str | 
     return Outputs(force, [*inputs, *cached, *command_files(labeller)]).new(output)
 
 
-def announced(data: Path, labeller: "Labeller") -> Path:
+def data_path(data: Path | None, header: bytes, labeller: "Labeller") -> Path:
     """Says where the labels come from, and where they go."""
+    from bellrook.host.training.position_file import cached_path
+
+    data = data or cached_path(header, labeller)
     note(f"labels: {labeller.name}, depth {labeller.depth}")
     note(f"positions: {data}; an interrupted run goes on from there")
     return data

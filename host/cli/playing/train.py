@@ -56,8 +56,9 @@ def command(
         spinner() as progress,
         closing(open_labeller(labeller, playing, depth, progress)) as judge,
     ):
-        data = learning.announced(data or FORMAT.cached_path(judge, seed), judge)
-        with open_positions(data, FORMAT, judge, seed, progress) as kept:
+        header = FORMAT.header(judge, seed, playing)
+        data = learning.data_path(data, header, judge)
+        with open_positions(data, FORMAT, header, progress) as kept:
             on_count = learning.counter(progress, positions)
             with learning.labellers_at(place, judge, labeller, playing, progress) as labellers:
                 kept.fill(

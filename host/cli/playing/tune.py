@@ -52,7 +52,7 @@ def command(
     file = learning.weight_file(output, force, labeller, weights, data, preset)
     with spinner() as progress:
         with closing(open_labeller(labeller, before, depth, progress)) as judge:
-            data = learning.announced(data or FORMAT.cached_path(judge, seed), judge)
+            data = learning.data_path(data, FORMAT.header(judge, seed), judge)
             on_count = learning.counter(progress, positions)
             with learning.labellers_at(place, judge, labeller, before, progress) as labellers:
                 samples = gather(data, judge, seed, positions, progress, on_count, labellers)

@@ -86,7 +86,7 @@ class Trainer:
 
     def __init__(self, file: PositionFile, count: int, epochs: int, seed: int) -> None:
         self._file, self._count, self._epochs, self._seed = file, count, epochs, seed
-        run = fingerprint([__package__, "bellrook.hdl.spec"], file.header, count, epochs)
+        run = fingerprint([__package__, "bellrook.hdl.spec"], file.digest(count), epochs, seed)
         self._checkpoint, self._done = cache_root() / f"training-{run}.npz", 0
         self._weights, self._moments, self._gradient = _first_weights(seed), _zeros(2), _zeros()
         with suppress(OSError, ValueError, EOFError, BadZipFile), np.load(self._checkpoint) as kept:

@@ -13,7 +13,7 @@ from bellrook.host.training.fit import LABEL_UNIT_CP
 from bellrook.host.training.games import Labeller
 from bellrook.host.training.nnue.data import FORMAT, rounds
 from bellrook.host.training.nnue.trainer import HELD_OUT_EVERY, Trainer
-from bellrook.host.training.position_file import open_positions
+from bellrook.host.training.position_file import cached_path, open_positions
 from bellrook.sim.reference.evaluation import evaluate
 from bellrook.sim.testbench.scoreboard import reference_of
 from bellrook.sim.twin import playout, search
@@ -65,17 +65,17 @@ class Judge(Labeller):
 
 
 def board_of(sample):
-    *men, own = sample["bitboards"].tolist()
+    *pieces, own = sample["bitboards"].tolist()
     board = chess.Board(None)
     board.turn = not sample["black"]
-    for kind, bitboard in enumerate(men, 1):
+    for kind, bitboard in enumerate(pieces, 1):
         for square in chess.SquareSet(bitboard):
             board.set_piece_at(square, chess.Piece(kind, board.turn == own >> square & 1))
     return board
 
 
 def opened(path):
-    return open_positions(path, FORMAT, Judge(), 1, silent)
+    return open_positions(path, FORMAT, FORMAT.header(Judge(), 1), silent)
 
 
 def filled(path, wanted, labeller):
@@ -154,6 +154,29 @@ def test_an_interrupted_fit_goes_on_to_the_same_network(kept):
     trained(kept[0], 3, stop_after=2)
     resumed, epochs = trained(kept[0], 3)
     assert (resumed, [epoch.number for epoch in epochs]) == (whole, [3])
+
+
+def test_a_fit_does_not_go_on_from_that_of_other_positions(kept, tmp_path):
+    samples = kept[1].copy()
+    samples["score"][-1] += 1 if samples["score"][-1] < 0 else -1
+    (tmp_path / "other").write_bytes(FORMAT.header(Judge(), 1) + samples.tobytes())
+    trained(kept[0], 2, stop_after=1)
+    assert [epoch.number for epoch in trained(tmp_path / "other", 2)[1]] == [1, 2]
+    assert [epoch.number for epoch in trained(kept[0], 2)[1]] == [2]
+
+
+def test_positions_are_kept_by_the_weights_that_played_them_and_the_labeller_s_build(tmp_path):
+    network, shannon = (
+        FORMAT.header(Judge(), 1, find_weights(at)) for at in ("network", "shannon")
+    )
+    rebuilt = Judge()
+    rebuilt.program = "another build"
+    keys = (network, Judge()), (shannon, Judge()), (network, rebuilt)
+    assert len({cached_path(*key) for key in keys}) == len(keys)
+    (tmp_path / "data").write_bytes(network)
+    with pytest.raises(ChipError, match="made with the weights"):
+        with open_positions(tmp_path / "data", FORMAT, shannon, silent):
+            pass
 
 
 def test_the_command_writes_a_network_that_the_chip_loads(kept, tmp_path, monkeypatch):

@@ -284,7 +284,7 @@ def test_an_output_is_replaced_only_by_force(tune, counter, tmp_path):
     (tmp_path / "weights.json").write_text("mine")
     tune().refused("exists", "--force")
     tune("--output", "missing/weights.json").refused("cannot write")
-    tune("--output", "positions").refused("two files")
+    tune("--output", "positions").refused("same file as the input")
     assert [at.read_text() for at in tmp_path.iterdir()] == ["mine"]
     assert tune("--force").status == 0
     assert find_weights("weights.json").squares
@@ -317,8 +317,8 @@ def header(**changes):
         (b"[1]\n", "no file of `bellrook tune`"),
         (header()[:-1], "no file of `bellrook tune`"),
         (header(bellrook_positions=2), "format is '2'"),
-        (header(seed=2), "seed is '2', not '1'"),
-        (header(labeller="other"), "labeller is 'other'"),
+        (header(seed=2), "seed '2', not '1'"),
+        (header(labeller="other"), "labeller 'other'"),
         (header() + bytes(SAMPLE.itemsize), "damaged at position 1"),
     ],
     ids=lambda value: str(value)[:24],
