@@ -7,6 +7,7 @@ import os
 import shlex
 import shutil
 import stat
+import tempfile
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
@@ -117,9 +118,7 @@ class Output:
                 self._create().close()
             draft.replace(self._target)
         except OSError as error:
-            raise ChipError(
-                f"cannot write {self.path} ({error.strerror}); the result is in {draft}"
-            ) from None
+            raise ChipError(f"cannot rename {draft} to {self.path} ({error.strerror})") from None
 
     def check_writable(self, appending: bool = False) -> None:
         """Leaves no trace."""
@@ -133,10 +132,7 @@ class Output:
                 pass
             os.unlink(draft.name)
 
-    def write(self, content: bytes) -> None:
-        """The file appears whole, or not at all."""
-        if is_stream(self.path):
-            return self.append(content)
+    def _write_whole(self, content: bytes) -> None:
         with self._explained(), self._create_draft() as draft:
             try:
                 write_whole(draft.fileno(), content)
@@ -144,6 +140,19 @@ class Output:
                 os.unlink(draft.name)
                 raise
         self._put_in_place(Path(draft.name))
+
+    def write(self, content: bytes) -> None:
+        """The file appears whole, or not at all. If its folder fails, a temporary one serves."""
+        if is_stream(self.path):
+            return self.append(content)
+        try:
+            self._write_whole(content)
+        except ChipError as error:
+            with suppress(OSError, ChipError):
+                rescued = Path(tempfile.mkdtemp(prefix="bellrook-"), self.path.name)
+                Output(rescued)._write_whole(content)
+                error = ChipError(f"{error}. The result is saved as {rescued}")
+            raise error from None
 
     def append(self, content: bytes) -> None:
         """Adds all of ``content``, or nothing. If it ``replaces``, the first call starts afresh."""

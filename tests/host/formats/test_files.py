@@ -2,6 +2,7 @@
 
 import stat
 import subprocess
+from pathlib import Path
 
 import pytest
 
@@ -34,6 +35,36 @@ def test_a_replaced_file_keeps_its_mode_and_so_does_its_draft(tmp_path, mode):
     assert (path.read_text(), modes()) == ("grown", [mode])
     Outputs(force=True).new(path).write(b"replaced")
     assert (path.read_text(), modes()) == ("replaced", [mode])
+
+
+@pytest.mark.parametrize("force", [False, True])
+def test_a_file_that_appears_meanwhile_is_kept_and_so_is_the_result(tmp_path, force, caplog):
+    whole, grown = (Outputs(force).new(tmp_path / "net.json") for _ in range(2))
+    (tmp_path / "net.json").write_text("theirs")
+    whole.write(b"whole")
+    with grown.growing() as add:
+        add(b"grown")
+    found = {path.name: path.read_text() for path in tmp_path.iterdir()}
+    assert found == {"net.json": "theirs", "net.1.json": "whole", "net.2.json": "grown"}
+    assert (whole.path.name, grown.path.name) == ("net.1.json", "net.2.json")
+    assert "net.1.json" in caplog.messages[0]
+
+
+def test_a_result_whose_folder_has_gone_is_saved_elsewhere(tmp_path, monkeypatch):
+    monkeypatch.setattr("tempfile.tempdir", str(tmp_path))
+    (tmp_path / "gone").mkdir()
+    output = Outputs(force=False).new(tmp_path / "gone" / "net.json")
+    (tmp_path / "gone").rmdir()
+    with pytest.raises(ChipError, match="The result is saved as") as refusal:
+        output.write(b"hours")
+    assert Path(str(refusal.value).split("saved as ")[1]).read_bytes() == b"hours"
+
+
+def test_stdout_may_be_named_as_an_output_even_if_it_goes_to_a_file(tmp_path, twin):
+    (tmp_path / "in.pgn").write_text('[Event "a"]\n*')
+    (tmp_path / "log").write_text("earlier\n")
+    shell('"$0" annotate in.pgn --output /dev/stdout >> log', tmp_path)
+    assert (tmp_path / "log").read_text().startswith('earlier\n[Event "a"]')
 
 
 def test_a_full_disk_leaves_whole_games(tmp_path):
