@@ -11,7 +11,7 @@ from bellrook.host.control.options import FULL_STRENGTH, SearchOptions
 from bellrook.host.engine import Engine
 from bellrook.host.formats.files import Outputs
 from bellrook.host.formats.games import UNFINISHED, Ending, PgnFile, ending_by_rule, to_pgn, win_for
-from bellrook.host.formats.notation import SIDES, read_move
+from bellrook.host.formats.notation import SIDES, read_typed_move
 
 from .console import draw, say
 
@@ -116,7 +116,7 @@ class TerminalGame:
                 self._resigned = True
                 return True
             case _:
-                self._board.push(read_move(self._board, line, cure="type moves, or help"))
+                self._board.push(read_typed_move(self._board, line, cure="type moves, or help"))
                 return True
         return False
 
@@ -129,7 +129,9 @@ class TerminalGame:
             self._board.pop()
 
     def _pgn(self) -> str:
-        names = {SIDES[self._color]: "Human", SIDES[not self._color]: "Bellrook"}
+        machine = self._options.machine
+        opponent = f"Bellrook as {machine.name}" if machine else "Bellrook"
+        names = {SIDES[self._color]: "Human", SIDES[not self._color]: opponent}
         return to_pgn(self._board, self._ending or UNFINISHED, (), Event="Casual game", **names)
 
     def _save(self, file: PgnFile) -> None:

@@ -3,6 +3,7 @@
 import logging
 import re
 from collections.abc import Iterable
+from contextlib import suppress
 
 import chess
 
@@ -174,6 +175,25 @@ def read_move(
     except ValueError:
         fault = language_fault(text) or "is neither UCI (e2e4) nor SAN (Nf3)"
     raise ChipError(f"the move {quoted(text)} {fault} in {board.fen()!r}; {cure}")
+
+
+def read_typed_move(board: chess.Board, text: str, cure: str) -> chess.Move:
+    """Like ``read_move``, but if that fails, letters of the wrong case are put right.
+
+    So ``bxc3`` is the bishop's move only if no pawn can make it.
+    """
+    with suppress(ChipError):
+        return read_move(board, text)
+    names_bishop = text.startswith("B") and not text.isupper()
+    moves = set()
+    for spelling in [text.capitalize()] if names_bishop else [text.capitalize(), text.lower()]:
+        with suppress(ChipError):
+            moves.add(read_move(board, spelling))
+    if len(moves) > 1:
+        raise ChipError(f"the move {quoted(text)} is ambiguous; type b for a pawn, B for a bishop")
+    if moves:
+        return moves.pop()
+    return read_move(board, text.capitalize() if text.startswith(tuple("kqrn")) else text, cure)
 
 
 def _leads_to(before: chess.Board, move: chess.Move, after: chess.Board) -> bool:

@@ -66,6 +66,29 @@ def test_no_file_is_overwritten(play, tmp_path):
     assert (tmp_path / "notes").read_text() == "precious"
 
 
+@pytest.mark.parametrize(
+    ("typed", "move"),
+    [
+        *[("nf3", "g1f3"), ("NF3", "g1f3"), ("E4", "e2e4"), ("E2E4", "e2e4"), ("o-o-o", "e1c1")],
+        *[("bxc3", "b2c3"), ("Bxc3", "d2c3"), ("be3", "d2e3"), ("B4", "b2b4"), ("kf1", "e1f1")],
+        *[("BXC3", "is ambiguous"), ("Bxa3", "is illegal"), ("ng3", "is illegal")],
+    ],
+)
+def test_a_move_may_be_typed_in_either_case_unless_that_is_ambiguous(play, typed, move):
+    run = play(typed, "4k3/8/8/8/8/p1p5/1P1BP3/R3K1N1 w Q -", "--pgn", "g")
+    if move.startswith("is "):
+        assert move in run.out
+    else:
+        assert games_in("g")[0][1][0] == move
+
+
+def test_a_machine_is_named_and_force_starts_the_file_afresh(play, tmp_path):
+    (tmp_path / "g").write_text("old")
+    play("e4", "--machine", "mac-hack", "--pgn", "g", "--force")
+    assert (tmp_path / "g").read_text().startswith("[Event")
+    assert '[Black "Bellrook as mac-hack"]' in (tmp_path / "g").read_text()
+
+
 def test_bad_options_are_named(play):
     play("", "--colour", "red").refused("white, black or random")
     play("", "--depth", 99).refused("depth")
@@ -89,7 +112,6 @@ def test_a_game_cut_short_is_not_lost(tmp_path, how, status):
                 board.unplug()
                 print("a3", file=process.stdin, flush=True)
             elif how == "remove the folder":
-                pgn.unlink()
                 pgn.parent.rmdir()
                 print("quit", file=process.stdin, flush=True)
             else:
