@@ -2,6 +2,7 @@
 
 import math
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
 import chess
@@ -10,7 +11,7 @@ import chess.pgn
 from bellrook.host.control.limits import Limits, deepest_search
 from bellrook.host.control.results import Analysis, Score
 from bellrook.host.engine import Engine
-from bellrook.host.formats.pgn import Game, Ply, Sequence
+from bellrook.host.formats.pgn import Game, Ply, Variation
 
 MARKS = (
     (0.15, chess.pgn.NAG_BLUNDER, "blunders"),
@@ -26,7 +27,7 @@ CLEAR_LOSS = 0.09
 """If it then loses between those two, it is in doubt, and is searched more deeply still."""
 
 EXTRA_PLIES, EXTRA_EFFORT = 3, 4
-"""What such a search has beyond the last: plies, or a multiple of its time or positions."""
+"""What such a search has beyond the last: plies, or a multiple of its time or nodes."""
 
 CENTIPAWNS_FOR_ODDS = 245
 """A lead of so much makes a win e times as likely as a loss."""
@@ -35,6 +36,25 @@ LONGEST_BETTER_LINE = 8
 MATE_PAWNS = 1000.0
 
 EVAL = re.compile(r"\[%eval\s[^\]]*\]\s*")
+
+
+@dataclass(frozen=True)
+class Mistake:
+    """``nag`` is its mark, and ``score`` the mover's after the ``better`` line."""
+
+    nag: int
+    kind: str
+    better: Sequence[chess.Move]
+    score: Score
+
+
+@dataclass(frozen=True)
+class Verdict:
+    """On one move. ``score`` is that of the position after it, for ``side``."""
+
+    score: Score
+    side: chess.Color
+    mistake: Mistake | None
 
 
 @dataclass
@@ -102,46 +122,60 @@ def _confirm(
     return verdict
 
 
-def _mark(ply: Ply, mover: chess.Color, best: Analysis, played: Analysis) -> str | None:
-    """Marks the move if it is a mistake, and returns of which kind."""
+def _mistake(best: Analysis, played: Analysis) -> Mistake | None:
     for least, nag, kind in MARKS:
-        if _loss(best, played) < least:
-            continue
-        if not any(1 <= known <= chess.pgn.NAG_DUBIOUS_MOVE for known in ply.nags):
-            ply.nags.insert(0, nag)
-        if all(line.plies[0].move != best.best_move for line in ply.variations if line.plies):
-            better = Sequence([Ply(move) for move in best.pv[:LONGEST_BETTER_LINE]])
-            better.plies[0].comments.append(_eval_command(best.score, mover))
-            ply.variations.append(better)
-        return kind
+        if _loss(best, played) >= least:
+            return Mistake(nag, kind, best.pv[:LONGEST_BETTER_LINE], best.score)
     return None
 
 
-def annotate_game(engine: Engine, game: Game, limits: Limits) -> Findings:
-    """Changes the main line in place. An earlier ``[%eval]`` there makes way for the new one."""
-    findings, board = Findings(), game.start.copy()
-    game.tags.setdefault("Annotator", "Bellrook")
-    if not game.moves.plies:
-        return findings
+def judge_moves(
+    engine: Engine, start: chess.Board, moves: Sequence[chess.Move], limits: Limits
+) -> list[Verdict]:
+    """This is all the searching. It needs no variations, so none is sent to a worker."""
+    if not moves:
+        return []
+    verdicts, board = [], start.copy()
     engine.new_game()
     before = engine.search(board, limits)
-    for ply in game.moves.plies:
-        mover, number = board.turn, board.fullmove_number + (not board.turn) / 2
-        board.push(ply.move)
-        if not ply.move:
+    for move in moves:
+        board.push(move)
+        if not move:
             board.clear_stack()  # The chip cannot replay a pass.
         after = engine.search(board, limits)
-        score, side = after.score, board.turn
-        if _is_suspect(ply.move, before, after):
+        score, side, mistake = after.score, board.turn, None
+        if _is_suspect(move, before, after):
             position = board.copy()
             position.pop()
-            best, played = _confirm(engine, position, ply.move, limits)
-            if kind := _mark(ply, mover, best, played):
-                findings.marks.append(kind)
+            best, played = _confirm(engine, position, move, limits)
+            mistake = _mistake(best, played)
             if played.score.mate is None and score.mate is None:  # A mate counts from its own root.
-                score, side = played.score, mover
-        first, *rest = [EVAL.sub("", text) for text in ply.comments] or [""]
-        ply.comments = [f"{_eval_command(score, side)} {first}", *filter(None, rest)]
-        findings.scores.append((number, _pawns(score) * (1 if side else -1)))
+                score, side = played.score, position.turn
+        verdicts.append(Verdict(score, side, mistake))
         before = after
+    return verdicts
+
+
+def _mark(ply: Ply, mover: chess.Color, mistake: Mistake) -> None:
+    if not any(1 <= known <= chess.pgn.NAG_DUBIOUS_MOVE for known in ply.nags):
+        ply.nags.insert(0, mistake.nag)
+    if all(line.plies[0].move != mistake.better[0] for line in ply.variations if line.plies):
+        better = Variation([Ply(move) for move in mistake.better])
+        better.plies[0].comments.append(_eval_command(mistake.score, mover))
+        ply.variations.append(better)
+
+
+def annotate_game(game: Game, verdicts: Sequence[Verdict]) -> Findings:
+    """Changes the main line in place. An earlier ``[%eval]`` there makes way for the new one."""
+    findings, first_ply = Findings(), game.start.ply()
+    game.tags.setdefault("Annotator", "Bellrook")
+    for count, (ply, verdict) in enumerate(zip(game.moves.plies, verdicts, strict=True), first_ply):
+        if verdict.mistake:
+            _mark(ply, chess.BLACK if count % 2 else chess.WHITE, verdict.mistake)
+            findings.marks.append(verdict.mistake.kind)
+        first, *rest = [EVAL.sub("", text) for text in ply.comments] or [""]
+        command = _eval_command(verdict.score, verdict.side)
+        ply.comments = [f"{command} {first}", *filter(None, rest)]
+        sign = 1 if verdict.side == chess.WHITE else -1
+        findings.scores.append((1 + count / 2, sign * _pawns(verdict.score)))
     return findings

@@ -13,7 +13,10 @@ from bellrook.host.engine import Engine, chosen_weights, open_with
 
 @dataclass(frozen=True)
 class Recipe:
-    """The arguments of ``open_device``. With no ``devices``, each process uses its own default."""
+    """The arguments of ``open_device``.
+
+    With no ``devices``, each process uses its own ``BELLROOK_DEVICE``, or else ``default_device``.
+    """
 
     devices: Sequence[str] = ()
     preset: str | None = None
@@ -21,6 +24,7 @@ class Recipe:
     evaluator: str | None = None
     threads: int = 1
     syzygy: str = ""
+    default_device: str = "sim"
 
     @classmethod
     def of(
@@ -32,20 +36,26 @@ class Recipe:
         threads: int = 1,
         syzygy: str = "",
         historical: bool = False,
+        default_device: str = "sim",
     ) -> "Recipe":
         """A file of ``weights`` is read now, so that no other computer need have it.
 
         For the ``historical`` machines it has the classic evaluator, if there is a choice, as their
         terms are its.
         """
-        recipe = cls(devices or (), preset, chosen_weights(weights), evaluator, threads, syzygy)
-        if historical and not evaluator and all(map(_is_virtual, device_names(devices))):
+        chosen = chosen_weights(weights)
+        recipe = cls(devices or (), preset, chosen, evaluator, threads, syzygy, default_device)
+        if historical and not evaluator and all(map(_is_virtual, recipe.names())):
             return replace(recipe, weights=None, evaluator=CLASSIC.kind)
         return recipe
 
+    def names(self) -> list[str]:
+        """The devices that this process would open."""
+        return device_names(self.devices, self.default_device)
+
     def for_workers(self, count: int) -> list["Recipe"]:
         """On one machine. A board can serve only one process."""
-        names = device_names(self.devices)
+        names = self.names()
         if all(map(_is_virtual, names)):
             return [self] * count
         if len(names) != count:
@@ -54,7 +64,7 @@ class Recipe:
 
     def open(self, progress: Progress = silent) -> Engine:
         engine = open_with(
-            self.devices, self.preset, self.weights, self.evaluator, self.threads, progress
+            self.names(), self.preset, self.weights, self.evaluator, self.threads, progress
         )
         try:
             engine.set_tablebases(self.syzygy)

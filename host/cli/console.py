@@ -5,10 +5,11 @@ import json
 import os
 import signal
 import sys
+import time
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager, suppress
 from pathlib import Path
-from threading import Event
+from threading import Event, Thread
 from typing import Any
 
 import chess
@@ -22,6 +23,8 @@ from bellrook.host.formats.text import printable
 
 INTERRUPTED = 130
 """The exit status after Ctrl-C."""
+
+PROGRESS_INTERVAL_S = 10.0
 
 _stderr = Console(stderr=True)
 
@@ -55,7 +58,9 @@ def say(line: str = "") -> None:
 
 def note(line: str) -> None:
     with suppress(OSError):  # There is nowhere left to say so, and the results may still be kept.
-        print(printable(line), file=sys.stderr, flush=True)
+        print(
+            f"{printable(line)}\n", end="", file=sys.stderr, flush=True
+        )  # One write, for threads.
 
 
 def print_json(**keys: Any) -> None:
@@ -82,11 +87,32 @@ def draw(board: chess.Board, bottom: chess.Color = chess.WHITE) -> None:
 
 
 @contextmanager
-def spinner(*, log_stages: bool = True) -> Iterator[Progress]:
-    """Shows the latest stage on a terminal. Elsewhere each is a line, if ``log_stages``."""
-    if not _stderr.is_terminal:
-        yield note if log_stages else lambda stage: None
-        return
+def _logged(log_stages: bool) -> Iterator[Progress]:
+    """However long a stage takes, and however fast they come, a line shows that work goes on."""
+    latest, started, done = "", time.monotonic(), Event()
+
+    def show(stage: str) -> None:
+        nonlocal latest
+        latest = stage
+        if log_stages:
+            note(stage)
+
+    def repeat() -> None:
+        while not done.wait(PROGRESS_INTERVAL_S):
+            if latest:
+                note(f"{latest} ({time.monotonic() - started:.0f} s so far)")
+
+    repeater = Thread(target=repeat, daemon=True)
+    repeater.start()
+    try:
+        yield show
+    finally:
+        done.set()
+        repeater.join()
+
+
+@contextmanager
+def _animated() -> Iterator[Progress]:
     status = _stderr.status("")
 
     def show(stage: str) -> None:
@@ -97,6 +123,14 @@ def spinner(*, log_stages: bool = True) -> Iterator[Progress]:
         yield show
     finally:
         status.stop()
+
+
+def spinner(*, log_stages: bool = True) -> AbstractContextManager[Progress]:
+    """Shows the latest stage: on a terminal all the time, and elsewhere in a line now and then.
+
+    With ``log_stages``, every stage gets a line there too.
+    """
+    return _animated() if _stderr.is_terminal else _logged(log_stages)
 
 
 @contextmanager

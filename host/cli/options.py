@@ -18,7 +18,12 @@ from bellrook.host.engine import Engine
 from bellrook.host.formats.notation import read_position
 from bellrook.host.formats.text import check_encoding
 
-from .console import spinner
+from .console import note, spinner
+
+PLAYER_DEVICE = "twin"
+"""The default of the commands that are about chess, not the chip: sim's moves, found far sooner."""
+
+DEVICES = "sim, twin, model:BOARD, auto, or a serial port or URL; repeatable."
 
 PositionWords = Annotated[
     list[str] | None,
@@ -32,11 +37,11 @@ Chess960Option = Annotated[
 ]
 DeviceOption = Annotated[
     list[str] | None,
-    Option(
-        "--device",
-        help="sim, twin, model:BOARD, auto, or a serial port or URL; repeatable. "
-        "Default: BELLROOK_DEVICE, or sim.",
-    ),
+    Option("--device", help=f"{DEVICES} Default: BELLROOK_DEVICE, or sim."),
+]
+PlayerDeviceOption = Annotated[
+    list[str] | None,
+    Option("--device", help=f"{DEVICES} Default: BELLROOK_DEVICE, or {PLAYER_DEVICE}."),
 ]
 ThreadsOption = Annotated[int, Option("--threads", min=1, help="Cores of sim or twin to run.")]
 PresetOption = Annotated[
@@ -106,6 +111,15 @@ ClockOption = Annotated[
 def board_from(words: list[str] | None, moves: str, chess960: bool) -> chess.Board:
     """A FEN that was not quoted arrives as several words."""
     return read_position("startpos" if not words else " ".join(words), moves, chess960)
+
+
+def announce_player_device(devices: Sequence[str] | None, cluster: str | None = None) -> None:
+    """Says so if the default is taken, as no device may stand in for another silently."""
+    what = f"{PLAYER_DEVICE}, the chip's algorithm in software (see --device)"
+    if cluster and not devices:
+        note(f"note: a worker with no BELLROOK_DEVICE uses {what}")
+    elif not any(device_names(devices, default="")):
+        note(f"note: no device is named, so this uses {what}")
 
 
 def board_files(preset: str | None, devices: Sequence[str] | None) -> list[str | None]:

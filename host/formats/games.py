@@ -12,7 +12,7 @@ import chess
 from bellrook.hdl.errors import ChipError
 
 from .files import Output, is_stored
-from .pgn import Game, Ply, Sequence, write_game
+from .pgn import Game, Ply, Variation, write_game
 from .text import ASSUMED, is_utf8, printable, read_blocks
 
 _TAG_SAFE = str.maketrans('"\\', "'/")
@@ -81,7 +81,7 @@ def to_pgn(board: chess.Board, ending: Ending, comments: Collection[str] = (), *
     for ply, comment in zip(plies[len(plies) - len(comments) :], comments, strict=True):
         ply.comments.append(comment)
     return write_game(
-        Game(dict.fromkeys(ROSTER, "?") | safe, start, Sequence(plies), ending.result)
+        Game(dict.fromkeys(ROSTER, "?") | safe, start, Variation(plies), ending.result)
     )
 
 

@@ -41,12 +41,12 @@ class Ply:
     move: chess.Move
     nags: list[int] = field(default_factory=list)
     comments: list[str] = field(default_factory=list)
-    variations: list["Sequence"] = field(default_factory=list)
+    variations: list["Variation"] = field(default_factory=list)
 
 
 @dataclass
-class Sequence:
-    """``comments`` come before the first move."""
+class Variation:
+    """The main line is one too. ``comments`` come before the first move."""
 
     plies: list[Ply] = field(default_factory=list)
     comments: list[str] = field(default_factory=list)
@@ -58,7 +58,7 @@ class Game:
 
     tags: dict[str, str]
     start: chess.Board
-    moves: Sequence
+    moves: Variation
     result: str
     line: int = field(default=0, compare=False)
 
@@ -71,11 +71,11 @@ class _Parser:
         self._may_be_a_fragment = not raw.tags
         self.misnumbered: str | None = None
 
-    def sequence(self, board: chess.Board, nesting: int) -> Sequence:
+    def sequence(self, board: chess.Board, nesting: int) -> Variation:
         """Up to its closing bracket. Leaves the board as it was."""
         if nesting > DEEPEST_NESTING:
             raise ChipError(f"variations are nested more than {DEEPEST_NESTING} deep")
-        moves, closed = Sequence(), False
+        moves, closed = Variation(), False
         for token in self._tokens:
             self.line = token.line
             if closed := token.kind == "close":
@@ -89,7 +89,7 @@ class _Parser:
             board.pop()
         return moves
 
-    def _take(self, token: Token, moves: Sequence, board: chess.Board, nesting: int) -> None:
+    def _take(self, token: Token, moves: Variation, board: chess.Board, nesting: int) -> None:
         last = moves.plies[-1] if moves.plies else None
         if token.kind == "comment":
             (last or moves).comments.append(token.text)
@@ -203,7 +203,7 @@ def _comments(texts: list[str]) -> Iterator[str]:
         yield from _UNBROKEN.findall(" ".join(["{", *_inert(text).replace("}", ")").split(), "}"]))
 
 
-def _words(moves: Sequence, board: chess.Board) -> Iterator[str]:
+def _words(moves: Variation, board: chess.Board) -> Iterator[str]:
     yield from _comments(moves.comments)
     interrupted = True
     for ply in moves.plies:

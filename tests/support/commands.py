@@ -9,7 +9,10 @@ from dataclasses import dataclass
 from io import StringIO
 from pathlib import Path
 
-from bellrook.host.cli import main
+from bellrook.host.cli import console, main
+
+console.PROGRESS_INTERVAL_S = 3600
+"""So that what a command prints does not depend on the machine's speed."""
 
 PROGRAM = str(Path(sys.executable).with_name("bellrook"))
 

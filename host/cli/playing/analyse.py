@@ -77,7 +77,7 @@ def _written(score: Score, pv: Sequence[chess.Move]) -> dict[str, Any]:
 def _print_json(analysis: Analysis) -> None:
     written = _written(analysis.score, analysis.pv) | {
         "best_move": analysis.best_move.uci() if analysis.best_move else None,
-        "lines": [_written(line.score, line.pv) for line in analysis.lines],
+        "lines": [_written(line.score, line.pv) | {"depth": line.depth} for line in analysis.lines],
     }
     print_json(**vars(analysis) | written)
 
@@ -122,7 +122,7 @@ def command(
         begin()
         for line in step.lines:
             (note if as_json else say)(
-                f"depth {step.depth:>2}  {line.score!s:>10}  {step.nodes:>13,} positions  "
+                f"depth {line.depth:>2}  {line.score!s:>10}  {step.nodes:>13,} positions  "
                 f"{step.seconds:6.1f} s  {board.variation_san(line.pv)}"
             )
 

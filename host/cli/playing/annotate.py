@@ -3,7 +3,7 @@
 import itertools
 import os
 import sys
-from collections import Counter
+from collections import Counter, deque
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass, field
@@ -11,13 +11,15 @@ from functools import partial
 from io import TextIOWrapper
 from operator import attrgetter
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, NamedTuple
 
+import chess
 from typer import Argument, Exit, Option
 
 from bellrook.hdl.errors import ChipError
-from bellrook.host.batch.annotation import MARKS, Findings, annotate_game
-from bellrook.host.batch.executor import Place
+from bellrook.hdl.progress import Progress, silent
+from bellrook.host.batch.annotation import MARKS, Findings, Verdict, annotate_game, judge_moves
+from bellrook.host.batch.executor import Executor, Place
 from bellrook.host.batch.recipe import Recipe
 from bellrook.host.cli import options
 from bellrook.host.cli.charts import chart_output, draw_scores
@@ -31,6 +33,14 @@ from bellrook.host.formats.text import printable
 
 DEFAULT_DEPTH = 9
 MOST_PLOTTED = 12
+
+
+class MainLine(NamedTuple):
+    """What a worker gets of the game at ``line``. Deep variations would be too deep to pickle."""
+
+    line: int
+    start: chess.Board
+    moves: list[chess.Move]
 
 
 @dataclass
@@ -77,9 +87,13 @@ def _first_game(entries: Iterator[Game | Skipped], tally: Tally) -> Game | None:
     return None
 
 
-def _annotated(
-    limits: Limits, engine: Engine, game: Game | Skipped
-) -> tuple[Game, Findings] | Skipped:
+def _main_line(entry: Game | Skipped) -> MainLine | Skipped:
+    if isinstance(entry, Skipped):
+        return entry
+    return MainLine(entry.line, entry.start, [ply.move for ply in entry.moves.plies])
+
+
+def _judged(limits: Limits, engine: Engine, game: MainLine | Skipped) -> list[Verdict] | Skipped:
     if isinstance(game, Skipped):
         return game
     try:
@@ -87,24 +101,35 @@ def _annotated(
             engine.info.require_chess960()
     except ChipError as error:
         return Skipped(game.line, str(error))
-    return game, annotate_game(engine, game, limits)
+    return judge_moves(engine, game.start, game.moves, limits)
 
 
-def _write_all(
-    results: Iterable[tuple[Game, Findings] | Skipped],
+def _annotate_all(
+    executor: Executor[Engine],
+    entries: Iterable[Game | Skipped],
+    limits: Limits,
     tally: Tally,
     write: Callable[[str], None],
-    show_progress: bool,
+    show: Progress,
 ) -> None:
-    with spinner(log_stages=False) as show:
-        for result in results:
-            if isinstance(result, Skipped):
-                tally.skip(result)
-            else:
-                write(write_game(result[0]))
-                tally.add(*result)
-            if show_progress:
-                show(f"game {tally.games + 1}, {len(tally.skipped)} skipped")
+    waiting: deque[Game | Skipped] = deque()
+
+    def main_lines() -> Iterator[MainLine | Skipped]:
+        for entry in entries:
+            waiting.append(entry)
+            yield _main_line(entry)
+
+    show("game 1")
+    for verdicts in executor.map(partial(_judged, limits), main_lines()):
+        game = waiting.popleft()
+        if isinstance(verdicts, Skipped):
+            tally.skip(verdicts)
+        else:
+            assert isinstance(game, Game)
+            findings = annotate_game(game, verdicts)
+            write(write_game(game))
+            tally.add(game, findings)
+        show(f"game {tally.games + 1}, {len(tally.skipped)} skipped")
 
 
 def _report(tally: Tally, plot: Output | None, as_json: bool) -> None:
@@ -136,7 +161,7 @@ def command(
     syzygy: options.SyzygyOption = "",
     weights: options.WeightsOption = "default",
     evaluator: options.EvaluatorOption = None,
-    device: options.DeviceOption = None,
+    device: options.PlayerDeviceOption = None,
     threads: options.ThreadsOption = 1,
     preset: options.PresetOption = None,
     workers: options.WorkersOption = None,
@@ -159,14 +184,19 @@ def command(
     if not first:
         _report(tally, None, as_json)
         raise ChipError(f"every game of {file} was skipped; mend the lines that are named above")
-    show_progress = bool(output) or as_json or not sys.stdout.isatty()
+    options.announce_player_device(device, cluster)
+    recipe = Recipe.of(
+        device, preset, weights, evaluator, threads, syzygy, default_device=options.PLAYER_DEVICE
+    )
+    to_terminal = not output and not as_json and sys.stdout.isatty() and sys.stderr.isatty()
     try:
-        recipe = Recipe.of(device, preset, weights, evaluator, threads, syzygy)
         with options.executor_at(place, recipe) as executor:
             limits.check(executor.ask(attrgetter("info")))
-            results = executor.map(partial(_annotated, limits), itertools.chain([first], games))
-            with _writer(annotated, as_json) as write:
-                _write_all(results, tally, write, show_progress)
+            with _writer(annotated, as_json) as write, spinner(log_stages=False) as show:
+                entries = itertools.chain([first], games)
+                _annotate_all(
+                    executor, entries, limits, tally, write, silent if to_terminal else show
+                )
     except KeyboardInterrupt:
         _report(tally, chart, as_json)
         raise Exit(INTERRUPTED) from None

@@ -6,9 +6,11 @@ from bellrook.host.cli import options
 from bellrook.host.cli.console import print_json, print_table, say
 
 
-def _rank(board: chess.Board, men: dict[str, int], rank: int) -> list[str]:
+def _rank(board: chess.Board, values: dict[str, int], rank: int) -> list[str]:
     squares = (chess.square(file, rank) for file in range(8))
-    return [f"{board.piece_at(at) or '.'}{men.get(chess.square_name(at), ''):>5}" for at in squares]
+    return [
+        f"{board.piece_at(at) or '.'}{values.get(chess.square_name(at), ''):>5}" for at in squares
+    ]
 
 
 def command(
@@ -31,5 +33,6 @@ def command(
         rows = [*evaluation.terms.items(), ("score", evaluation.score)]
         print_table([(name, f"{value:+}") for name, value in rows])
         if evaluation.men:
-            say("\nWhat each man is worth to its side:")
+            say()
+            say("The value of each piece to its side:")
             print_table([_rank(board, evaluation.men, rank) for rank in reversed(range(8))])

@@ -1,6 +1,7 @@
 """``bellrook history``"""
 
 import textwrap
+from collections.abc import Iterable
 from dataclasses import asdict
 from functools import partial
 from typing import Annotated, Any
@@ -9,13 +10,14 @@ from typer import Exit, Option
 
 from bellrook.hdl.errors import ChipError
 from bellrook.host.batch import ladder
-from bellrook.host.batch.executor import Place
+from bellrook.host.batch.executor import Executor, Place
 from bellrook.host.batch.ladder import Fixture, Rating
 from bellrook.host.batch.openings import read_openings, shuffled
 from bellrook.host.batch.recipe import Recipe
 from bellrook.host.cli import options
 from bellrook.host.cli.charts import chart_output, draw_ratings
-from bellrook.host.cli.console import INTERRUPTED, note, print_json, print_table, say
+from bellrook.host.cli.console import INTERRUPTED, note, print_json, print_table, say, spinner
+from bellrook.host.engine import Engine
 from bellrook.host.formats.files import Outputs
 from bellrook.host.history.machine import ALL, Machine
 from bellrook.host.history.machines import MACHINES, find_machine
@@ -54,6 +56,21 @@ def _print_ratings(ratings: dict[str, Rating]) -> None:
     say("These are likenesses. Their games show only the differences between their ratings.")
 
 
+def _play(
+    executor: Executor[Engine],
+    fixtures: Iterable[Fixture],
+    full: bool,
+    results: list[tuple[Fixture, float]],
+) -> None:
+    with spinner(log_stages=False) as show:
+        show("playing game 1")
+        for fixture, points in executor.map(partial(ladder.play, not full), fixtures):
+            results.append((fixture, points))
+            white, black, _ = fixture
+            note(f"game {len(results)}: {white} {points:g}, {black} {1 - points:g}")
+            show(f"playing game {len(results) + 1}")
+
+
 def command(
     machine: Annotated[
         list[str] | None, Option("--machine", metavar="NAME", help="Only this one; repeatable.")
@@ -71,7 +88,7 @@ def command(
     ] = 0,
     plot: options.PlotOption = None,
     force: options.ForceOption = False,
-    device: Annotated[list[str] | None, Option("--device", help="Default: twin.")] = None,
+    device: options.PlayerDeviceOption = None,
     workers: options.WorkersOption = None,
     cluster: options.ClusterOption = None,
     as_json: options.JsonOption = False,
@@ -104,14 +121,11 @@ def command(
         starts = shuffled(read_openings(openings, encoding=encoding), seed)
     else:
         starts = ladder.random_openings(seed)
-    recipe = Recipe.of(device or ["twin"], None, historical=True)
+    options.announce_player_device(device, cluster)
+    recipe = Recipe.of(device, None, historical=True, default_device=options.PLAYER_DEVICE)
     with options.executor_at(place, recipe) as executor:
         try:
-            fixtures = ladder.fixtures(names, games, starts)
-            for fixture, points in executor.map(partial(ladder.play, not full), fixtures):
-                results.append((fixture, points))
-                white, black, _ = fixture
-                note(f"game {len(results)}: {white} {points:g}, {black} {1 - points:g}")
+            _play(executor, ladder.fixtures(names, games, starts), full, results)
         except KeyboardInterrupt:
             raise Exit(INTERRUPTED) from None
         finally:

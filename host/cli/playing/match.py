@@ -22,7 +22,7 @@ from bellrook.host.batch.recipe import Recipe
 from bellrook.host.batch.referee import Game, Rules, TimeControl
 from bellrook.host.batch.table import Seating, play_at_tables
 from bellrook.host.cli import options
-from bellrook.host.cli.console import INTERRUPTED, note, print_json, say
+from bellrook.host.cli.console import INTERRUPTED, note, print_json, say, spinner
 from bellrook.host.formats.files import Outputs, command_files
 from bellrook.host.formats.games import PgnFile
 from bellrook.host.formats.text import quoted
@@ -147,7 +147,7 @@ def command(
     ] = None,
     weights: options.WeightsOption = "default",
     evaluator: options.EvaluatorOption = None,
-    device: options.DeviceOption = None,
+    device: options.PlayerDeviceOption = None,
     preset: options.PresetOption = None,
     machine: options.MachineOption = None,
     driver: options.DriverOption = None,
@@ -163,7 +163,9 @@ def command(
     if concurrency > 1 and not place.is_here:
         raise ChipError("each worker plays one game at a time; leave --concurrency out")
     manner = {name: value for name, value in (("Machine", machine), ("Driver", driver)) if value}
-    ours = own_program(device, preset, weights, manner | _settings(own_option), note, evaluator)
+    recipe = Recipe(device or (), preset, evaluator=evaluator, default_device=options.PLAYER_DEVICE)
+    own_options = manner | _settings(own_option)
+    ours = own_program(recipe.names(), preset, weights, own_options, note, evaluator)
     theirs = Program(_command(opponent), _settings(option))
     ours, theirs = (replace(program, chess960=chess960) for program in (ours, theirs))
     rules = Rules(TimeControl.read(tc), time_margin / 1000, resign_score, draw_score, max_moves)
@@ -177,6 +179,7 @@ def command(
             f"{games} games need {(games + 1) // 2} openings, not {len(starts)}; games may repeat, "
             "which makes the interval too narrow (see --openings)"
         )
+    options.announce_player_device(device, cluster)
     standings = Standings()
 
     def on_game(pairing: Pairing, game: Game) -> bool:
@@ -197,12 +200,14 @@ def command(
     pairings = paired(shuffled(starts, seed), games)
     try:
         if place.is_here:
-            tables = min(concurrency, games)
-            interrupted = play_match(ours, theirs, pairings, rules, on_game, tables)
+            with spinner(log_stages=False) as show:
+                show("playing")
+                tables = min(concurrency, games)
+                interrupted = play_match(ours, theirs, pairings, rules, on_game, tables)
         else:
-            recipe = Recipe(device or (), preset, evaluator=evaluator)
             seating = Seating(recipe, weights, ours.options, theirs, rules)
-            with options.executor_at(place, seating) as executor:
+            with options.executor_at(place, seating) as executor, spinner(log_stages=False) as show:
+                show("playing")
                 interrupted = play_at_tables(executor, pairings, on_game)
     except ChipError:
         if standings.points:

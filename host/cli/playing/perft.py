@@ -30,6 +30,7 @@ def command(
     board = options.board_from(position, moves, chess960)
     place, recipe = Place(workers, cluster), Recipe.of(device, preset, threads=threads)
     with options.executor_at(place, recipe) as executor, spinner(log_stages=False) as progress:
+        progress("counting")
 
         def on_count(leaves: int) -> None:
             progress(f"{leaves:,} leaves so far")

@@ -14,6 +14,7 @@ from bellrook.host.batch.openings import chess960_starts
 from bellrook.host.cli import options
 from bellrook.host.cli.play import TerminalGame
 from bellrook.host.control.limits import Limits
+from bellrook.host.devices.connect import device_names
 from bellrook.host.formats.files import Outputs
 from bellrook.host.formats.games import PgnFile
 from bellrook.host.formats.text import quoted
@@ -43,7 +44,7 @@ def command(
     force: options.ForceOption = False,
     weights: options.WeightsOption = "default",
     evaluator: options.EvaluatorOption = None,
-    device: options.DeviceOption = None,
+    device: options.PlayerDeviceOption = None,
     threads: options.ThreadsOption = 1,
     preset: options.PresetOption = None,
     machine: options.MachineOption = None,
@@ -62,6 +63,8 @@ def command(
         sys.stdin.reconfigure(errors="surrogateescape")
     for number in signal.SIGTERM, signal.SIGHUP:  # Like Ctrl-C, these must not lose the game.
         signal.signal(number, signal.default_int_handler)
+    options.announce_player_device(device)
+    device = device_names(device, options.PLAYER_DEVICE)
     with options.engine_from(device, preset, weights, evaluator, threads, machine) as engine:
         limits.check(engine.info)
         TerminalGame(engine, limits, board, yours, record, manner).run()

@@ -104,6 +104,7 @@ def command(
             limits.check(info)
         try:
             with spinner(log_stages=False) as show:
+                show("0 done")
                 for line in executor.map(SuiteRun(limits, max_leaves, manner).run, entries):
                     run.add(line)
                     show(f"{run.total} done, {len(run.failed)} missed")

@@ -15,7 +15,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from bellrook.hdl.errors import ChipError
-from bellrook.host.batch.annotation import annotate_game
+from bellrook.host.batch.annotation import judge_moves
 from bellrook.host.cli.playing import annotate as annotate_command
 from bellrook.host.control.limits import Limits
 from bellrook.host.control.results import Score
@@ -75,16 +75,16 @@ def test_a_sacrifice_that_a_deeper_search_bears_out_gets_no_mark(file, twin):
 
 
 @pytest.mark.parametrize(
-    ("lost_cp", "marks"),
+    ("lost_cp", "kind"),
     [
-        ({1: 10}, []),
-        ({1: 60, 4: 10}, []),
-        ({1: 60, 4: 120}, ["mistakes"]),
-        ({1: 60, 4: 60, 7: 10}, []),
-        ({1: 60, 4: 30, 7: 60}, ["inaccuracies"]),
+        ({1: 10}, None),
+        ({1: 60, 4: 10}, None),
+        ({1: 60, 4: 120}, "mistakes"),
+        ({1: 60, 4: 60, 7: 10}, None),
+        ({1: 60, 4: 30, 7: 60}, "inaccuracies"),
     ],
 )
-def test_only_a_move_in_doubt_is_searched_a_third_time(file, twin, lost_cp, marks):
+def test_only_a_move_in_doubt_is_searched_a_third_time(twin, lost_cp, kind):
     """``lost_cp`` is what 1. a3 loses at each depth that may be asked for."""
     best = chess.Move.from_uci("e2e4")
 
@@ -96,8 +96,8 @@ def test_only_a_move_in_doubt_is_searched_a_third_time(file, twin, lost_cp, mark
         )
 
     engine = SimpleNamespace(search=search, info=twin.info, new_game=twin.new_game)
-    [game] = read_games(file("1. a3"))
-    assert annotate_game(engine, game, Limits(1)).marks == marks
+    [verdict] = judge_moves(engine, chess.Board(), [chess.Move.from_uci("a2a3")], Limits(1))
+    assert (verdict.mistake and verdict.mistake.kind) == kind
 
 
 def test_a_lead_is_signed_for_white_whoever_has_moved(file):
@@ -197,9 +197,12 @@ def test_a_file_whose_games_are_all_skipped_is_an_error_and_its_json_says_why(fi
     assert [skip["line"] for skip in json.loads(result.out)["skipped"]] == [1, 3]
 
 
-def test_the_deepest_nesting_is_read_and_written(file):
-    [text] = rewritten(file("1. e4 " + "(1. d4 " * DEEPEST_NESTING + ")" * DEEPEST_NESTING))
-    assert text.count("(") == DEEPEST_NESTING
+def test_the_deepest_nesting_is_annotated_on_a_worker_too_and_on_twin_by_default(file):
+    path = file("1. e4 " + "(1. d4 " * DEEPEST_NESTING + ")" * DEEPEST_NESTING)
+    here, there = annotate(path), bellrook("annotate", path, "--depth", 3, "--workers", 1)
+    assert here.out.count("(") == DEEPEST_NESTING
+    assert there.out == here.out
+    assert "uses twin" in there.err
 
 
 SYMBOLS = 'e4 e5 Nf3 1. ( ) { } ; $3 $ ! ?!? +- N * 1-0 [ ] " \\ % --'
@@ -244,14 +247,14 @@ def test_no_file_is_damaged(file, tmp_path):
 
 @pytest.mark.parametrize(("error", "status"), [(KeyboardInterrupt, 130), (ChipError("lost"), 2)])
 def test_an_early_end_keeps_the_finished_games_and_the_old_output(file, monkeypatch, error, status):
-    real, old = annotate_command.annotate_game, file("precious", "old.pgn")
+    real, old = annotate_command.judge_moves, file("precious", "old.pgn")
 
-    def fail_at_second(engine, game, limits):
-        if game.tags["Event"] == "Two":
+    def fail_at_second(engine, start, moves, limits):
+        if str(moves[0]) == "d2d4":
             raise error
-        return real(engine, game, limits)
+        return real(engine, start, moves, limits)
 
-    monkeypatch.setattr(annotate_command, "annotate_game", fail_at_second)
+    monkeypatch.setattr(annotate_command, "judge_moves", fail_at_second)
     result = annotate(file(CLEAN), "--output", old, "--force")
     assert (result.status, old.read_text()) == (status, "precious")
     assert "old.pgn.1.part" in result.err

@@ -5,10 +5,13 @@ import re
 import signal
 import subprocess
 import sys
+import threading
 
 import chess
 import pytest
 
+from bellrook.hdl.errors import ChipError
+from bellrook.host.cli import console
 from commands import bellrook, started
 
 MATED = "R5k1/5ppp/8/8/8/8/8/4K3 b - - 0 1"
@@ -30,6 +33,56 @@ def test_analyse_draws_the_board_each_depth_and_the_split():
     assert "8  r n b q k b n r" in out
     assert re.findall(r"^depth +(\d)", out, re.M) == ["1", "2", "3"]
     assert re.search(r"best move: .*\nhost: .*\nchip: .* jobs, .* cycles a position\n$", out)
+
+
+def test_eval_shows_each_piece_under_a_heading_of_its_own():
+    assert "\n\nThe value of each piece" in bellrook("eval", "--device", "twin").out
+
+
+@pytest.mark.parametrize(
+    "arguments",
+    [
+        ["play"],
+        ["annotate", "games.pgn"],
+        ["history", "--games", 1],
+        ["match", "--opponent", "true"],
+    ],
+    ids=lambda arguments: arguments[0],
+)
+@pytest.mark.parametrize("named", [None, "sim"])
+def test_players_get_twin_unless_a_device_is_named(arguments, named, tmp_path, monkeypatch):
+    def refuse(names, *_):
+        raise ChipError(f"would open {names}")
+
+    monkeypatch.setattr("bellrook.host.batch.recipe.open_with", refuse)
+    monkeypatch.setattr(
+        "bellrook.host.cli.playing.match.play_match", lambda ours, *_: refuse(ours.command[4:])
+    )
+    monkeypatch.setattr(signal, "signal", lambda *_: None)
+    monkeypatch.setenv("BELLROOK_DEVICE", named or "")
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "games.pgn").write_text("1. e4 *")
+    run = bellrook(*arguments)
+    run.refused("would open", named or "twin")
+    assert ("uses twin" in run.err) == (named is None)
+
+
+def test_piped_progress_is_the_latest_stage_now_and_then(monkeypatch):
+    lines, shown = [], threading.Event()
+
+    def note(line):
+        lines.append(line)
+        if line.startswith("step 999"):
+            shown.set()
+
+    monkeypatch.setattr(console, "note", note)
+    with console.spinner(log_stages=False) as show:
+        show("too soon for a line")
+    assert lines == []
+    monkeypatch.setattr(console, "PROGRESS_INTERVAL_S", 0.01)
+    with console.spinner(log_stages=False) as show:
+        show("step 999")
+        assert shown.wait(60)
 
 
 def test_moves_eval_and_perft_json():
