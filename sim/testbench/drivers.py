@@ -1,12 +1,13 @@
 """The two ends of a block's streams. Inputs change at falling edges, for rising ones to read."""
 
 import random
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import Any
 
 import chess
 from cocotb.clock import Clock
 from cocotb.triggers import FallingEdge, ReadOnly
+from cocotb.types import LogicArray
 
 from bellrook.hdl.protocol.packing import pack
 from bellrook.hdl.spec.block_ports import Man
@@ -15,6 +16,8 @@ from .scoreboard import reference_of
 
 PATIENCE_CYCLES = 20_000
 """A design that keeps a stream waiting for longer is taken to have hung."""
+
+EVERY_BIT = -1
 
 CHESS960_FIELDS = "chess960", "rook_files"
 """A design for standard chess alone need not have these ports."""
@@ -30,10 +33,11 @@ def fields_of(board: chess.Board) -> dict[str, int]:
     rooks = {
         2 * (rook > 7) + (rook < position.king(white=rook < 8)): rook for rook in position.rights
     }
-    men = board.piece_map().items()
+    pieces = board.piece_map().items()
     return {
         "squares": sum(
-            pack(Man, piece=at.piece_type, black=not at.color) << 4 * square for square, at in men
+            pack(Man, piece=piece.piece_type, black=not piece.color) << 4 * square
+            for square, piece in pieces
         ),
         "black": not position.white,
         "rights": sum(1 << right for right in rooks),
@@ -42,6 +46,16 @@ def fields_of(board: chess.Board) -> dict[str, int]:
         "chess960": board.chess960,
         "rook_files": sum(rook % 8 << 3 * right for right, rook in rooks.items()) * board.chess960,
     }
+
+
+def read_port(dut: Any, port: str, mask: int = EVERY_BIT) -> int:
+    """Each bit in the ``mask`` must be 0 or 1. The other bits may be anything, and read as 0."""
+    bits = str(getattr(dut, port).value)
+    masked = [bit if mask >> place & 1 else "0" for place, bit in enumerate(reversed(bits))]
+    value = LogicArray(masked[::-1])
+    if not value.is_resolvable:
+        raise StreamError(f"{port} is {bits}, with bits that are neither 0 nor 1")
+    return value.to_unsigned()
 
 
 async def start(dut: Any, *inputs: str) -> None:
@@ -72,7 +86,7 @@ class PositionDriver:
                 ports[field] = getattr(dut, f"position_{field}")
                 ports[field].value = int(value)
         dut.position_valid.value = 1
-        while not await _sample(dut.clk, dut.position_ready):
+        while not await sample(dut, "position_ready"):
             pass
         dut.position_valid.value = 0
         for port in ports.values():
@@ -83,12 +97,12 @@ class PositionDriver:
             await self.send(board)
 
 
-async def _sample(clock: Any, flag: Any) -> bool:
+async def sample(dut: Any, port: str) -> int:
     """What the next rising edge will see. Returns at the falling edge after that."""
     await ReadOnly()
-    high = bool(flag.value == 1)
-    await FallingEdge(clock)
-    return high
+    value = read_port(dut, port)
+    await FallingEdge(dut.clk)
+    return value
 
 
 class Monitor:
@@ -100,15 +114,15 @@ class Monitor:
 
     async def take(self, *ports: str) -> dict[str, int]:
         """The values of these ports, which must hold still from when the stream turns valid."""
+        return await self.take_with(lambda: {port: read_port(self._dut, port) for port in ports})
+
+    async def take_with(self, read_item: Callable[[], dict[str, int]]) -> dict[str, int]:
+        """The same, where the item itself decides which of its ports have a meaning."""
         offered = None
         for _ in range(PATIENCE_CYCLES):
             self._ready.value = ready = int(self._rng.random() >= self._stalls)
             await ReadOnly()
-            now = (
-                {port: self._read(port) for port in ports}
-                if self._read(f"{self._stream}_valid")
-                else None
-            )
+            now = read_item() if read_port(self._dut, f"{self._stream}_valid") else None
             if offered not in (None, now):
                 raise StreamError(f"{offered} was changed or withdrawn before it was taken")
             await FallingEdge(self._dut.clk)
@@ -116,9 +130,3 @@ class Monitor:
                 self._ready.value = 0
                 return offered
         raise StreamError(f"{self._stream}_valid stayed low for {PATIENCE_CYCLES:,} cycles")
-
-    def _read(self, port: str) -> int:
-        value = getattr(self._dut, port).value
-        if not value.is_resolvable:
-            raise StreamError(f"{port} is {value}, with bits that are neither 0 nor 1")
-        return int(value)
