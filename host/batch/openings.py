@@ -84,6 +84,18 @@ def chess960_starts() -> list[chess.Board]:
     return [chess.Board.from_chess960_pos(number) for number in range(960)]
 
 
+def different_starts(seed: int) -> Iterator[chess.Board]:
+    """The start position, and then without end others: each the first new one in a random game."""
+    chance, seen = random.Random(seed), set[str]()
+    while True:
+        board = chess.Board()
+        while board.epd() in seen:
+            board.push(chance.choice(sorted(board.legal_moves, key=chess.Move.uci)))
+        if not ending_by_rule(board):
+            seen.add(board.epd())
+            yield board.copy(stack=False)
+
+
 def shuffled(openings: Sequence[chess.Board], seed: int) -> Iterator[chess.Board]:
     """Without end, and none a second time before all have come once."""
     return itertools.cycle(random.Random(seed).sample(openings, len(openings)))

@@ -4,6 +4,7 @@ import logging
 import os
 import re
 import shlex
+from collections.abc import Iterator
 from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Annotated
@@ -17,7 +18,7 @@ from bellrook.hdl.errors import ChipError
 from bellrook.host.batch.elo import SPRT_BOUND, Sprt, estimate
 from bellrook.host.batch.executor import Place
 from bellrook.host.batch.match import Pairing, Standings, own_program, paired, play_match
-from bellrook.host.batch.openings import chess960_starts, read_openings, shuffled
+from bellrook.host.batch.openings import chess960_starts, different_starts, read_openings, shuffled
 from bellrook.host.batch.recipe import Recipe
 from bellrook.host.batch.referee import Game, Rules, TimeControl
 from bellrook.host.batch.table import Seating, play_at_tables
@@ -63,10 +64,18 @@ def _sprt(text: str) -> Sprt:
     return Sprt(float(found[1]), float(found[2]))
 
 
-def _starts(openings: Path | None, chess960: bool, encoding: str | None) -> list[chess.Board]:
-    if openings:
-        return read_openings(openings, chess960, encoding)
-    return chess960_starts() if chess960 else [chess.Board()]
+def _starts(
+    openings: Path | None, chess960: bool, encoding: str | None, games: int, seed: int
+) -> Iterator[chess.Board]:
+    if not openings and not chess960:
+        return different_starts(seed)
+    book = read_openings(openings, chess960, encoding) if openings else chess960_starts()
+    if games > 2 * len(book):
+        log.warning(
+            f"{games} games need {(games + 1) // 2} openings, not {len(book)}; games may repeat, "
+            "which makes the interval too narrow (see --openings)"
+        )
+    return shuffled(book, seed)
 
 
 def _summary(standings: Standings, sprt: Sprt | None) -> str:
@@ -126,7 +135,7 @@ def command(
     openings: options.OpeningsOption = None,
     encoding: options.EncodingOption = None,
     chess960: options.Chess960Option = False,
-    seed: Annotated[int, Option(help="Decides the order of the openings.")] = 0,
+    seed: Annotated[int, Option(help="Decides the openings and their order.")] = 0,
     pgn: options.PgnOption = None,
     force: options.ForceOption = False,
     sprt: Annotated[
@@ -173,12 +182,7 @@ def command(
     named = [*ours.options.values(), *theirs.options.values(), *command_files(opponent)]
     outputs = Outputs(force, [openings, weights, *named, *options.board_files(preset, device)])
     record = PgnFile(outputs.appended(pgn)) if pgn else None
-    starts = _starts(openings, chess960, encoding)
-    if games > 2 * len(starts):
-        log.warning(
-            f"{games} games need {(games + 1) // 2} openings, not {len(starts)}; games may repeat, "
-            "which makes the interval too narrow (see --openings)"
-        )
+    starts = _starts(openings, chess960, encoding, games, seed)
     options.announce_player_device(device, cluster)
     standings = Standings()
 
@@ -197,7 +201,7 @@ def command(
         else:
             _print_report(standings, test, ours.self_timed)
 
-    pairings = paired(shuffled(starts, seed), games)
+    pairings = paired(starts, games)
     try:
         if place.is_here:
             with spinner(log_stages=False) as show:

@@ -1,11 +1,13 @@
 """Books of openings, in EPD and PGN."""
 
+from itertools import islice
+
 import chess
 import pytest
 
 from bellrook.hdl.errors import ChipError
 from bellrook.host.batch import openings
-from bellrook.host.batch.openings import read_openings
+from bellrook.host.batch.openings import different_starts, read_openings
 from bellrook.host.formats.epd import MOST_SKIPPED, read_suite
 
 ENDING = "8/8/8/4k3/8/8/8/KR6 w - -"
@@ -75,3 +77,12 @@ def test_only_the_start_of_a_huge_book_is_read(book, monkeypatch, caplog):
 def test_a_long_file_of_another_kind_is_refused(book, read):
     with pytest.raises(ChipError, match="has over 10,000"):
         list(read(book("a;b\n" * (MOST_SKIPPED + 1))))
+
+
+def test_with_no_book_the_start_position_comes_first_and_none_comes_twice():
+    def first(count, seed):
+        return [board.epd() for board in islice(different_starts(seed), count)]
+
+    assert first(1, seed=0) == [chess.Board().epd()]
+    assert len(set(first(300, seed=0))) == 300
+    assert first(5, seed=1) == first(5, seed=1) != first(5, seed=2)
