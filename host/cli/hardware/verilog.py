@@ -8,6 +8,7 @@ from typer import Option
 from bellrook.boards.catalog import preset_for
 from bellrook.hdl.errors import ChipError
 from bellrook.hdl.presets import Preset
+from bellrook.hdl.spec.evaluators import NETWORK
 from bellrook.hdl.weights.sets import NAMED_WEIGHTS
 from bellrook.hdl.weights.weights import Weights
 from bellrook.host.cli import options
@@ -51,6 +52,11 @@ def command(
     if chosen and block != "evaluator":
         raise ChipError("only `--block evaluator` has weights built in; leave --weights out")
     size = preset_for(preset, evaluator, chosen.kind if chosen else None)
+    if chosen and chosen.network and size.evaluator.kind != NETWORK.kind and not evaluator:
+        raise ChipError(
+            f"{size.name} has no network for those weights; choose another --preset, "
+            "or give --evaluator classic to use only their piece-square values"
+        )
     if chosen and chosen.limited_to(size.evaluator.terms) != chosen:
         note("note: this evaluator lacks some terms of those weights, which are left out")
     with spinner() as progress:
