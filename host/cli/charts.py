@@ -43,7 +43,7 @@ def chart(output: Output, width: float, height: float) -> Iterator[Any]:
 
 
 def draw_speeds(output: Output, rows: Sequence[tuple[str, str, float]], title: str) -> None:
-    """Each of the ``rows`` is a name, a kind and positions a second."""
+    """Each of the ``rows`` is a name, a kind and nodes a second."""
     with chart(output, 8, 1.2 + 0.28 * len(rows)) as figure:
         axes = figure.subplots()
         kinds = dict.fromkeys(kind for _, kind, _ in rows)
@@ -52,7 +52,7 @@ def draw_speeds(output: Output, rows: Sequence[tuple[str, str, float]], title: s
             style = {"color": colour, "hatch": hatch, "edgecolor": "white", "label": kind}
             axes.bar_label(axes.barh([*speeds], [*speeds.values()], **style), fmt="%.2f", padding=3)
         axes.set_yticks(range(len(rows)), [name for name, _, _ in rows])
-        axes.set(xlabel="million positions a second", title=title, ylim=(len(rows) - 0.3, -0.7))
+        axes.set(xlabel="million nodes a second", title=title, ylim=(len(rows) - 0.3, -0.7))
         axes.margins(x=0.08)
         axes.spines[["top", "right"]].set_visible(False)
         axes.legend(loc="upper right", frameon=False)

@@ -58,7 +58,7 @@ EvaluatorOption = Annotated[
 JsonOption = Annotated[bool, Option("--json", help="Print one JSON object.")]
 DepthOption = Annotated[int | None, Option("--depth", min=1, help="Plies to search.")]
 TimeOption = Annotated[float | None, Option("--time", min=0, help="Seconds to search.")]
-NodesOption = Annotated[int | None, Option("--nodes", min=1, help="Positions to search.")]
+NodesOption = Annotated[int | None, Option("--nodes", min=1, help="Nodes to search.")]
 WithoutOption = Annotated[
     list[str] | None,
     Option("--without", metavar="NAME", help=f"Switch off {', '.join(NAMES)}, or all."),

@@ -60,8 +60,8 @@ def _check_network(value: Any) -> None:
     for at, bucket in enumerate(network["outputs"]):
         where = f"network.outputs[{at}]"
         _whole_table(bucket, (*VIEWS, "bias"), where)
-        for view in VIEWS:
-            _check_numbers(bucket[view], UNITS, f"{where}.{view}")
+        for perspective in VIEWS:
+            _check_numbers(bucket[perspective], UNITS, f"{where}.{perspective}")
         if type(bucket["bias"]) is not int:
             raise ChipError(f"{where}.bias must be a whole number")
 

@@ -78,11 +78,11 @@ class Examples:
         return np.concatenate([rows @ (share @ weights) for share, rows, _ in self.batches])
 
     def material(self) -> Array:
-        """The mover's lead in each kind of man, pawns first."""
-        men = np.concatenate(
+        """The mover's lead in each kind of piece, pawns first."""
+        pieces = np.concatenate(
             [rows[:, : SQUARE_FEATURES - HALF_BOARD] for _, rows, _ in self.batches]
         )
-        return men.reshape(len(men), -1, HALF_BOARD).sum(axis=2, dtype=np.int8)
+        return pieces.reshape(len(pieces), -1, HALF_BOARD).sum(axis=2, dtype=np.int8)
 
 
 def _regress(columns: Array, targets: Array) -> Array:
@@ -169,7 +169,7 @@ def fit(samples: Array, before: Weights, *, slow: bool = True) -> Fit:
     logits_per_cp = _regress(training.material(), training.targets)[0] / 100
     if logits_per_cp * LABEL_UNIT_CP < 0.1:
         raise ChipError(
-            "the labels give a pawn next to no worth; ask for more --positions, "
+            "the labels give a pawn next to no value; ask for more --positions, "
             "or use another --labeller"
         )
     fitted = _descend(training, logits_per_cp)

@@ -27,7 +27,7 @@ def _profile(report: Report) -> dict[str, float]:
 
 def _print_report(report: Report) -> None:
     count, effort = report.count, report.effort
-    table = [["", "", "Positions/s", f"x {report.fastest_software.name}", ""]]
+    table = [["", "", "Nodes/s", f"x {report.fastest_software.name}", ""]]
     for row in report.rows:
         figures = f"{row.positions_per_s:,.0f}", f"{_speed_up(report, row):.2f}"
         table.append([row.name, row.kind, *figures, row.note])
@@ -46,11 +46,9 @@ def _print_report(report: Report) -> None:
     say()
     states = [[state, f"{cycles:.2f}"] for state, cycles in _profile(report).items()]
     shown = [line for line in states if float(line[1])]
-    print_table(
-        [["State", "Cycles a position"], *shown, ["all", f"{count.cycles_per_position:.2f}"]]
-    )
+    print_table([["State", "Cycles a node"], *shown, ["all", f"{count.cycles_per_position:.2f}"]])
     say()
-    say(f"The slow evaluation ran for {count.slow_evaluations:.0%} of the positions.")
+    say(f"The slow evaluation ran for {count.slow_evaluations:.0%} of the nodes.")
     say(f"Signature: {report.signature} ({len(POSITIONS)} positions to depth {SIGNATURE_DEPTH})")
 
 
@@ -85,7 +83,7 @@ def command(
     ] = None,
     as_json: options.JsonOption = False,
 ) -> None:
-    """Compare positions a second: measured here, projected for each board, and published."""
+    """Compare nodes a second: measured here, projected for each board, and published."""
     boards = [find_board(name).name for name in board or all_boards()]
     ports = [name for name in device_names(device) if name not in IN_SOFTWARE]
     chart = chart_output(Outputs(force, board or ()), plot)
@@ -94,5 +92,5 @@ def command(
             report = Bench(FULL if full else QUICK, progress).run(boards, real)
     (_print_json if as_json else _print_report)(report)
     if chart:
-        title = "Positions a second" + " (delivered: from a sample)" * (not full)
+        title = "Nodes a second" + " (delivered: from a sample)" * (not full)
         draw_speeds(chart, [(at.name, at.kind, at.positions_per_s) for at in report.rows], title)

@@ -63,7 +63,7 @@ def report_on(
         show(f"ok      {check.name}" if check.ok else f"FAILED  {check.name}: {check.detail}")
         checks.append(check)
     if tally:
-        show(f"soaked  {tally.jobs:,} jobs, {tally.positions:,} positions, {tally.seconds:,.0f} s")
+        show(f"soaked  {tally.jobs:,} jobs, {tally.positions:,} nodes, {tally.seconds:,.0f} s")
     if as_json:
         print_json(**_report(device, checks, tally), **more_keys)
     if not all(check.ok for check in checks):

@@ -14,10 +14,10 @@ from bellrook.host.devices.connect import device_names
 from bellrook.host.engine import chosen_weights
 from bellrook.host.formats.files import Outputs
 from bellrook.host.trace.page import page_text
-from bellrook.host.trace.recording import record
+from bellrook.host.trace.recording import MOST_CYCLES, record
 from bellrook.host.trace.waveform import layout_text, vcd_text
 
-DEFAULT_CYCLES, MOST_CYCLES = 5_000, 50_000
+DEFAULT_CYCLES = 5_000
 
 
 def command(
@@ -66,7 +66,7 @@ def command(
             file.write(page_text(recording).encode())
     cut = recording.score is None
     if cut:
-        note(f"note: the trace was cut at {most_cycles:,} cycles; see --depth and --max-cycles")
+        note(f"note: {recording.summary}")
     if as_json:
         print_json(
             output=str(file.path),
@@ -76,4 +76,4 @@ def command(
         )
     else:
         written = f"{file.path} and {layout.path}" if layout else file.path
-        say(f"wrote {written}. {recording.summary}")
+        say(f"wrote {written}" if cut else f"wrote {written}. {recording.summary}")

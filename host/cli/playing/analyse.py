@@ -35,18 +35,18 @@ from bellrook.host.control.results import Analysis, Score
 
 def _print_split(analysis: Analysis) -> None:
     host_nodes, everything = analysis.nodes - analysis.chip_nodes, max(analysis.nodes, 1)
-    say(f"host: {host_nodes:>13,} positions ({host_nodes / everything:.1%})")
+    say(f"host: {host_nodes:>13,} nodes ({host_nodes / everything:.1%})")
     worker = "twin" if analysis.cycles is None else "chip"
     line = (
-        f"{worker}: {analysis.chip_nodes:>13,} positions ({analysis.chip_nodes / everything:.1%}) "
+        f"{worker}: {analysis.chip_nodes:>13,} nodes ({analysis.chip_nodes / everything:.1%}) "
         f"in {analysis.jobs:,} jobs"
     )
     if analysis.cycles and analysis.chip_nodes:
-        line += f", {analysis.cycles / analysis.chip_nodes:.1f} cycles a position"
+        line += f", {analysis.cycles / analysis.chip_nodes:.1f} cycles a node"
     say(f"{worker}: found the moves and scored the positions" if analysis.hosted else line)
     if analysis.projected and analysis.seconds:
         speed = analysis.nodes / analysis.seconds
-        say(f"projected: {analysis.seconds:.2f} s on that board, {speed:,.0f} positions a second")
+        say(f"projected: {analysis.seconds:.2f} s on that board, {speed:,.0f} nodes a second")
 
 
 def _print_verdict(board: chess.Board, analysis: Analysis, mate: int | None) -> None:
@@ -64,7 +64,7 @@ def _print_verdict(board: chess.Board, analysis: Analysis, mate: int | None) -> 
     say(f"best move: {board.san(analysis.best_move)} ({verdict})")
     _print_split(analysis)
     if analysis.tablebase_hits:
-        say(f"Syzygy: {analysis.tablebase_hits:>11,} positions")
+        say(f"Syzygy: {analysis.tablebase_hits:>11,} hits")
 
 
 def _written(score: Score, pv: Sequence[chess.Move]) -> dict[str, Any]:
@@ -122,7 +122,7 @@ def command(
         begin()
         for line in step.lines:
             (note if as_json else say)(
-                f"depth {line.depth:>2}  {line.score!s:>10}  {step.nodes:>13,} positions  "
+                f"depth {line.depth:>2}  {line.score!s:>10}  {step.nodes:>13,} nodes  "
                 f"{step.seconds:6.1f} s  {board.variation_san(line.pv)}"
             )
 

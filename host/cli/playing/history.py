@@ -25,7 +25,7 @@ from bellrook.host.history.machines import MACHINES, find_machine
 
 def _effort(machine: Machine) -> str:
     if not (plan := machine.plan):
-        return f"{machine.positions:,} positions a move"
+        return f"{machine.positions:,} nodes a move"
     narrow = any(width < ALL for width in plan.widths)
     return f"widths {' '.join(map(str, plan.widths))}" if narrow else f"{plan.depth} plies"
 
@@ -79,7 +79,7 @@ def command(
         int | None, Option("--games", min=1, help="Play so many against each of its neighbours.")
     ] = None,
     full: Annotated[
-        bool, Option("--full", help="Give the fast ones all their positions, which takes days.")
+        bool, Option("--full", help="Give the fast ones all their nodes, which takes days.")
     ] = False,
     openings: options.OpeningsOption = None,
     encoding: options.EncodingOption = None,

@@ -33,7 +33,7 @@ def _print_report(run: Tally, projected: bool) -> None:
     if run.points_available:
         say(f"{run.points} of {run.points_available} points")
     if run.cycles and run.chip_nodes:
-        say(f"{run.cycles / run.chip_nodes:.2f} cycles a position on the chip")
+        say(f"{run.cycles / run.chip_nodes:.2f} cycles a node on the chip")
     if projected:
         say("projected: the searches were timed on a model of the board")
 

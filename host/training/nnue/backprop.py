@@ -21,11 +21,11 @@ Array = Any
 Real = np.float32
 
 QUICK_SHARE = 0.05
-"""The pieces' worth alone also counts, as the search trusts that far from its window."""
+"""The piece-square values alone also count, as the search trusts them far from its window."""
 
 SAFE_SUM = 0.6 * (1 << Sum.width - 1)
 STRAYING = 1e-7
-"""A sum beyond that is drawn back with this gradient, so that even odd positions do not wrap."""
+"""This gradient draws back an accumulator past ``SAFE_SUM``, so that it does not wrap."""
 
 
 def compiled(function: Function) -> Function:
@@ -33,12 +33,12 @@ def compiled(function: Function) -> Function:
 
 
 class Layers(NamedTuple):
-    """Weights, or a gradient. ``worth`` has a middlegame and an endgame value for each entry."""
+    """Weights, or a gradient. ``values`` has a middlegame and an endgame value for each entry."""
 
     inputs: Array
     outputs: Array
     biases: Array
-    worth: Array
+    values: Array
 
 
 @compiled
@@ -47,59 +47,63 @@ def _chance(score: float) -> float:
 
 
 @compiled
-def _list_men(sample: Any, men: Array) -> tuple[int, int]:
-    """Gives each man its row in the two views, its entry and its sign. Returns count and phase."""
-    count = units = 0
+def _list_pieces(sample: Any, pieces: Array) -> tuple[int, int]:
+    """Gives each piece its row in each perspective, its entry and its sign.
+
+    Returns the number of pieces, and the phase.
+    """
+    count = material = 0
     black, own = np.int64(sample.black), np.int64(sample.bitboards[6])
     for kind in range(6):
         bitboard: Any = np.int64(sample.bitboards[kind])
         while bitboard:
             square = lowest_square(bitboard)
             bitboard &= bitboard - 1
-            foe = ~own >> square & 1
-            men[count, 0] = row = kind << 7 | foe << 6 | square ^ 56 * black
-            men[count, 1] = row ^ (64 | 56)
-            men[count, 2] = HALF_BOARD * kind + ENTRIES[black ^ foe, square]
-            men[count, 3] = 1 - 2 * foe
-            count, units = count + 1, units + UNITS[kind + 1]
-    return count, min(units >> 1, PHASES - 1)
+            is_opponent = ~own >> square & 1
+            pieces[count, 0] = row = kind << 7 | is_opponent << 6 | square ^ 56 * black
+            pieces[count, 1] = row ^ (64 | 56)
+            pieces[count, 2] = HALF_BOARD * kind + ENTRIES[black ^ is_opponent, square]
+            pieces[count, 3] = 1 - 2 * is_opponent
+            count, material = count + 1, material + UNITS[kind + 1]
+    return count, min(material >> 1, PHASES - 1)
 
 
 @compiled
-def _add_rows(sums: Array, view: int, inputs: Array, men: Array, count: int) -> None:
-    sums[view] = 0
-    for man in range(count):
-        row = np.uint64(men[man, view])
-        for unit in range(inputs.shape[1]):
-            sums[view, unit] += inputs[row, unit]
+def _add_rows(accumulators: Array, side: int, inputs: Array, pieces: Array, count: int) -> None:
+    accumulators[side] = 0
+    for piece in range(count):
+        row = np.uint64(pieces[piece, side])
+        for neuron in range(inputs.shape[1]):
+            accumulators[side, neuron] += inputs[row, neuron]
 
 
 @compiled
-def _spread(slopes: Array, view: int, inputs: Array, men: Array, count: int) -> None:
-    for man in range(count):
-        row = np.uint64(men[man, view])
-        for unit in range(inputs.shape[1]):
-            inputs[row, unit] += slopes[view, unit]
+def _spread(slopes: Array, side: int, inputs: Array, pieces: Array, count: int) -> None:
+    for piece in range(count):
+        row = np.uint64(pieces[piece, side])
+        for neuron in range(inputs.shape[1]):
+            inputs[row, neuron] += slopes[side, neuron]
 
 
 @compiled
 def backpropagate(samples: Array, order: Array, weights: Layers, gradient: Layers) -> float:
     """Adds to the ``gradient``. Returns the sum of the squared errors in the chance of winning."""
-    inputs, outputs, biases, worth = weights
-    units, loss = inputs.shape[1], 0.0
-    men, sums = np.empty((64, 4), np.int64), np.empty((2, units), Real)
+    inputs, outputs, biases, values = weights
+    neurons, loss = inputs.shape[1], 0.0
+    pieces, accumulators = np.empty((64, 4), np.int64), np.empty((2, neurons), Real)
     top, scale = Real(TOP_LEVEL), Real(1 / (1 << FRACTION_BITS))
     for at in order:
-        count, phase = _list_men(samples[at], men)
+        count, phase = _list_pieces(samples[at], pieces)
         bucket, early = phase >> BUCKET_SHIFT, phase / PHASES
         quick, total = 0.0, Real(0)
-        for man in range(count):
-            entry = men[man, 2]
-            quick += men[man, 3] * (early * worth[entry, 0] + (1 - early) * worth[entry, 1])
-        for view in range(2):
-            _add_rows(sums, view, inputs, men, count)
-            for unit in range(units):
-                total += min(max(sums[view, unit], Real(0)), top) * outputs[bucket, view, unit]
+        for piece in range(count):
+            entry = pieces[piece, 2]
+            quick += pieces[piece, 3] * (early * values[entry, 0] + (1 - early) * values[entry, 1])
+        for side in range(2):
+            _add_rows(accumulators, side, inputs, pieces, count)
+            for neuron in range(neurons):
+                activation = min(max(accumulators[side, neuron], Real(0)), top)
+                total += activation * outputs[bucket, side, neuron]
 
         target = _chance(samples[at].score)
         chance, rough = _chance(quick + scale * total + biases[bucket]), _chance(quick)
@@ -108,20 +112,22 @@ def backpropagate(samples: Array, order: Array, weights: Layers, gradient: Layer
         rough_slope = 2 * (rough - target) * rough * (1 - rough) / LABEL_UNIT_CP
 
         gradient.biases[bucket] += slope
-        for man in range(count):
-            share = men[man, 3] * (slope + QUICK_SHARE * rough_slope)
-            gradient.worth[men[man, 2], 0] += early * share
-            gradient.worth[men[man, 2], 1] += (1 - early) * share
+        for piece in range(count):
+            share = pieces[piece, 3] * (slope + QUICK_SHARE * rough_slope)
+            gradient.values[pieces[piece, 2], 0] += early * share
+            gradient.values[pieces[piece, 2], 1] += (1 - early) * share
         scaled = Real(slope * scale)
-        for view in range(2):
-            for unit in range(units):
-                value = sums[view, unit]
-                level = min(max(value, Real(0)), top)
-                gradient.outputs[bucket, view, unit] += scaled * level
-                back = scaled * outputs[bucket, view, unit] if level == value else Real(0)
-                back += Real(STRAYING) if value > SAFE_SUM else Real(0)
-                sums[view, unit] = back - (Real(STRAYING) if value < -SAFE_SUM else Real(0))
-            _spread(sums, view, gradient.inputs, men, count)
+        for side in range(2):
+            for neuron in range(neurons):
+                accumulator = accumulators[side, neuron]
+                activation = min(max(accumulator, Real(0)), top)
+                gradient.outputs[bucket, side, neuron] += scaled * activation
+                is_clipped = activation != accumulator
+                back = Real(0) if is_clipped else scaled * outputs[bucket, side, neuron]
+                back += Real(STRAYING) if accumulator > SAFE_SUM else Real(0)
+                back -= Real(STRAYING) if accumulator < -SAFE_SUM else Real(0)
+                accumulators[side, neuron] = back
+            _spread(accumulators, side, gradient.inputs, pieces, count)
     return loss
 
 

@@ -51,7 +51,7 @@ SCHEDULES = Layers(
     inputs=Schedule((64 * len(TABLES), UNITS), MOST_INPUT, 0.3, 1.0),
     outputs=Schedule((BUCKETS, 2, UNITS), MOST_OUTPUT, 0.15, 0.8),
     biases=Schedule((BUCKETS,), MOST_BIAS_CP, 0.3, 1.0),
-    worth=Schedule((len(PIECES) * HALF_BOARD, 2), 1200, 0.5, 1.0),
+    values=Schedule((len(PIECES) * HALF_BOARD, 2), 1200, 0.5, 1.0),
 )
 
 
@@ -74,7 +74,7 @@ def _first_weights(seed: int) -> Layers:
     weights, random = _zeros(), np.random.default_rng(abs(seed))
     weights.inputs[:] = random.normal(0.5, 4, weights.inputs.shape)
     weights.outputs[:] = random.normal(0, 3, weights.outputs.shape[1:])
-    weights.worth[:] = as_array(NAMED_WEIGHTS["pieces"]).T[: len(weights.worth)]
+    weights.values[:] = as_array(NAMED_WEIGHTS["pieces"]).T[: len(weights.values)]
     return weights
 
 
@@ -149,6 +149,6 @@ class Trainer:
             Bucket(tuple(mover), tuple(opponent), bias)
             for (mover, opponent), bias in zip(outputs, biases, strict=True)
         )
-        pieces = rounded_weights(self._rounded.worth.T.astype(float), slow=False)
+        pieces = rounded_weights(self._rounded.values.T.astype(float), slow=False)
         network = Network(tuple(map(tuple, inputs)), tuple(buckets))
         return Weights(pieces.material, pieces.squares, network=network)

@@ -32,7 +32,7 @@ def test_analyse_draws_the_board_each_depth_and_the_split():
     out = bellrook("analyse", "--depth", 3).out
     assert "8  r n b q k b n r" in out
     assert re.findall(r"^depth +(\d)", out, re.M) == ["1", "2", "3"]
-    assert re.search(r"best move: .*\nhost: .*\nchip: .* jobs, .* cycles a position\n$", out)
+    assert re.search(r"best move: .*\nhost: .*\nchip: .* jobs, .* cycles a node\n$", out)
 
 
 def test_eval_shows_each_piece_under_a_heading_of_its_own():
@@ -125,6 +125,11 @@ def test_ctrl_c_ends_a_search_with_the_best_move_so_far(device):
     assert process.returncode == 0
     assert 4 <= result["depth"] < 40
     assert chess.Board().is_legal(chess.Move.from_uci(result["best_move"]))
+
+
+def test_verilog_does_not_drop_a_network_unasked(tmp_path):
+    evaluator = "verilog", "--block", "evaluator", "--output", tmp_path / "e.v"
+    bellrook(*evaluator, "--weights", "network", "--preset", "ice40-hx8k").refused("no network")
 
 
 def test_verilog_has_a_cell_for_each_square(tmp_path):
