@@ -11,6 +11,7 @@ from typer import Argument, Option
 from bellrook.hdl.errors import ChipError
 from bellrook.hdl.weights.sets import NAMED_WEIGHTS
 from bellrook.host.batch.executor import MOST_WORKERS, Executor, Place, Supply, Tool
+from bellrook.host.batch.openings import read_openings
 from bellrook.host.batch.recipe import Recipe
 from bellrook.host.control.options import DRIVERS, NAMES, SearchOptions
 from bellrook.host.devices.connect import MODEL, device_names
@@ -125,6 +126,12 @@ def announce_player_device(devices: Sequence[str] | None, cluster: str | None = 
 def board_files(preset: str | None, devices: Sequence[str] | None) -> list[str | None]:
     """The names that may be those of board files, for ``Outputs`` to protect."""
     return [preset, *(name.removeprefix(MODEL) for name in device_names(devices))]
+
+
+def book_from(path: Path, chess960: bool, encoding: str | None) -> list[chess.Board]:
+    with spinner(log_stages=False) as show:
+        show(f"reading {path}")
+        return read_openings(path, chess960, encoding)
 
 
 def manner(

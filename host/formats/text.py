@@ -110,19 +110,18 @@ def read_lines(
 
     With no ``encoding``, the file is UTF-8 or UTF-16, and any other byte is taken for Windows-1252.
     """
-    if encoding:
-        fault, strays = f"is not {encoding}; what is not is kept as escapes", _strays_as("ascii")
-    else:
-        fault, strays = "is not UTF-8; what is not is read as Windows-1252", _strays_as(ASSUMED)
+    strays = _strays_as("ascii" if encoding else ASSUMED)
+    outcome = "its stray bytes are kept as escapes" if encoding else "Windows-1252 is assumed"
     reported = False
     for number, line in enumerate(_split(_decoded(path, encoding, most_bytes)), start=1):
-        if not _STRAY.search(line):
-            yield line
-            continue
-        if not reported:
-            log.warning(f"{path}: line {number} {fault}, unless --encoding names the right one")
+        has_strays = _STRAY.search(line)
+        if has_strays and not reported:
+            log.warning(
+                f"{path}: line {number} is not {encoding or 'UTF-8'}, so {outcome}, there and in "
+                "any such line; if that is wrong, give the file's encoding with --encoding"
+            )
             reported = True
-        yield line.translate(strays)
+        yield line.translate(strays) if has_strays else line
 
 
 def _strays_as(encoding: str) -> dict[int, str]:

@@ -12,7 +12,7 @@ from bellrook.hdl.errors import ChipError
 from bellrook.host.batch import ladder
 from bellrook.host.batch.executor import Executor, Place
 from bellrook.host.batch.ladder import Fixture, Rating
-from bellrook.host.batch.openings import read_openings, shuffled
+from bellrook.host.batch.openings import shuffled
 from bellrook.host.batch.recipe import Recipe
 from bellrook.host.cli import options
 from bellrook.host.cli.charts import chart_output, draw_ratings
@@ -118,7 +118,7 @@ def command(
     if len(names) < 2:
         raise ChipError("games need two machines; give --machine again, or leave it out")
     if openings:
-        starts = shuffled(read_openings(openings, encoding=encoding), seed)
+        starts = shuffled(options.book_from(openings, chess960=False, encoding=encoding), seed)
     else:
         starts = ladder.random_openings(seed)
     options.announce_player_device(device, cluster)

@@ -18,7 +18,7 @@ from bellrook.hdl.errors import ChipError
 from bellrook.host.batch.elo import SPRT_BOUND, Sprt, estimate
 from bellrook.host.batch.executor import Place
 from bellrook.host.batch.match import Pairing, Standings, own_program, paired, play_match
-from bellrook.host.batch.openings import chess960_starts, different_starts, read_openings, shuffled
+from bellrook.host.batch.openings import chess960_starts, different_starts, shuffled
 from bellrook.host.batch.recipe import Recipe
 from bellrook.host.batch.referee import Game, Rules, TimeControl
 from bellrook.host.batch.table import Seating, play_at_tables
@@ -69,7 +69,7 @@ def _starts(
 ) -> Iterator[chess.Board]:
     if not openings and not chess960:
         return different_starts(seed)
-    book = read_openings(openings, chess960, encoding) if openings else chess960_starts()
+    book = options.book_from(openings, chess960, encoding) if openings else chess960_starts()
     if games > 2 * len(book):
         log.warning(
             f"{games} games need {(games + 1) // 2} openings, not {len(book)}; games may repeat, "
