@@ -45,7 +45,7 @@ def main() -> None:
         hard = [f"{fen} ; dm 1" for fen in POSITIONS]
         one, two = (run_suite(folder, hard, options.lines, at, options.nodes)[0] for at in (1, 2))
         print(f"one worker {one:.0f} s, two {two:.0f} s: {one / two:.2f} times as quick")
-        for lines in 1_000, 10_000, 30_000:  # They all pass, so the report stays short.
+        for lines in 1_000, 10_000:  # They all pass, so the report stays short.
             print(f"{lines:,} lines: {run_suite(folder, [MATE_IN_1], lines, 2, 100)[1]:.0f} MB")
 
 

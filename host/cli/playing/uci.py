@@ -27,8 +27,9 @@ from bellrook.host.uci.output import Output
 from bellrook.host.uci.reports import BENCH_DEPTH, Reporter
 from bellrook.host.uci.session import Session
 
-DEFAULT_DEVICE = "twin"
-UNNAMED = "searching on twin, the chip's search in software; name the device sim for the gateware"
+DEVICE_NOTICE = (
+    f"this uses {options.PLAYER_DEVICE}, the chip's algorithm in software (see option Device)"
+)
 
 
 def _bench_depth(words: list[str]) -> int:
@@ -51,7 +52,7 @@ def command(
     ] = None,
     weights: options.WeightsOption = "default",
     evaluator: options.EvaluatorOption = None,
-    device: options.DeviceOption = None,
+    device: options.PlayerDeviceOption = None,
     preset: options.PresetOption = None,
     machine: options.MachineOption = None,
     driver: options.DriverOption = None,
@@ -60,12 +61,10 @@ def command(
     find_preset(preset, evaluator)
     find_weights(weights)
     options.manner(machine, driver, weights)
-    names = device_names(device, DEFAULT_DEVICE)
-    is_unnamed = names != device_names(device)
+    names = device_names(device, options.PLAYER_DEVICE)
     if words:
         depth = _bench_depth(words)
-        if is_unnamed:
-            note(f"note: {UNNAMED}")
+        options.announce_player_device(device)
         with options.engine_from(names, preset, weights, evaluator) as engine:
             Reporter(engine, say, Event()).bench(POSITIONS, depth)
         return
@@ -76,8 +75,8 @@ def command(
     signal.signal(signal.SIGTERM, signal.default_int_handler)
 
     def opener(name: str, threads: int, historical: bool) -> Engine:
-        if is_unnamed and name == DEFAULT_DEVICE:
-            output.tell(UNNAMED)
+        if name == options.PLAYER_DEVICE and not any(device_names(device, default="")):
+            output.tell(DEVICE_NOTICE)
         recipe = Recipe.of([name], preset, weights, evaluator, threads, historical=historical)
         return recipe.open(output.tell)
 

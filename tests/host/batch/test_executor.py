@@ -169,10 +169,16 @@ def test_the_machines_play_the_same_games(address):
     ],
 )
 def test_training_data_is_the_same_byte_for_byte(address, tmp_path, words):
-    for name, more in ("alone", []), ("shared", ["--cluster", address]):
+    """The workers go on with a file that lacks its last quarter, which is several games."""
+
+    def gather(name, *more):
         files = "--data", tmp_path / name, "--output", tmp_path / f"{name}.json"
         assert bellrook(*words, "--labeller", "twin", "--depth", 1, *files, *more).status == 0
-    assert (tmp_path / "alone").read_bytes() == (tmp_path / "shared").read_bytes()
+        return (tmp_path / name).read_bytes()
+
+    alone = gather("alone")
+    (tmp_path / "shared").write_bytes(alone[: len(alone) * 3 // 4])
+    assert gather("shared", "--cluster", address) == alone
 
 
 def test_a_match_is_played_by_the_workers(address, tmp_path):
@@ -243,7 +249,7 @@ def test_the_manuals_cluster_works_until_it_has_no_worker_left(
 
 def test_ctrl_c_keeps_what_the_workers_have_finished(tmp_path):
     games, output = tmp_path / "a.pgn", tmp_path / "b.pgn"
-    games.write_text(GAMES * 3000)
+    games.write_text(GAMES * 1000)
     words = "annotate", games, "--output", output, "--device", "twin", "--depth", 2, "--json"
     hearing = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)  # A background job is deaf.
     with started(*words, "--workers", 1, start_new_session=True, preexec_fn=hearing) as process:

@@ -13,11 +13,7 @@ from bellrook.sim.testbench.positions import KIWIPETE
 from commands import bellrook
 from gui import ENGINE, WAIT_S
 
-
-@pytest.fixture
-def gui(shared):
-    shared.ready("stop", "position startpos")
-    return shared
+pytestmark = pytest.mark.xdist_group("uci")
 
 
 def as_openbench_reads(text):

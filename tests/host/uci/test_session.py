@@ -25,6 +25,8 @@ from commands import bellrook, script
 from gui import ENGINE, WAIT_S, Gui
 from ports import FakeBoard, Relay
 
+pytestmark = pytest.mark.xdist_group("uci")
+
 ONLY_MOVE = "7k/8/8/8/8/8/6q1/7K w - - 0 1"
 MATED = "R5k1/5ppp/8/8/8/8/8/4K3 b - - 0 1"
 STALEMATED = "7k/5Q2/6K1/8/8/8/8/8 b - - 0 1"
@@ -32,18 +34,6 @@ MATE_IN_1 = "6k1/5ppp/8/8/8/8/8/R3K3 w - - 0 1"
 MATE_IN_2 = "7k/8/8/8/8/8/R7/1R2K3 w - - 0 1"
 CASTLING = "r3k2r/8/8/8/8/8/8/R3K2R w KQkq - 0 1"
 KING_AND_PAWN = "8/8/8/1k6/8/8/4P3/4K3 w - - 0 1"
-
-DEFAULTS = {
-    "Threads": 1,
-    "MultiPV": 1,
-    "OwnBook": False,
-    "BookFile": "",
-    "SyzygyPath": "",
-    "Move Overhead": 30,
-    "UCI_ShowWDL": False,
-    "UCI_LimitStrength": False,
-    "Seed": 0,
-}
 
 ENGINE_WITH = """
 from bellrook.host.cli.main import uci_main
@@ -55,13 +45,6 @@ uci_main()
 
 def option(name, value):
     return f"setoption name {name} value {value}"
-
-
-@pytest.fixture
-def gui(shared):
-    settings = (option(*item) for item in DEFAULTS.items())
-    shared.ready("stop", *settings, "ucinewgame", "position startpos")
-    return shared
 
 
 @pytest.fixture(scope="module")
@@ -221,12 +204,12 @@ def test_a_search_goes_on_past_isready_until_stop(gui, limits):
 
 
 def test_go_and_stop_in_one_write_give_one_move(gui):
-    lines = f"position fen {ONLY_MOVE}", "go infinite", "stop"
-    with Gui("--device", "twin") as unopened:
-        for engine in gui, unopened:
-            answer = engine.ask(*lines)
-            assert (answer.move, bool(answer.is_legal(chess.Board(ONLY_MOVE)))) == ("h1g2", True)
-            assert "bestmove" not in engine.ready("stop")
+    for threads in 1, 2:  # With the second, the device has yet to be opened.
+        gui.send(option("Threads", threads))
+        answer = gui.ask(f"position fen {ONLY_MOVE}", "go infinite", "stop")
+        assert answer.move == "h1g2"
+        assert answer.is_legal(chess.Board(ONLY_MOVE))
+        assert "bestmove" not in gui.ready("stop")
 
 
 @pytest.mark.parametrize(("fen", "score"), [(MATED, "mate 0"), (STALEMATED, "cp 0")])
@@ -290,7 +273,6 @@ def test_untidy_lines_are_understood(gui):
 )
 def test_a_doubtful_option_is_told_of(gui, line, said):
     assert said in gui.ready(line)
-    gui.ready(option("Hash", 16))
 
 
 @pytest.mark.parametrize(
@@ -435,7 +417,7 @@ def test_a_lost_board_is_told_of_and_opened_again(tmp_path):
         assert (answer.move, "there is no device" in answer.text) == ("0000", True)
         port.symlink_to(second.path)
         assert gui.ask("go depth 2").infos[-1].startswith("info depth 2 ")
-        assert "searching on twin" in gui.ready(option("Device", "<empty>"))
+        assert "this uses twin" in gui.ready(option("Device", "<empty>"))
         open_device(str(port)).close()
 
 
