@@ -75,13 +75,28 @@ figures: .venv/has-ecp5 .venv/has-ice40
 	$(BIN)/python scripts/figures.py
 	$(BIN)/python scripts/block_figures.py
 
+# These games read no clock. A long run goes on from its log; after a change to the code, add
+# FLAGS=--force to start it afresh. FLAGS may also be --workers N.
+COMPARE = $(BIN)/bellrook compare $(FLAGS)
+
+# Most techniques need pvs and the table, so those two stay on while the others are studied.
+STUDIED := table-cuts killers quiet-order null-move reductions futility reverse-futility \
+	losing-captures check-extension insufficient-material history late-moves
+
+ablation: COMPARE += --cycles 200000
 ablation: .venv/has-base
-	$(BIN)/python scripts/ablation.py "$(BELLROOK_TEST_DATA)/openings.epd" --pairs 100
-	$(BIN)/python scripts/ablation.py "$(BELLROOK_TEST_DATA)/openings.epd" network
+	mkdir -p build
+	$(COMPARE) $(STUDIED:%=--study %) --games 1200 --log build/study.jsonl
+	$(COMPARE) --without pvs --games 100 --log build/pvs.jsonl
+	$(COMPARE) --without table --games 100 --log build/table.jsonl
+	$(COMPARE) --evaluator classic --games 200 --log build/classic.jsonl
 
 drivers: .venv/has-base
 	mkdir -p build
-	$(BIN)/python scripts/drivers.py "$(BELLROOK_TEST_DATA)/openings.epd" build/drivers.jsonl
+	$(BIN)/python scripts/drivers.py
+	for driver in mtdf sss bns mcts bstar; do \
+		$(COMPARE) --driver $$driver --cycles 1000000 --games 100 --log build/$$driver.jsonl || exit; \
+	done
 
 history: .venv/has-cluster
 	$(BIN)/bellrook history --games 4 --workers $$(nproc) --plot docs/history.svg
@@ -96,15 +111,14 @@ wdl: .venv/has-base
 ratings: .venv/has-base
 	$(BIN)/python scripts/measure_elo.py "$(BELLROOK_TEST_DATA)/openings.epd"
 
-# RELEASE is a checkout of the last release, with its own .venv. The long runs go on from their logs.
+# RELEASE is a checkout of the last release, with its own .venv.
 RELEASE ?= ../release
 against-release: .venv/has-base
 	mkdir -p build
-	$(BIN)/python scripts/ablation.py "$(BELLROOK_TEST_DATA)/openings.epd" "$(RELEASE)/" --pairs 500
 	$(BIN)/python scripts/time_to_depth.py "$(BELLROOK_TEST_DATA)/openings.epd" \
 		"$(RELEASE)/.venv/bin/python" build/time-to-depth.jsonl
-	$(BIN)/python scripts/match_nodes.py "$(BELLROOK_TEST_DATA)/openings.epd" \
-		"'$(RELEASE)/.venv/bin/bellrook' uci --device twin" build/against-release.jsonl
+	$(COMPARE) --against "'$(RELEASE)/.venv/bin/bellrook'" --host --nodes 100000 --games 400 \
+		--log build/against-release.jsonl
 
 # The games of these three run on real clocks, so they need an idle machine. Debian's engines are in
 # /usr/games.
@@ -120,8 +134,8 @@ matches: .venv/has-base
 	$(MATCH) --device twin --games 100 --tc 10+0.1 --opponent glaurung
 	$(MATCH) --device twin --games 100 --tc 10+0.1 --opponent glaurung --seed 1
 	$(MATCH) --device twin --games 50 --tc 1+0.02 --opponent glaurung
-	$(BIN)/python scripts/match_nodes.py "$(BELLROOK_TEST_DATA)/openings.epd" stockfish \
-		build/against-stockfish.jsonl --nodes 100000 --opponent-nodes 2000 --games 100
+	$(COMPARE) --opponent stockfish --host --nodes 100000 --opponent-limit 2000 --games 100 \
+		--openings "$(BELLROOK_TEST_DATA)/openings.epd" --log build/against-stockfish.jsonl
 
 # Ten games at a time are kept, so that a run goes on where it stopped. Give make -j for more cores.
 ROUNDS := 0 1 2 3 4 5 6 7 8 9

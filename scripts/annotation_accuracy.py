@@ -10,6 +10,7 @@ import json
 import subprocess
 import sys
 import tempfile
+from contextlib import closing
 from pathlib import Path
 from typing import Any
 
@@ -18,23 +19,27 @@ import chess.engine
 import chess.pgn
 
 from bellrook.host.batch.openings import read_openings, shuffled
-from bellrook.host.uci.client import installed
+from bellrook.host.batch.players import UciPlayer
+from bellrook.host.batch.referee import Rules
+from bellrook.host.batch.table import Table
+from bellrook.host.uci.client import Program, installed
 
 PLAYING_NODES, JUDGING_NODES = 500, 200_000
-MOST_PLIES = 70
+MOST_MOVES = 35
 HARMLESS, HARMFUL = 0.025, 0.1
 """In expected points lost."""
 
 
-def play_and_judge(engine: chess.engine.SimpleEngine, board: chess.Board) -> dict[str, Any]:
+def play(stockfish: str, start: chess.Board) -> list[str]:
+    """One process plays both sides."""
+    player = UciPlayer(Program([stockfish]), f"nodes {PLAYING_NODES}")
+    with closing(Table(player, player, Rules(max_moves=MOST_MOVES))) as table:
+        return [reply.move.uci() for reply in table.play(start).replies]
+
+
+def judge(engine: chess.engine.SimpleEngine, fen: str, moves: list[str]) -> dict[str, Any]:
     """``cp`` is for the mover, before each move and after the last."""
-    fen, moves, best, cp = board.fen(), list[str](), [], []
-    while len(moves) < MOST_PLIES and not board.is_game_over(claim_draw=True):
-        move = engine.play(board, chess.engine.Limit(nodes=PLAYING_NODES), game=fen).move
-        assert move
-        moves.append(move.uci())
-        board.push(move)
-    board = chess.Board(fen)
+    board, best, cp = chess.Board(fen), [], []
     for uci in [*moves, None]:
         verdict = engine.analyse(board, chess.engine.Limit(nodes=JUDGING_NODES), game=fen)
         best.append(verdict.get("pv", [chess.Move.null()])[0].uci())
@@ -80,7 +85,7 @@ def main() -> None:
     openings = shuffled(read_openings(options.openings), options.seed)
     with chess.engine.SimpleEngine.popen_uci(options.stockfish) as engine:
         for board in itertools.islice(openings, len(games), max(options.games, len(games))):
-            games.append(play_and_judge(engine, board.copy()))
+            games.append(judge(engine, board.fen(), play(options.stockfish, board)))
             with options.log.open("a") as file:
                 print(json.dumps(games[-1]), file=file)
 

@@ -1,23 +1,29 @@
 """Fits the model behind UCI_ShowWDL to the twin's games against itself.
 
 The games are limited by nodes, so they are the same on any machine. Each is kept as it ends, and a
-run that is interrupted goes on from there.
+run that is interrupted goes on from there, unless the engine or the openings have changed.
 """
 
 import argparse
 import itertools
 import json
+from contextlib import closing
 from pathlib import Path
 from typing import Any, NamedTuple, TypedDict
 
 import chess
 import numpy as np
 
+from bellrook.hdl.toolchain.fingerprint import digest
 from bellrook.host import Engine, open_device
 from bellrook.host.batch.openings import read_openings, shuffled
+from bellrook.host.batch.players import EnginePlayer
+from bellrook.host.batch.referee import Rules
+from bellrook.host.batch.table import Table
 from bellrook.host.cli.console import note
+from bellrook.host.compare.outsiders import version
 from bellrook.host.control.limits import Limits
-from bellrook.host.formats.games import DRAW, ending_by_rule, win_for
+from bellrook.host.formats.games import DRAW, win_for
 from bellrook.host.uci.wdl import CERTAIN_CP, Model
 
 FOLDS = 5
@@ -37,15 +43,12 @@ class Record(TypedDict):
 
 def play(engines: list[Engine], start: chess.Board, nodes: int) -> Record:
     """To the end by the rules, since adjudicating by score would assume what is to be measured."""
-    board, scores = start.copy(), []
-    for engine in engines:
-        engine.new_game()
-    while not (ending := ending_by_rule(board)):
-        analysis = engines[board.turn].search(board, Limits(nodes=nodes))
-        scores.append(analysis.score.cp)
-        board.push(analysis.pv[0])
-    moves = [move.uci() for move in board.move_stack]
-    return Record(fen=start.fen(), moves=moves, scores=scores, result=ending.result)
+    white, black = (EnginePlayer("Bellrook", engine, Limits(nodes=nodes)) for engine in engines)
+    with closing(Table(white, black, Rules())) as table:
+        game = table.play(start)
+    moves = [reply.move.uci() for reply in game.replies]
+    scores = [reply.figures.get("cp") for reply in game.replies]
+    return Record(fen=start.fen(), moves=moves, scores=scores, result=game.ending.result)
 
 
 def gather(path: Path, openings: Path, games: int, nodes: int) -> list[Record]:
@@ -57,7 +60,7 @@ def gather(path: Path, openings: Path, games: int, nodes: int) -> list[Record]:
         file.truncate(sum(map(len, lines)))
         records = [json.loads(line) for line in lines]
         for start in itertools.islice(shuffled(read_openings(openings), 0), len(records), games):
-            records.append(play([black, white], start, nodes))
+            records.append(play([white, black], start, nodes))
             print(json.dumps(records[-1]), file=file, flush=True)
             note(f"game {len(records)} of {games}: {records[-1]['result']}")
     return records[:games]
@@ -141,7 +144,8 @@ def main() -> None:
     parser.add_argument("--games", type=int, default=300)
     parser.add_argument("--nodes", type=int, default=10_000, help="for each move")
     options = parser.parse_args()
-    path = Path(f"build/wdl-games-{options.nodes}.jsonl")
+    source = digest(version(), options.nodes, options.openings.read_bytes())
+    path = Path(f"build/wdl-games-{source[:8]}.jsonl")
     samples = samples_of(gather(path, options.openings, options.games, options.nodes))
     print(f"{options.games} games, {len(samples.cp):,} positions")
     print(f"for host/uci/wdl.py: FITTED = {fit(samples)}")

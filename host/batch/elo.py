@@ -6,12 +6,15 @@ one side's points, and has one entry if its other game was not played.
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from statistics import NormalDist
+from typing import Any
 
 Pairs = Sequence[Sequence[float]]
 
 Z_95 = NormalDist().inv_cdf(0.975)
+
+ELO_PER_LOGIT = 400 / math.log(10)
 
 PRIOR_PAIRS = 2
 """Imagined pairs of the widest possible spread, so that a few like results prove little."""
@@ -52,6 +55,15 @@ class Estimate:
     @property
     def error(self) -> float | None:
         return None if self.low is None or self.high is None else (self.high - self.low) / 2
+
+    def figures(self) -> dict[str, float | None]:
+        """By the keys of a JSON report."""
+        return {
+            "elo": self.elo,
+            "elo_error": self.error,
+            "elo_low": self.low,
+            "elo_high": self.high,
+        }
 
     def __str__(self) -> str:
         if self.elo is not None and self.low is not None and self.high is not None:
@@ -96,3 +108,11 @@ class Sprt:
     def accepted(self, pairs: Pairs) -> str | None:
         llr = self.llr(pairs)
         return None if abs(llr) < SPRT_BOUND else "H1" if llr > 0 else "H0"
+
+    def verdict(self, pairs: Pairs) -> str:
+        accepted = self.accepted(pairs)
+        outcome = f"{accepted} accepted" if accepted else "undecided"
+        return f"SPRT of H0 {self.elo0:+g} against H1 {self.elo1:+g}: {outcome}"
+
+    def figures(self, pairs: Pairs) -> dict[str, Any]:
+        return asdict(self) | {"llr": self.llr(pairs), "accepted": self.accepted(pairs)}

@@ -3,6 +3,7 @@
 import math
 import random
 from collections.abc import Iterator, Sequence
+from contextlib import closing
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -11,13 +12,14 @@ import numpy as np
 
 from bellrook.host.control.limits import Limits
 from bellrook.host.control.options import FULL_STRENGTH
-from bellrook.host.control.results import Analysis
 from bellrook.host.engine import Engine
 from bellrook.host.history.machine import Machine
 from bellrook.host.history.machines import MACHINES
 
-from .elo import Z_95
-from .self_play import Lead, white_points
+from .elo import ELO_PER_LOGIT, Z_95
+from .players import EnginePlayer
+from .referee import Rules
+from .table import Table
 
 RIVALS = 2
 """Each machine meets so many of those that came after it. A far stronger one would teach little."""
@@ -25,15 +27,13 @@ RIVALS = 2
 UNSCALED_POSITIONS = 100_000
 """Beyond so many for a move, a machine gets only the cube root of its lead."""
 
-WON = Lead(cp=900, plies=8)
+RULES = Rules(resign_cp=900, max_moves=100)
 """Such a lead must count as a win, as the early machines cannot mate."""
 
 OPENING_PLIES = 2
 
 PRIOR_DRAWS = 1
 """Imagined, in each pairing, so that a clean sweep still gives a finite rating."""
-
-ELO_PER_LOGIT = 400 / math.log(10)
 
 
 class Fixture(NamedTuple):
@@ -83,13 +83,13 @@ def fixtures(
 def play(is_scaled: bool, engine: Engine, fixture: Fixture) -> tuple[Fixture, float]:
     """With White's points. No clock is read, so they are the same on every machine."""
 
-    def search(board: chess.Board) -> Analysis:
-        name = fixture.white if board.turn == chess.WHITE else fixture.black
+    def player(name: str) -> EnginePlayer:
         limits = Limits(nodes=scaled_positions(MACHINES[name]) if is_scaled else None)
-        options = FULL_STRENGTH.in_manner(name, None)
-        return engine.search(board, limits, options=options, afresh=True)
+        return EnginePlayer(name, engine, limits, FULL_STRENGTH.in_manner(name, None))
 
-    return fixture, white_points(fixture.start, search, WON)
+    # The two share the engine, which forgets its tables whenever the machine changes.
+    with closing(Table(player(fixture.white), player(fixture.black), RULES)) as table:
+        return fixture, table.play(fixture.start).ending.points(chess.WHITE)
 
 
 def ratings(results: Sequence[tuple[Fixture, float]]) -> dict[str, Rating]:

@@ -12,9 +12,10 @@ import chess
 from bellrook.hdl.progress import Progress, silent
 from bellrook.host.devices.connect import Names, device_names, is_modelled
 from bellrook.host.devices.device import JOINER
-from bellrook.host.uci.client import Player, Program
+from bellrook.host.uci.client import Program
 
-from .referee import Game, Rules, play_game
+from .players import UciPlayer
+from .referee import Game, Rules, play_game, seated
 
 BUILD_S = 1800.0
 """Bellrook's first start may have to build the simulator."""
@@ -106,20 +107,19 @@ def play_match(
     waiting = iter(pairings)
     decided = False
 
-    async def table(us: Player, them: Player) -> None:
+    async def table(us: UciPlayer, them: UciPlayer) -> None:
         nonlocal decided
         for pairing in waiting:
-            white, black = (us, them) if pairing.color == chess.WHITE else (them, us)
-            game = await play_game(white, black, pairing.start, rules)
+            game = await play_game(*seated(us, them, pairing.color), pairing.start, rules)
             if decided := decided or bool(on_game(pairing, game)):
                 return
 
     async def play() -> None:
         async with AsyncExitStack() as stack:
-            seats = [(Player(ours), Player(theirs)) for _ in range(concurrency)]
+            seats = [(UciPlayer(ours), UciPlayer(theirs)) for _ in range(concurrency)]
             for us, them in seats:
                 for player in them, us:  # A mistake in the opponent's name need not await a build.
-                    await stack.enter_async_context(player)
+                    stack.push_async_callback(player.close)
                     await player.get_ready()
             running = {asyncio.create_task(table(*seat)) for seat in seats}
             try:

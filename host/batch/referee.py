@@ -1,9 +1,9 @@
-"""One game between two engines, on real clocks."""
+"""One game between two players: its clocks, its adjudication, and the loop that plays it."""
 
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Self
+from typing import Protocol, Self
 
 import chess
 
@@ -11,7 +11,7 @@ from bellrook.hdl.errors import ChipError
 from bellrook.host.formats.games import DRAW, Ending, ending_by_rule, to_pgn, win_for
 from bellrook.host.formats.notation import SIDES
 from bellrook.host.formats.text import quoted
-from bellrook.host.uci.client import Forfeit, Player, Reply
+from bellrook.host.uci.client import Forfeit, Reply
 
 RESIGN_PLIES = 8
 DRAW_PLIES = 16
@@ -54,9 +54,12 @@ class TimeControl:
 
 @dataclass(frozen=True)
 class Rules:
-    """``margin_s`` is how far a clock may be overstepped. The rest end a game early, if set."""
+    """With no ``time``, each player keeps to a limit of its own, such as a number of nodes.
 
-    time: TimeControl
+    ``margin_s`` is how far a clock may be overstepped. The other fields end a game early, if set.
+    """
+
+    time: TimeControl | None = None
     margin_s: float = 0.0
     resign_cp: int | None = None
     draw_cp: int | None = None
@@ -103,14 +106,14 @@ class Game:
 
     white: str
     black: str
-    time: TimeControl
+    time: TimeControl | None
     board: chess.Board
     replies: Sequence[Reply]
     ending: Ending
     forfeit: Forfeit | None = None
 
     def pgn(self, **tags: str) -> str:
-        tags |= {"White": self.white, "Black": self.black, "TimeControl": str(self.time)}
+        tags |= {"White": self.white, "Black": self.black, "TimeControl": str(self.time or "-")}
         return to_pgn(self.board, self.ending, list(map(_comment, self.replies)), **tags)
 
 
@@ -124,32 +127,69 @@ def _forfeited(board: chess.Board, forfeit: Forfeit) -> Ending:
     )
 
 
-def _limits(left_s: dict[chess.Color, float], increment_s: float, to_go: int | None) -> str:
-    """The clocks, in the words of ``go``. Some engines take a time of 0 for no limit."""
-    white, black = (max(1, round(1000 * left_s[color])) for color in (chess.WHITE, chess.BLACK))
-    gain = round(1000 * increment_s)
-    clocks = f"wtime {white} btime {black} winc {gain} binc {gain}"
-    return f"{clocks} movestogo {to_go}" if to_go else clocks
+class Clocks:
+    """The two sides' time in one game."""
+
+    def __init__(self, time: TimeControl, margin_s: float) -> None:
+        self._time, self._margin_s = time, margin_s
+        self._left_s = dict.fromkeys(chess.COLORS, time.base_s)
+        self._plies = 0
+
+    def _moves_to_go(self) -> int | None:
+        period = self._time.moves
+        return period - self._plies // 2 % period if period else None
+
+    def allowed_s(self, color: chess.Color) -> float:
+        return self._left_s[color] + self._margin_s
+
+    def in_uci(self) -> str:
+        """In the words of ``go``. Some engines take a time of 0 for no limit."""
+        white, black = (max(1, round(1000 * self._left_s[color])) for color in chess.COLORS)
+        gain, to_go = round(1000 * self._time.increment_s), self._moves_to_go()
+        words = f"wtime {white} btime {black} winc {gain} binc {gain}"
+        return f"{words} movestogo {to_go}" if to_go else words
+
+    def press(self, color: chess.Color, spent_s: float) -> None:
+        gain_s = self._time.increment_s + (self._time.base_s if self._moves_to_go() == 1 else 0)
+        self._left_s[color] = max(0.0, self._left_s[color] - spent_s) + gain_s
+        self._plies += 1
+
+
+class Player(Protocol):
+    """One side of a game, in this process or in another."""
+
+    @property
+    def name(self) -> str: ...
+
+    async def get_ready(self) -> None:
+        """Forgets the last game. Raises ``ChipError`` if it cannot play."""
+
+    async def move(self, board: chess.Board, clocks: Clocks | None) -> Reply:
+        """A legal move, or else a ``Forfeit``."""
+
+    async def close(self) -> None: ...
+
+
+def seated(ours: Player, theirs: Player, color: chess.Color) -> tuple[Player, Player]:
+    """White and Black, if ours has that ``color``."""
+    return (ours, theirs) if color == chess.WHITE else (theirs, ours)
 
 
 async def play_game(white: Player, black: Player, start: chess.Board, rules: Rules) -> Game:
-    """No clock runs until both engines are ready, and neither ponders."""
+    """No clock runs until both players are ready, and neither ponders."""
     await white.get_ready()
     await black.get_ready()
-    board, time = start.copy(), rules.time
-    left_s = dict.fromkeys(chess.COLORS, time.base_s)
-    replies: list[Reply] = []
+    board, replies = start.copy(), list[Reply]()
+    clocks = Clocks(rules.time, rules.margin_s) if rules.time else None
     while not (ending := ending_by_rule(board) or rules.adjudicate(board, replies)):
-        to_go = time.moves - len(replies) // 2 % time.moves if time.moves else None
-        limits = _limits(left_s, time.increment_s, to_go)
         mover = white if board.turn == chess.WHITE else black
         try:
-            reply = await mover.move(board, limits, left_s[board.turn] + rules.margin_s)
+            reply = await mover.move(board, clocks)
         except Forfeit as forfeit:
             ending = _forfeited(board, forfeit)
-            return Game(white.name, black.name, time, board, replies, ending, forfeit)
-        gain_s = time.increment_s + (time.base_s if to_go == 1 else 0)
-        left_s[board.turn] = max(0.0, left_s[board.turn] - reply.seconds) + gain_s
+            return Game(white.name, black.name, rules.time, board, replies, ending, forfeit)
+        if clocks:
+            clocks.press(board.turn, reply.seconds)
         replies.append(reply)
         board.push(reply.move)
-    return Game(white.name, black.name, time, board, replies, ending)
+    return Game(white.name, black.name, rules.time, board, replies, ending)

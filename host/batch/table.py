@@ -1,43 +1,65 @@
-"""A match's games as pieces for an executor, each worker with its own pair of engines."""
+"""Games as pieces for an executor, each worker with its own pair of players."""
 
 import asyncio
 from collections.abc import Callable, Iterable, Mapping
-from contextlib import AsyncExitStack
 from dataclasses import dataclass, replace
 
 import chess
 
+from bellrook.hdl.errors import ChipError
 from bellrook.hdl.progress import Progress, silent
-from bellrook.host.uci.client import Player, Program
+from bellrook.host.uci.client import Program
 
 from .executor import Executor
 from .match import Pairing, own_program
+from .players import UciPlayer
 from .recipe import Recipe
-from .referee import Game, Rules, play_game
+from .referee import Game, Player, Rules, play_game, seated
 
 
 class Table:
-    """The two engines, which stay up from game to game."""
+    """Two players, which stay up from game to game, for a caller that has no event loop."""
 
-    def __init__(self, ours: Program, theirs: Program, rules: Rules) -> None:
-        self._loop, self._stack, self._rules = asyncio.new_event_loop(), AsyncExitStack(), rules
-        self._us, self._them = Player(ours), Player(theirs)
-        try:
-            for player in self._them, self._us:
-                self._loop.run_until_complete(self._stack.enter_async_context(player))
-        except BaseException:
-            self.close()
-            raise
+    def __init__(self, ours: Player, theirs: Player, rules: Rules) -> None:
+        self._ours, self._theirs, self._rules = ours, theirs, rules
+        self._loop = asyncio.new_event_loop()
 
-    def play(self, pairing: Pairing) -> tuple[Pairing, Game]:
-        white, black = (self._us, self._them)[:: 1 if pairing.color == chess.WHITE else -1]
-        game = play_game(white, black, pairing.start, self._rules)
-        return pairing, self._loop.run_until_complete(game)
+    def opponent_name(self) -> str:
+        self._loop.run_until_complete(self._theirs.get_ready())
+        return self._theirs.name
+
+    def play(self, start: chess.Board, color: chess.Color = chess.WHITE) -> Game:
+        """``color`` is our player's."""
+        game = play_game(*seated(self._ours, self._theirs, color), start, self._rules)
+        return self._loop.run_until_complete(game)
+
+    def play_pairing(self, pairing: Pairing) -> tuple[Pairing, Game]:
+        return pairing, self.play(pairing.start, pairing.color)
+
+    def play_pair(self, start: chess.Board) -> list[float]:
+        """Our points as White, and then as Black. With no clocks, a forfeit tells of a fault."""
+        points = []
+        for color in chess.COLORS:
+            game = self.play(start, color)
+            if game.forfeit:
+                raise ChipError(
+                    f"{game.white if game.board.turn else game.black} failed in "
+                    f"{game.board.fen()!r} ({game.forfeit}); mend that, and try again"
+                )
+            points.append(game.ending.points(color))
+        return points
 
     def close(self) -> None:
         if not self._loop.is_running():  # Otherwise the engines end with their pipes.
-            self._loop.run_until_complete(self._stack.aclose())
+            self._loop.run_until_complete(self._close_players())
             self._loop.close()
+
+    async def _close_players(self) -> None:
+        interrupted = asyncio.all_tasks() - {asyncio.current_task()}
+        for game in interrupted:
+            game.cancel()
+        await asyncio.gather(*interrupted, return_exceptions=True)
+        await asyncio.gather(self._ours.close(), self._theirs.close())
 
 
 @dataclass(frozen=True)
@@ -56,9 +78,10 @@ class Seating:
     def open(self, progress: Progress = silent) -> Table:
         recipe = self.recipe
         ours = own_program(
-            recipe.devices, recipe.preset, self.weights, self.options, progress, recipe.evaluator
+            recipe.names(), recipe.preset, self.weights, self.options, progress, recipe.evaluator
         )
-        return Table(replace(ours, chess960=self.theirs.chess960), self.theirs, self.rules)
+        ours = replace(ours, chess960=self.theirs.chess960)
+        return Table(UciPlayer(ours), UciPlayer(self.theirs), self.rules)
 
 
 def play_at_tables(
@@ -68,7 +91,7 @@ def play_at_tables(
 ) -> bool:
     """As ``play_match``."""
     try:
-        any(on_game(*played) for played in executor.map(Table.play, pairings))
+        any(on_game(*played) for played in executor.map(Table.play_pairing, pairings))
     except KeyboardInterrupt:
         return True
     return False

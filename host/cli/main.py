@@ -15,14 +15,11 @@ from .console import INTERRUPTED, Stdout, StdoutError, note, say
 BROKEN_PIPE = 141
 
 GROUPS = {
-    "playing": "analyse moves eval perft suite annotate play uci match history tune train",
+    "playing": "analyse moves eval perft suite annotate play uci match compare history tune train",
     "hardware": "bench trace verilog boards build flash selftest serve doctor",
 }
 COMMANDS = {name: f".{group}.{name}" for group, names in GROUPS.items() for name in names.split()}
 """Each command's module, whose function ``command`` carries it out."""
-
-# Typer names its usage errors' base class nowhere in public, and has moved it between releases.
-UsageError = typer.BadParameter.__mro__[1]
 
 
 def bellrook(
@@ -68,12 +65,13 @@ def run(arguments: list[str]) -> int:
         return ChipError.exit_status
     except (KeyboardInterrupt, typer.Abort):
         return INTERRUPTED
-    except Exception as error:
-        if not isinstance(error, UsageError):
-            raise
-        context = getattr(error, "ctx", None)
-        note(f"error: {error.format_message()}")  # type: ignore[attr-defined]
-        note(f"see `{context.command_path if context else 'bellrook'} --help`")
+    except MemoryError:
+        note("error: out of memory; raise `ulimit -v`, or use a smaller input or fewer threads")
+        return ChipError.exit_status
+    except typer.TyperException as error:
+        command = [word for word in arguments[:1] if word in COMMANDS]
+        note(f"error: {error.format_message()}")
+        note(f"see `{' '.join(['bellrook', *command])} --help`")
         return ChipError.exit_status
     finally:
         logging.getLogger("bellrook").removeHandler(notices)

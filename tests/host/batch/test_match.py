@@ -19,7 +19,9 @@ import mock_engine
 from bellrook.host import ChipError
 from bellrook.host.batch.match import Pairing, Standings, paired, play_match
 from bellrook.host.batch.openings import read_openings, shuffled
+from bellrook.host.batch.players import UciPlayer
 from bellrook.host.batch.referee import Rules, TimeControl
+from bellrook.host.formats.files import Output
 from bellrook.host.formats.games import PgnFile, ending_by_rule
 from bellrook.host.uci import client
 from bellrook.host.uci.client import Program
@@ -145,6 +147,8 @@ def test_adjudication_needs_both_engines_to_agree():
         return game.ending.result, len(game.replies)
 
     assert ending(-500, 600, late) == ("0-1", 8)
+    assert ending(500, -500, late) == ("1-0", 8)
+    assert ending(500, -499, late) == ending(500, 500, late) == ("1/2-1/2", 18)
     assert ending(600, 0, late) == ("1/2-1/2", 18)
     assert ending(10, -5, late) == ("1/2-1/2", 16)
     assert ending(10, -5, chess.STARTING_FEN) == ("1/2-1/2", 18)
@@ -169,6 +173,10 @@ def test_a_match_pairs_its_openings_and_adds_to_the_pgn(tmp_path):
     assert {(at["Termination"], at["TimeControl"]) for at in tags} == {("adjudication", "0.5+0.01")}
     for line in "Threads value 1", "OwnBook value false":
         assert log.read_text().count(line) == 2
+
+
+def test_a_historical_machine_is_named_as_the_player():
+    assert UciPlayer(Program(["Bellrook"], {"Machine": "belle"})).name == "Bellrook as belle"
 
 
 def test_sprt_stops_a_one_sided_match():
@@ -274,7 +282,7 @@ def test_games_are_not_added_to_another_kind_of_file(tmp_path, content):
     path = tmp_path / "precious"
     path.write_bytes(content)
     with pytest.raises(ChipError, match="other than PGN"):
-        PgnFile(path)
+        PgnFile(Output(path))
     assert path.read_bytes() == content
 
 

@@ -1,0 +1,1 @@
+"""Measures what a change is worth, by games at equal modelled cycles or equal nodes."""
