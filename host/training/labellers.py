@@ -14,6 +14,7 @@ from bellrook.hdl.errors import ChipError
 from bellrook.hdl.progress import Progress, silent
 from bellrook.hdl.rules.encoding import MATE
 from bellrook.hdl.weights.weights import Weights
+from bellrook.host.batch.players import command_line
 from bellrook.host.control.limits import Limits
 from bellrook.host.devices.connect import connect
 from bellrook.host.engine import Engine
@@ -118,13 +119,7 @@ def open_labeller(command: str, weights: Weights, depth: int, progress: Progress
     """Self-play uses ``weights``."""
     if command == SELF_PLAY:
         return TwinLabeller(weights, depth, progress)
-    try:
-        words = [command] if os.path.isfile(command) else shlex.split(command)
-    except ValueError as error:
-        raise ChipError(f"cannot read --labeller {quoted(command)} ({error}); quote it") from None
-    if not words:
-        raise ChipError(f"--labeller is empty; give a UCI engine's command, or {SELF_PLAY}")
-    return UciLabeller(words, depth)
+    return UciLabeller(command_line("--labeller", command), depth)
 
 
 @dataclass(frozen=True)

@@ -12,7 +12,7 @@ from bellrook.hdl.errors import ChipError
 from bellrook.host.batch import ladder
 from bellrook.host.batch.executor import Executor, Place
 from bellrook.host.batch.ladder import Fixture, Rating
-from bellrook.host.batch.openings import shuffled
+from bellrook.host.batch.openings import different_starts, shuffled
 from bellrook.host.batch.recipe import Recipe
 from bellrook.host.cli import options
 from bellrook.host.cli.charts import chart_output, draw_ratings
@@ -84,7 +84,7 @@ def command(
     openings: options.OpeningsOption = None,
     encoding: options.EncodingOption = None,
     seed: Annotated[
-        int, Option(help="Decides the openings; with no file, a random move for each side.")
+        int, Option(help="Decides the openings; with no file, a few random plies.")
     ] = 0,
     plot: options.PlotOption = None,
     force: options.ForceOption = False,
@@ -120,7 +120,7 @@ def command(
     if openings:
         starts = shuffled(options.book_from(openings, chess960=False, encoding=encoding), seed)
     else:
-        starts = ladder.random_openings(seed)
+        starts = different_starts(seed)
     options.announce_player_device(device, cluster)
     recipe = Recipe.of(device, None, historical=True, default_device=options.PLAYER_DEVICE)
     with options.executor_at(place, recipe) as executor:

@@ -1,11 +1,9 @@
 """``bellrook match``"""
 
 import logging
-import os
 import re
-import shlex
 from collections.abc import Iterator
-from dataclasses import asdict, replace
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
 
@@ -19,6 +17,7 @@ from bellrook.host.batch.elo import SPRT_BOUND, Sprt, estimate
 from bellrook.host.batch.executor import Place
 from bellrook.host.batch.match import Pairing, Standings, own_program, paired, play_match
 from bellrook.host.batch.openings import chess960_starts, different_starts, shuffled
+from bellrook.host.batch.players import command_line
 from bellrook.host.batch.recipe import Recipe
 from bellrook.host.batch.referee import Game, Rules, TimeControl
 from bellrook.host.batch.table import Seating, play_at_tables
@@ -31,19 +30,6 @@ from bellrook.host.formats.weight_files import find_weights
 from bellrook.host.uci.client import Program
 
 log = logging.getLogger("bellrook")
-
-
-def _command(text: str) -> list[str]:
-    """A path with spaces needs no second pair of quotes."""
-    if " " in text and os.path.isfile(text):
-        return [os.path.abspath(text)]
-    try:
-        words = shlex.split(text)
-    except ValueError as error:
-        raise ChipError(f"bad --opponent {quoted(text)} ({error}); check its quotes") from None
-    if not words:
-        raise ChipError("--opponent is empty; give a UCI engine's path")
-    return words
 
 
 def _settings(assignments: list[str] | None) -> dict[str, str]:
@@ -90,9 +76,7 @@ def _print_report(standings: Standings, sprt: Sprt | None, projected: bool) -> N
     if projected:
         say("projected: Bellrook played on a model of the board, and its clock was virtual")
     if sprt:
-        accepted = sprt.accepted(standings.pairs())
-        verdict = f"{accepted} accepted" if accepted else "undecided"
-        say(f"SPRT of H0 {sprt.elo0:+g} against H1 {sprt.elo1:+g}: {verdict}")
+        say(sprt.verdict(standings.pairs()))
     say(f"forfeits: {len(standings.forfeits)}")
     for forfeit in standings.forfeits:
         say("  game {game}, by {side}, {reason}: {detail}".format_map(forfeit))
@@ -103,7 +87,6 @@ def _print_json_report(
 ) -> None:
     wins, draws, losses = standings.wins_draws_losses()
     pairs = standings.pairs()
-    rating = estimate(pairs)
     print_json(
         games=len(standings.points),
         wins=wins,
@@ -112,11 +95,8 @@ def _print_json_report(
         score=standings.score(),
         forfeits=len(standings.forfeits),
         forfeited=standings.forfeits,
-        elo=rating.elo,
-        elo_error=rating.error,
-        elo_low=rating.low,
-        elo_high=rating.high,
-        sprt=sprt and asdict(sprt) | {"llr": sprt.llr(pairs), "accepted": sprt.accepted(pairs)},
+        **estimate(pairs).figures(),
+        sprt=sprt and sprt.figures(pairs),
         interrupted=interrupted,
         projected=projected,
     )
@@ -175,7 +155,7 @@ def command(
     recipe = Recipe(device or (), preset, evaluator=evaluator, default_device=options.PLAYER_DEVICE)
     own_options = manner | _settings(own_option)
     ours = own_program(recipe.names(), preset, weights, own_options, note, evaluator)
-    theirs = Program(_command(opponent), _settings(option))
+    theirs = Program(command_line("--opponent", opponent), _settings(option))
     ours, theirs = (replace(program, chess960=chess960) for program in (ours, theirs))
     rules = Rules(TimeControl.read(tc), time_margin / 1000, resign_score, draw_score, max_moves)
     test = None if sprt is None else _sprt(sprt)
