@@ -86,9 +86,13 @@ class Contestant:
         device = self._device
         device.chip.restart_clock()
         device.chip.cores[0].set_constants(self.options.constants)
-        self._engine.new_game()
-        settings = [*self.options.settings(device.info.evaluator), (Setting.FORGET, 0)]
-        device.run_all(jobs.write(Page.SETTINGS, settings))
+        if self._has_host:
+            # The host wipes the chip's tables in its first search, and no move should pay for that.
+            self._engine.new_game()
+            self._engine.search(chess.Board(), Limits(depth=1), options=self.options)
+        else:
+            settings = [*self.options.settings(device.info.evaluator), (Setting.FORGET, 0)]
+            device.run_all(jobs.write(Page.SETTINGS, settings))
         self._last_cycle = device.cycles
 
     def think(self, board: chess.Board) -> Reply:

@@ -49,6 +49,12 @@ def test_a_side_spends_its_cycles_and_no_more(outcomes, has_host):
     assert sum(outcome.cycles for outcome in spent) == pytest.approx(10 * 50_000, rel=0.01)
 
 
+@pytest.mark.parametrize("has_host", [False, True])
+def test_the_first_move_does_not_pay_for_wiping_the_tables(outcomes, has_host):
+    _, spent = play_on(contestant(Budget("cycles", 50_000), has_host), 1, outcomes)
+    assert sum(outcome.cycles for outcome in spent) == pytest.approx(50_000, rel=0.1)
+
+
 def test_a_core_searches_exactly_its_nodes(outcomes):
     _, spent = play_on(contestant(Budget("nodes", 3000)), 5, outcomes)
     assert sum(outcome.positions for outcome in spent) == 5 * 3000
