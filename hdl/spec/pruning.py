@@ -89,6 +89,11 @@ def late_move_reduction(
     return max(min(plies + by_history - int(is_pv_node), depth - 2), 0)
 
 
+def extends_check(depth: int, is_unsafe: bool) -> bool:
+    """Whether a move that gives check costs no depth. An unsafe one does, but in the last ply."""
+    return not is_unsafe or depth <= 1
+
+
 def updated_history(history: int, is_cutoff: bool, constants: Constants) -> int:
     """A quiet move's piece-to history, once the move has been searched."""
     change = constants.history_bonus if is_cutoff else -1

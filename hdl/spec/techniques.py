@@ -51,7 +51,7 @@ STATIC_PRUNING = Technique.NULL_MOVE | Technique.FUTILITY | Technique.REVERSE_FU
 """These need the static score before the horizon too."""
 
 PLANNED = STATIC_PRUNING | ORDERING
-"""These need the chip's ``plan`` state."""
+"""These need the chip's ``prune`` state."""
 
 STAGED = ORDERING | Technique.FUTILITY | Technique.LOSING_CAPTURES
 """These need its ``Stages`` and ``StageFilter``."""

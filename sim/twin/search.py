@@ -3,7 +3,12 @@
 from bellrook.hdl.protocol.layouts import PathStep
 from bellrook.hdl.protocol.packing import fields
 from bellrook.hdl.rules.encoding import FIFTY_MOVES
-from bellrook.hdl.spec.pruning import history_reduction, late_move_reduction, null_depth
+from bellrook.hdl.spec.pruning import (
+    extends_check,
+    history_reduction,
+    late_move_reduction,
+    null_depth,
+)
 from bellrook.sim.jit import Array, entry_point, jit
 
 from . import table
@@ -78,8 +83,8 @@ def _set_depth_and_window(core: Core, node: Node, child: Node) -> None:
     child.alpha, child.beta = -node.alpha - 1 if child.scout else -node.beta, -node.alpha
     child.depth, child.reduced = max(node.depth - 1, 0), 0
     if child.in_check:
-        unsafe = core.techniques & QUIET_ORDER and node.stage > SAFE and node.depth > 1
-        if core.techniques & CHECK_EXTENSION and not unsafe:
+        is_unsafe = core.techniques & QUIET_ORDER != 0 and node.stage > SAFE
+        if core.techniques & CHECK_EXTENSION and extends_check(node.depth, is_unsafe):
             child.depth = node.depth
     elif child.depth > 1:
         plies = _late_move_reduction(core, node)

@@ -166,9 +166,7 @@ def command(
     host: Annotated[bool, Option("--host", help="Put the host's search above the chip.")] = False,
     games: Annotated[
         int | None,
-        Option(
-            min=1, max=MOST_GAMES, help=f"In pairs. Default: {USUAL_GAMES}, or as --sprt needs."
-        ),
+        Option(min=1, max=MOST_GAMES, help=f"Default: {USUAL_GAMES}, or as many as --sprt needs."),
     ] = None,
     sprt: Annotated[
         float | None, Option(metavar="ELO", help="Stop once this difference, or 0, is accepted.")
