@@ -10,6 +10,7 @@ from bellrook.hdl.presets import DEFAULT, Preset
 from bellrook.hdl.spec.evaluators import CLASSIC
 
 from .families import Family
+from .memory.margins import USUAL_PART, Part, Phase
 from .memory.timing import USUAL, Geometry
 from .transport.baud import possible_rates
 from .transport.interface import Transport
@@ -54,7 +55,7 @@ class Board:
     pulled_up
         Pins to leave as inputs, so that the pull-up which their resource names holds them high.
     luts, rams
-        What the maker rates the part for, if nextpnr offers more. A build past either says so.
+        What the maker rates the part for, if nextpnr offers more. A build past either fails.
     loads_sram
         False if the FPGA can be configured from its flash alone.
     user_offset
@@ -69,6 +70,12 @@ class Board:
         room.
     geometry
         That SDRAM's banks, rows and columns, if they are not a ULX3S's.
+    sdram_part, sdram_phase
+        Its times at the pins, if they are not a ULX3S's; and how late its clock is, in degrees.
+    usb_name
+        A word that its USB bridge's product name has, and no other product's.
+    broken_loaders
+        The versions of openFPGALoader that cannot load it, each with the first that can again.
     has_dfu
         It is loaded through a USB bootloader, which chooses the place in the flash itself.
     crowded
@@ -100,9 +107,14 @@ class Board:
     geometry: Geometry = USUAL
     has_dfu: bool = False
     long_name: str | None = None
+    sdram_part: Part = USUAL_PART
+    sdram_phase: Phase = 90
+    usb_name: str | None = None
+    broken_loaders: Mapping[str, str] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
-        if self.preset.has_memory_port and not self.sdram:
+        # A user's file may give anything here, and is told of that once it has been read.
+        if isinstance(self.preset, Preset) and self.preset.has_memory_port and not self.sdram:
             preset = self.preset.with_evaluator(CLASSIC.kind).self_contained()
             object.__setattr__(self, "preset", preset)
 
@@ -115,9 +127,12 @@ class Board:
         """On the FPGA's own pins."""
         return isinstance(self.transport, Usb)
 
-    def may_have(self, usb_id: tuple[int, int], product: str) -> bool:
-        """Whether a USB serial port could be this board's."""
-        return self.transport.is_at(usb_id, product) if self.transport else usb_id in self.loaders
+    def is_named_by(self, usb_id: tuple[int, int], product: str) -> bool:
+        """Whether a USB serial port says that it is this board's. Its id alone is any product's."""
+        if self.transport and self.transport.is_at(usb_id, product):
+            return True
+        named = self.usb_name is not None and self.usb_name.lower() in product.lower()
+        return named and usb_id in self.loaders
 
     def chosen_transport(self, clock_hz: int, baud: int | None = None) -> Transport:
         """The board's own, or else a UART, which runs as fast as it can unless given ``baud``."""

@@ -8,6 +8,7 @@ from bellrook.hdl.presets import DEFAULT
 
 from .board import FT2232H, Board
 from .families import ECP5
+from .memory.margins import IS42S16160B
 from .memory.timing import Geometry
 
 SDRAM = Geometry(bank_bits=1, row_bits=11, column_bits=8)
@@ -24,9 +25,11 @@ BOARDS = [
         interleaved_mhz=80,  # For --cores 2, which reaches a depth later over so slow a line.
         sdram=True,
         geometry=SDRAM,
+        sdram_part=IS42S16160B,  # Its own parts vary, so it gets the slowest figures that we know.
+        sdram_phase=180,  # LiteX had to move this board from 90.
         bridge_baud=2_000_000,  # The UART shares its pins with an LED and a button.
         loaders={FT2232H: "colorlight -c ft2232"},
         leds=(None, None, None),
-        advice="check the adapter's wires against docs/boards.md",
+        advice="check the adapter's wires against docs/boards.md, or try --baud 115200",
     )
 ]

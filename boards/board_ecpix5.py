@@ -20,6 +20,7 @@ BOARDS = [
         bridge_baud=12_000_000,
         # The second is what newer versions of openFPGALoader call ecpix5_r03.
         loaders={FT2232H: "ecpix5", FT4232H: "ecpix5 -c ft4232"},
+        usb_name="ECPIX",
         leds=(("rgb_led", 0, "g"), ("rgb_led", 1, "b"), ("rgb_led", 2, "r")),
         advice="its bridge has several ports, so try the others",
         crowded=presets_for_85f(name),

@@ -19,6 +19,7 @@ BOARDS = [
         clock_mhz=24,
         bridge_baud=12_000_000,
         loaders={FT2232H: "ice40_generic"},
+        usb_name="iCEBreaker",
         loads_sram=False,
         leds=(("led_g", 0), None, ("led_r", 0)),
         advice="the UART is its bridge's second port",

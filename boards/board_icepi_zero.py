@@ -23,6 +23,7 @@ BOARDS = [
         bridge_baud=3_000_000,
         # Its bridge is wired for JTAG as a ULX3S's is, and only new versions know its own name.
         loaders={FT231X: "ulx3s"},
+        usb_name="Icepi",
         advice="of its three USB sockets, use that of the FTDI bridge",
     )
 ]

@@ -5,17 +5,15 @@ from dataclasses import replace
 from amaranth_boards import ulx3s
 
 from bellrook.hdl.presets import DEFAULT
-from bellrook.hdl.spec.evaluators import FEWER_TERMS
+from bellrook.hdl.spec.evaluators import PIECES_ONLY
 from bellrook.hdl.spec.techniques import Technique
 
 from .board import FT231X, Board
 from .families import ECP5
 from .memory.sdram import ADDRESS_BITS
 
-TRIMMED = replace(
-    DEFAULT, slots=8, evaluator=FEWER_TERMS, techniques=~(Technique.KILLERS | Technique.HISTORY)
-)
-"""For the 12F, which Lattice rates at 12,000 LUTs."""
+TRIMMED = replace(DEFAULT, slots=8, evaluator=PIECES_ONLY, techniques=~Technique.HISTORY)
+"""For the 12F, which Lattice rates at 12,000 LUTs. The slow terms would take it past that."""
 
 CORES_AND_MHZ = {12: (1, 57), 25: (2, 60), 45: (2, 60), 85: (5, 60)}
 """Logic cells and block RAMs limit the cores. Clocks are multiples of the bridge's rate."""
@@ -43,6 +41,7 @@ BOARDS = [
         interleaved_mhz=81 if size == 25 else None,
         bridge_baud=3_000_000,
         loaders={FT231X: "ulx3s"},
+        usb_name="ULX3S",
         pulled_up=ESP32_BOOT_PINS,
         luts=12_000 if size == 12 else None,  # nextpnr offers the 12F all that the 25F has.
         rams=32 if size == 12 else None,

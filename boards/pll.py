@@ -3,13 +3,20 @@
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import ClassVar, Self
+from typing import ClassVar, NamedTuple, Self
 
 from amaranth import Instance, Signal, Value
 
 from bellrook.hdl.errors import ChipError
 
 MHZ = 1_000_000
+
+
+class Late(NamedTuple):
+    """A second ``clock``, which follows the PLL's output by so many ``degrees``."""
+
+    clock: Value
+    degrees: int
 
 
 @dataclass(frozen=True)
@@ -43,9 +50,8 @@ class Pll(ABC):
 
     @abstractmethod
     def instance(
-        self, reference: Value, output: Value, locked: Value, late: Value | None = None
-    ) -> Instance:
-        """``late`` is the output again, a quarter of a cycle later."""
+        self, reference: Value, output: Value, locked: Value, late: Late | None = None
+    ) -> Instance: ...
 
     @classmethod
     def nearest(cls, reference_hz: int, wanted_hz: float) -> Self:
@@ -78,9 +84,10 @@ class Ecp5Pll(Pll):
                         yield pll
 
     def instance(
-        self, reference: Value, output: Value, locked: Value, late: Value | None = None
+        self, reference: Value, output: Value, locked: Value, late: Late | None = None
     ) -> Instance:
-        second = None if late is None else (late, self.output_divider, 2 * self.output_divider)
+        divider = self.output_divider
+        second = (late.clock, divider, 8 * divider * late.degrees // 360) if late else None
         return self._instance(reference, output, locked, second)
 
     def with_quarter_rate(
@@ -152,7 +159,7 @@ class Ice40Pll(Pll):
         return 1 + sum(self.detector_hz >= limit * MHZ for limit in (17, 26, 44, 66, 101))
 
     def instance(
-        self, reference: Value, output: Value, locked: Value, late: Value | None = None
+        self, reference: Value, output: Value, locked: Value, late: Late | None = None
     ) -> Instance:
         if late is not None:
             raise ChipError("the SDRAM's clock is made only on an ECP5; leave `sdram` out")

@@ -1,15 +1,20 @@
 """Builds the boards that are named, or all, and gathers their bitstreams with a manifest."""
 
 import argparse
-import shutil
+import sys
 from dataclasses import replace
 from pathlib import Path
 
 from bellrook.boards.bitstream.build import build
-from bellrook.boards.bitstream.manifest import MANIFEST, entries_in, entry_of, write_manifest
+from bellrook.boards.bitstream.manifest import MANIFEST, as_manifest, entries_in, entry_of
 from bellrook.boards.bitstream.top import Design
 from bellrook.boards.catalog import all_boards, find_board
+from bellrook.hdl.errors import ChipError
 from bellrook.host.cli.console import note
+from bellrook.host.formats.files import Outputs
+
+MOST_SEEDS = 3
+"""So that the slowest board ends within the time that the release workflow gives its job."""
 
 
 def main() -> None:
@@ -17,21 +22,27 @@ def main() -> None:
     parser.add_argument("folder", type=Path)
     parser.add_argument("boards", nargs="*")
     parser.add_argument("--join", nargs="+", type=Path, help="only gather from these folders")
+    parser.add_argument("--force", action="store_true", help="replace files that exist")
     options = parser.parse_args()
 
+    outputs = Outputs(options.force, [part / MANIFEST for part in options.join or []])
+    options.folder.mkdir(parents=True, exist_ok=True)
+    manifest, entries = outputs.new(options.folder / MANIFEST), []
     if options.join:
         files = [at / entry.file for at in options.join for entry in entries_in(at / MANIFEST)]
     else:
         designs = [Design.choose(find_board(name)) for name in options.boards or all_boards()]
-        files = [build(design, note).bitstream for design in designs]
-    options.folder.mkdir(parents=True, exist_ok=True)
-    entries = []
+        files = [build(design, note, MOST_SEEDS).bitstream for design in designs]
     for file in files:
         entry = entry_of(file)
-        entries.append(replace(entry, file=f"bellrook-{entry.board}{file.suffix}"))
-        shutil.copyfile(file, options.folder / entries[-1].file)
-    write_manifest(options.folder, entries)
+        output = outputs.new(options.folder / f"bellrook-{entry.board}{file.suffix}")
+        output.write(file.read_bytes())
+        entries.append(replace(entry, file=output.path.name))
+    manifest.write(as_manifest(entries).encode())
 
 
 if __name__ == "__main__":
-    main()
+    try:
+        main()
+    except ChipError as error:
+        sys.exit(f"error: {error}")

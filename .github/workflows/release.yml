@@ -7,25 +7,37 @@ on:
 permissions:
   contents: read
 
+env:
+  PIP_CONSTRAINT: ${{ github.workspace }}/.github/release-tools.txt
+
 jobs:
-  list:
+  # Bellrook places the cells itself, so no bitstream is built unless this nextpnr reads them back.
+  check:
     runs-on: ubuntu-latest
+    timeout-minutes: 60
     outputs:
       boards: ${{ steps.names.outputs.boards }}
     steps:
       - uses: actions/checkout@v4
+      - uses: actions/setup-python@v5
+        with:
+          python-version: "3.11"
+      - run: make .venv/has-dev .venv/has-ecp5 .venv/has-ice40
+      - run: >-
+          .venv/bin/python -m pytest --thorough
+          tests/boards/test_placement.py tests/boards/bitstream/test_real_tools.py
       - id: names
         run: echo "boards=$(jq -c keys boards/bitstream/results.json)" >>"$GITHUB_OUTPUT"
 
   # One job for each board, as all of them would take longer than a job may.
   build:
-    needs: list
+    needs: check
     runs-on: ubuntu-latest
-    timeout-minutes: 300
+    timeout-minutes: 360
     strategy:
       fail-fast: false
       matrix:
-        board: ${{ fromJSON(needs.list.outputs.boards) }}
+        board: ${{ fromJSON(needs.check.outputs.boards) }}
     steps:
       - uses: actions/checkout@v4
       - uses: actions/setup-python@v5
@@ -36,9 +48,12 @@ jobs:
         with:
           name: ${{ matrix.board }}
           path: build/release
+          overwrite: true
 
+  # The boards that were built are attached, even if another has failed.
   attach:
-    needs: build
+    needs: [check, build]
+    if: ${{ !cancelled() && needs.check.result == 'success' }}
     runs-on: ubuntu-latest
     permissions:
       contents: write

@@ -5,8 +5,14 @@ import re
 HEAD_BYTES = 1024
 """Enough for a bitstream's padding, comment and first commands."""
 
+FLASH_BYTES = 1 << 24
+"""As far as these FPGAs can address."""
+
 SECTOR_BYTES = 0x1_0000
 """A flash is erased in sectors, so a write that starts within one destroys what comes before."""
+
+OFFSETS = range(0, FLASH_BYTES, SECTOR_BYTES)
+SECTOR_RULE = f"a multiple of {SECTOR_BYTES:#x} below {FLASH_BYTES:#x}"
 
 ECP5_CONTROL = re.compile(rb"\xff\xff\xbd\xb3.{,64}?\x22\0\0\0(.{4})", re.DOTALL)
 """The preamble, and soon after it the command that sets control register 0."""

@@ -19,11 +19,13 @@ from bellrook.boards.pll import MHZ
 from bellrook.hdl.core.pair import MODULE
 from bellrook.hdl.errors import BuildError, ChipError
 from bellrook.hdl.progress import Progress, silent
+from bellrook.hdl.protocol.layouts import VERSION
+from bellrook.hdl.spec.techniques import SEARCH_VERSION
 from bellrook.hdl.toolchain.cache import cached
 from bellrook.hdl.toolchain.fingerprint import GATEWARE, digest, fingerprint
 from bellrook.hdl.toolchain.tools import Tool, find_tool
 
-from .manifest import FORMAT, MANIFEST, Entry, checksum, write_manifest
+from .manifest import FORMAT, MANIFEST, Entry, as_manifest, checksum
 from .results import recorded_seed, usual_minutes
 from .stages import Stages
 from .top import Design
@@ -38,6 +40,7 @@ HOPELESS = 0.85
 LOG, REPORT, PACKED, PLACED = "build.log", "report.json", "packed.json", "placed.json"
 
 CLOCKS = "clocks.lpf"
+HOLD_VIOLATION = "Hold/min time violation"
 DERIVED = re.compile(r"Derived frequency constraint of (\S+) MHz for net (\S+)")
 
 AS_PLACED = "--no-pack", "--placer", "sa", "--starttemp", "1e-9", "--tmg-ripup"
@@ -71,7 +74,7 @@ class Report:
 
     def entry(self, bitstream: Path) -> Entry:
         facts = self.board, self.build, self.cores, self.clock_hz, self.baud, self.tools
-        return Entry(bitstream.name, *facts, checksum(bitstream))
+        return Entry(bitstream.name, *facts, checksum(bitstream), VERSION, SEARCH_VERSION)
 
 
 @dataclass(frozen=True)
@@ -124,6 +127,15 @@ def cell_counts(log: Path, cell_type: str) -> tuple[int, int]:
     return int(rows[-1][0]), int(rows[-1][1])
 
 
+def breaks_hold(log: Path) -> bool:
+    """Whether the latest run in ``log`` left a path too quick for its register.
+
+    ``--timing-allow-fail`` makes that a mere warning, and nextpnr's report leaves it out.
+    """
+    latest_run = log.read_text(errors="replace").rpartition("\n$ ")[2]
+    return HOLD_VIOLATION in latest_run
+
+
 def die_of(board: Board) -> Die | None:
     """None if the part is left to nextpnr's own placer."""
     return DIES.get(board.platform.device[-3:]) if board.family == ECP5 else None
@@ -138,9 +150,12 @@ def _routing_options(family: Family) -> tuple[str, ...]:
 
 
 class _Builder:
-    def __init__(self, design: Design, tools: list[Tool], build: int, progress: Progress) -> None:
+    def __init__(
+        self, design: Design, tools: list[Tool], build: int, seeds: list[int], progress: Progress
+    ) -> None:
         self._design, self._tools, self._build, self._progress = design, tools, build, progress
         self._board, self._family = design.board, design.board.family
+        self._seeds = seeds
 
     def __call__(self, folder: Path) -> None:
         self._folder, self._log = folder, folder / LOG
@@ -173,7 +188,7 @@ class _Builder:
         )
         (folder / REPORT).write_text(json.dumps(asdict(report)))
         bitstream = (folder / "draft").rename(folder / f"bellrook{self._family.suffix}")
-        write_manifest(folder, [report.entry(bitstream)])
+        (folder / MANIFEST).write_text(as_manifest([report.entry(bitstream)]))
 
     def _run(self, tool: Tool, *arguments: str) -> None:
         tool.run(*arguments, folder=self._folder, log=self._log)
@@ -185,11 +200,13 @@ class _Builder:
         self._route(*_netlist_options(self._board), "--pack-only", "--write", PACKED)
         luts, luts_available = cell_counts(self._log, self._family.cells)
         rams, rams_available = cell_counts(self._log, self._family.rams)
+        luts_available = self._board.luts or luts_available
+        rams_available = self._board.rams or rams_available
         if luts > luts_available or rams > rams_available:
             raise BuildError(
                 f"placement is impossible: the design needs {luts} logic cells and {rams} block "
                 f"RAMs, but {self._board.name} has {luts_available} and {rams_available}; "
-                "ask for fewer --cores"
+                "ask for fewer --cores, or give the board a smaller preset"
             )
         return {
             "luts": luts,
@@ -217,22 +234,27 @@ class _Builder:
         return *options, "--lpf", CLOCKS, "--lpf-allow-unconstrained"
 
     def _meet_timing(self) -> tuple[int, int]:
-        """The first seed that meets the clock, and the clock that it could reach."""
+        """The first seed that meets setup and hold times, and the clock that it could reach."""
         clock_hz, best_hz = self._design.pll.output_hz, 0
-        for seed in dict.fromkeys([recorded_seed(self._board.name) or SEEDS[0], *SEEDS]):
+        for seed in self._seeds:
             so_far = f" (best so far {best_hz / MHZ:.1f} MHz)" if best_hz else ""
             stage = f"3/4: place and route for {clock_hz / MHZ:.2f} MHz, seed {seed}{so_far}"
             with self._stage(stage):
                 options = *self._place(seed), "--seed", str(seed), *_routing_options(self._family)
                 self._route(*options)
             fmax_hz = self._routed_hz()
-            if fmax_hz >= clock_hz:
+            if fmax_hz >= clock_hz and not breaks_hold(self._log):
                 return seed, fmax_hz
             # nextpnr's output is a bitstream in all but name.
             (self._folder / self._family.routed[1]).unlink()
             best_hz = max(best_hz, fmax_hz)
             if best_hz < HOPELESS * clock_hz:
                 break
+        if best_hz >= clock_hz:
+            raise BuildError(
+                "place and route left a hold violation, which no lower clock would mend; try "
+                f"another version of nextpnr, and please report this with {self._log}"
+            )
         raise BuildError(
             f"place and route missed timing: it reached {best_hz / MHZ:.1f} MHz, not "
             f"{clock_hz / MHZ:.1f}; ask for a lower --clock, or see {self._log}"
@@ -290,7 +312,7 @@ def _try_device(board: Board, router: Tool) -> None:
             ) from None
 
 
-def build(design: Design, progress: Progress = silent) -> Build:
+def build(design: Design, progress: Progress = silent, most_seeds: int | None = None) -> Build:
     """Builds the design, unless the cache holds what the same tools made of the same input."""
     board, family = design.board, design.board.family
     tools = [find_tool(name) for name in ("yosys", family.router, family.packer[0])]
@@ -305,9 +327,11 @@ def build(design: Design, progress: Progress = silent) -> Build:
         (router.version, board.device, family.placing, _routing_options(family)),
     )
     own_tools = "bellrook.boards.interleaving", "bellrook.boards.placement"
-    key = fingerprint(own_tools, routed, AS_PLACED, FORMAT, packer.version, family.packer)
+    limits = board.luts, board.rams, HOLD_VIOLATION
+    key = fingerprint(own_tools, routed, AS_PLACED, limits, FORMAT, packer.version, family.packer)
     bitstream = f"bellrook{family.suffix}"
-    builder = _Builder(design, tools, int(routed[:8], 16), progress)
+    seeds = list(dict.fromkeys([recorded_seed(board.name) or SEEDS[0], *SEEDS]))
+    builder = _Builder(design, tools, int(routed[:8], 16), seeds[:most_seeds], progress)
     folder = cached(
         f"{board.name}-{key}", builder, progress, products=(bitstream, REPORT, MANIFEST)
     )

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from bellrook.hdl.errors import ChipError
 
-MANIFEST, FORMAT = "manifest.json", 1
+MANIFEST, FORMAT = "manifest.json", 2
 
 MOST_BYTES = 1 << 24
 """Of a bitstream or a manifest. No board's flash holds more."""
@@ -16,7 +16,10 @@ MOST_BYTES = 1 << 24
 
 @dataclass(frozen=True)
 class Entry:
-    """``build`` is the number that the chip reports, and ``sha256`` the ``file``'s checksum."""
+    """``build`` is the number that the chip reports, and ``sha256`` the ``file``'s checksum.
+
+    The chip reports its ``protocol`` and ``search_version`` too. Format 1 has neither key.
+    """
 
     file: str
     board: str
@@ -26,15 +29,17 @@ class Entry:
     baud: int
     tools: list[str]
     sha256: str
+    protocol: int = 1
+    search_version: int = 0
 
 
 def checksum(bitstream: Path) -> str:
     return hashlib.sha256(_content(bitstream, "give a bitstream")).hexdigest()
 
 
-def write_manifest(folder: Path, entries: Iterable[Entry]) -> None:
+def as_manifest(entries: Iterable[Entry]) -> str:
     manifest = {"bellrook_manifest": FORMAT, "bitstreams": [*map(asdict, entries)]}
-    (folder / MANIFEST).write_text(json.dumps(manifest, indent=2) + "\n")
+    return json.dumps(manifest, indent=2) + "\n"
 
 
 def entry_of(bitstream: Path) -> Entry:
@@ -64,9 +69,11 @@ def entries_in(path: Path) -> list[Entry]:
     cure = f"put the release's {MANIFEST} beside the bitstream"
     try:
         manifest = json.loads(_content(path, cure))
-        if (version := manifest["bellrook_manifest"]) != FORMAT:
-            raise ChipError(f"{path} has format {version!r}, not {FORMAT}; update Bellrook")
-        entries = [Entry(*(row[at.name] for at in fields(Entry))) for row in manifest["bitstreams"]]
+        if (version := manifest["bellrook_manifest"]) not in range(1, FORMAT + 1):
+            raise ChipError(f"{path} has format {version!r}, not 1 to {FORMAT}; update Bellrook")
+        keys = [field.name for field in fields(Entry)]
+        rows = manifest["bitstreams"]
+        entries = [Entry(**{key: row[key] for key in keys if key in row}) for row in rows]
         if all(isinstance(at.board, str) and isinstance(at.baud, int) for at in entries):
             return entries
     except (ValueError, LookupError, TypeError, RecursionError):

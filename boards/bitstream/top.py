@@ -11,10 +11,11 @@ from amaranth.lib.cdc import FFSynchronizer
 from bellrook.boards.board import Board, Pin
 from bellrook.boards.interleaving.interleave import SOURCE
 from bellrook.boards.memory.half_rate import HalfRateStore
-from bellrook.boards.memory.pads import LATE, SdramPads
+from bellrook.boards.memory.margins import Margins, margins, reads_on_falling_edge
+from bellrook.boards.memory.pads import LATE, FallingEdgeBuffer, SdramPads
 from bellrook.boards.memory.store import SdramStore
 from bellrook.boards.memory.timing import Timing
-from bellrook.boards.pll import MHZ, Pll
+from bellrook.boards.pll import MHZ, Late, Pll
 from bellrook.boards.transport.interface import OSCILLATOR, Transport
 from bellrook.hdl.chip import Chip
 from bellrook.hdl.core.core import Core
@@ -60,13 +61,22 @@ class Design:
         transport = board.chosen_transport(pll.output_hz, baud)
         design = cls(board, preset, pll, transport, transport.baud(pll.output_hz), bool(paired_mhz))
         if preset.has_memory_port:
-            Timing.at(design.core_hz)  # It refuses a clock that the SDRAM cannot take.
+            design.sdram_timing()  # It refuses a clock that the SDRAM cannot take.
         return design
 
     @property
     def core_hz(self) -> int:
         """The cycles that each core gets in a second, as does the SDRAM."""
         return self.pll.output_hz >> self.interleaved
+
+    def sdram_timing(self) -> Timing:
+        slower = reads_on_falling_edge(self.board.sdram_phase) and not self.interleaved
+        return Timing.at(self.core_hz, FallingEdgeBuffer.EXTRA_CYCLES if slower else 0)
+
+    def sdram_margins(self) -> Margins:
+        """Beside interleaved cores, the SDRAM's clock always rises in the middle of its cycle."""
+        phase = 180 if self.interleaved else self.board.sdram_phase
+        return margins(self.board.sdram_part, phase, self.core_hz)
 
     def files(self, build: int) -> dict[str, str]:
         """The netlist and the pin constraints, by name."""
@@ -99,9 +109,10 @@ class Top(Elaboratable):
         wiring.connect(m, chip.tx, bridge.tx)
         m.d.comb += [chip.reset.eq(~running), bridge.reset.eq(~running)]
         if design.preset.has_memory_port:
-            store = SdramStore(Timing.at(design.core_hz), design.preset.shared_bits, board.geometry)
+            store = SdramStore(design.sdram_timing(), design.preset.shared_bits, board.geometry)
             m.submodules.store = store = HalfRateStore(store) if design.interleaved else store
-            m.submodules.pads = pads = SdramPads(store.tick if design.interleaved else None)
+            pads = SdramPads(board.sdram_phase, store.tick if design.interleaved else None)
+            m.submodules.pads = pads
             wiring.connect(m, chip.memory, store.port)
             wiring.connect(m, store.pins, pads.pins)
             m.d.comb += store.reset.eq(~running)
@@ -134,7 +145,7 @@ class Top(Elaboratable):
         late = None
         if self._design.preset.has_memory_port and not self._design.interleaved:
             m.domains += ClockDomain(LATE, reset_less=True)
-            late = ClockSignal(LATE)
+            late = Late(ClockSignal(LATE), self._design.board.sdram_phase)
         m.submodules.pll = pll.instance(reference, domain.clk, lock, late)
         m.submodules.lock_synchroniser = FFSynchronizer(lock, locked)
 

@@ -26,9 +26,6 @@ ADDRESS_BITS = USUAL.address_bits
 MODE = CAS_LATENCY << 4 | BURST_BITS
 ALL_BANKS = 1 << 10
 
-READ_CYCLES = CAS_LATENCY + 1
-"""From a read on ``pins`` to its first data there: a cycle more, for the I/O registers."""
-
 
 class Command(Enum, shape=3):
     """The levels of RAS#, CAS# and WE#, from the highest bit."""
@@ -237,7 +234,7 @@ class SdramController(wiring.Component):
         m.d.sync += [rest.eq(word[PIN_BITS:]), columns_left.eq(Mux(starting, -1, columns_left[1:]))]
 
     def _gather_data(self, m: Module) -> None:
-        reply, reads = self.port.reply, Signal(READ_CYCLES + BURST - 1)
+        reply, reads = self.port.reply, Signal(self._timing.read_to_data + BURST - 1)
         earlier = Signal(WORD_BITS - PIN_BITS, reset_less=True)
         m.d.sync += reads.eq(Cat(self.pins.command == Command.READ, reads))
         m.d.sync += earlier.eq(reply.payload[PIN_BITS:])

@@ -2,7 +2,7 @@
 
 Batches of the ULX3S carry an MT48LC16M16A2, an IS42S16160G, an AS4C16M16SA or an AS4C32M16SB. Each
 figure suits the slowest of them, and the usual geometry is the smallest's. The other boards' parts
-are of the same families or quicker.
+need no longer waits. ``margins.py`` has what differs between the parts.
 """
 
 import math
@@ -47,7 +47,7 @@ USUAL = Geometry()
 
 @dataclass(frozen=True)
 class Timing:
-    """In cycles. Each is a least time, but for ``refresh_interval``."""
+    """In cycles. Each is a least time, but for ``refresh_interval`` and ``read_to_data``."""
 
     power_up: int
     first_refreshes: int
@@ -60,9 +60,10 @@ class Timing:
     close_to_open: int  # tRP
     data_to_close: int  # tWR: from a write's last data.
     read_to_write: int  # The read's data, and then a cycle in which nobody drives the pins.
+    read_to_data: int  # As the controller sees both, through the pads' registers.
 
     @classmethod
-    def at(cls, clock_hz: int) -> "Timing":
+    def at(cls, clock_hz: int, extra_read_cycles: int = 0) -> "Timing":
         if not SLOWEST_HZ <= clock_hz <= FASTEST_HZ:
             raise ChipError(
                 f"the SDRAM needs a clock of {SLOWEST_HZ / 1e6:g} to {FASTEST_HZ / 1e6:g} MHz, "
@@ -84,4 +85,5 @@ class Timing:
             close_to_open=cycles(21),
             data_to_close=max(2, cycles(20)),
             read_to_write=CAS_LATENCY + BURST + 1,
+            read_to_data=CAS_LATENCY + 1 + extra_read_cycles,
         )

@@ -2,8 +2,8 @@
 
 from bellrook.hdl.errors import ChipError
 
-RATES = (3_000_000, 6_000_000, 12_000_000, 8_000_000, 4_000_000, 2_000_000, 1_000_000, 250_000)
-"""In the order that a host tries. FTDI's bridges make each exactly, up to their top rate."""
+RATES = *(mbaud * 1_000_000 for mbaud in (3, 6, 12, 8, 4, 2, 1)), 250_000, 115_200
+"""In the order that a host tries. Any bridge makes the last, and FTDI's make the others exactly."""
 
 TOLERANCE = 0.01
 

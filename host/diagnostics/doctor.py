@@ -6,9 +6,9 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
-from pathlib import Path
 
-from bellrook.boards.bitstream.loader import USB_CURE, find_loader
+from bellrook.boards.bitstream.loader import check_version, find_loader
+from bellrook.boards.bitstream.usb_access import UsbDevice, usb_devices
 from bellrook.boards.catalog import all_boards
 from bellrook.hdl.errors import ChipError
 from bellrook.hdl.presets import DEFAULT
@@ -17,8 +17,6 @@ from bellrook.hdl.toolchain.tools import SOURCES, find_compiler, find_tool, firs
 from bellrook.host.transport.ports import UsbPort, usb_ports
 from bellrook.host.transport.serial_port import PERMISSION_CURE, cannot_set, unsettable_rates
 from bellrook.sim.simulator.simulator import build_library
-
-USB_NODES = Path("/dev/bus/usb")
 
 NO_PORT = "no USB serial port was found; plug the board in, with a cable that carries data"
 ZADIG = "; a port that has Zadig's driver is no COM port until it gets FTDI's driver back"
@@ -67,13 +65,18 @@ def _port_access(port: UsbPort) -> str:
     return str(port)
 
 
-def _usb_access(port: UsbPort) -> str:
+def _usb_access(device: UsbDevice) -> str:
     """openFPGALoader goes round the serial driver, and so needs the USB device itself."""
-    if port.address:
-        node = USB_NODES.joinpath(*(f"{number:03}" for number in port.address))
-        if node.exists() and not os.access(node, os.W_OK):
-            raise ChipError(f"you may not open {node}; {USB_CURE}")
+    if denial := device.denial():
+        raise ChipError(denial)
     return "no obstacle seen"
+
+
+def _loader() -> str:
+    program = find_loader()
+    for board in all_boards().values():
+        check_version(program, board)
+    return first_line(program, "-V") or ""
 
 
 def _rates() -> str:
@@ -89,14 +92,15 @@ def findings() -> Iterator[Finding]:
     yield _look("C++ compiler", "sim", lambda: find_compiler().version)
     for tool in SOURCES:
         yield _look(tool, "sim" if tool == "yosys" else "build", partial(_version, tool))
-    yield _look("openFPGALoader", "flash", lambda: first_line(find_loader(), "-V") or "")
+    yield _look("openFPGALoader", "flash", _loader)
 
     yield _look("baud rates", "a board", _rates)
-    bridges = {usb_id for board in all_boards().values() for usb_id in board.loaders}
     ports = usb_ports()
     for port in ports:
         yield _look(port.path, "a board", partial(_port_access, port))
-        if port.usb_id in bridges:
-            yield _look(f"{port.path} by USB", "flash", partial(_usb_access, port))
-    if not ports:
+    usb_ids = {usb_id for board in all_boards().values() for usb_id in board.loaders}
+    devices = list(usb_devices(usb_ids))
+    for device in devices:
+        yield _look(str(device), "flash", partial(_usb_access, device))
+    if not ports and not devices:
         yield Finding("port", "a board", False, NO_PORT + ZADIG * (sys.platform == "win32"))

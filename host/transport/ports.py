@@ -30,6 +30,10 @@ class UsbPort:
         """Equal for the ports of one bridge."""
         return self.socket or self.serial_number or self.path
 
+    def is_for_loading(self, ports: list["UsbPort"]) -> bool:
+        """A bridge that has several of the ``ports`` loads the FPGA through its first."""
+        return self.interface == 0 and sum(port.bridge == self.bridge for port in ports) > 1
+
     def is_named(self, name: str) -> bool:
         """Links count, such as those in ``/dev/serial/by-id``."""
         return os.path.realpath(name) == os.path.realpath(self.path)

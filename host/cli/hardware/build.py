@@ -1,6 +1,6 @@
 """``bellrook build``"""
 
-from dataclasses import asdict
+from dataclasses import asdict, astuple
 from typing import TYPE_CHECKING, Annotated
 
 from typer import Option
@@ -27,6 +27,11 @@ def chosen_design(
     made_mhz = design.pll.output_hz / 1e6
     if clock_mhz is not None and abs(made_mhz / clock_mhz - 1) > 0.01:
         note(f"note: the nearest clock to {clock_mhz:g} MHz that the PLL makes is {made_mhz:.2f}")
+    if design.preset.has_memory_port and min(astuple(design.sdram_margins())) <= 0:
+        note(
+            "note: this clock leaves no margin at the SDRAM's pins; if the chip then reports a "
+            "fault in its memory, lower the clock"
+        )
     return design
 
 
@@ -34,14 +39,7 @@ def built(design: "Design") -> "Build":
     from bellrook.boards.bitstream.build import build
 
     with spinner() as progress:
-        result = build(design, progress)
-    for what, used, rated in (
-        ("logic cells", result.report.luts, design.board.luts),
-        ("block RAMs", result.report.rams, design.board.rams),
-    ):
-        if rated and used > rated:
-            note(f"note: this uses {used:,} {what}, and the FPGA's maker rates it for {rated:,}")
-    return result
+        return build(design, progress)
 
 
 def command(

@@ -1,7 +1,8 @@
 """Stands in for openFPGALoader 0.10, quirks included, and refuses what that would not take.
 
 The file that FAKE_BOARDS names lists the boards that are plugged in. Each call is added to it, and
-so is what each board has been loaded with.
+so is what each board has been loaded with. It serves where a test needs USB: several bridges, DFU,
+or an iCE40. test_loader.py holds what it prints against the real program.
 """
 
 import argparse
@@ -28,6 +29,7 @@ def parse():
     parser.add_argument("--vid", type=number)
     parser.add_argument("--pid", type=number)
     parser.add_argument("--file-size", type=number)
+    parser.add_argument("--verbose-level", type=int, default=0)
     parser.add_argument("-o", "--offset", type=number, default=0)
     action = parser.add_mutually_exclusive_group(required="orangeCrab" not in sys.argv)
     for names in ("--detect", "--dump-flash", "-f --write-flash", "-m --write-sram"):
@@ -47,11 +49,16 @@ def open_board(boards, asked):
             and asked.busdev_num in (None, board["address"])
             and serial in (None, board["serial"])
         ):
-            if board["forbidden"]:
+            if not board["forbidden"]:
+                return board
+            if asked.board == "colorlight-i5":
+                sys.exit("JTAG init failed with: Couldn't open device. Check permissions for x")
+            if asked.board != "orangeCrab":  # A bootloader that may not be opened seems absent.
                 sys.exit("unable to open ftdi device: -4 (usb_open() failed)")
-            return board
     if asked.board == "orangeCrab":
         sys.exit("DFU init failed with: No DFU compatible device found")
+    if asked.board == "colorlight-i5":
+        sys.exit("JTAG init failed with: No device found")
     sys.exit("unable to open ftdi device: -3 (device not found)")
 
 
@@ -60,16 +67,16 @@ def act(board, asked):
         if asked.file:
             board["loaded"] = [asked.file.read_text(), "DFU"]
         return
-    print("Jtag frequency : requested 6.00MHz -> real 3.00MHz")
     if asked.detect:
-        if board["model"]:
-            print(f"index 0:\n\tidcode 0x41113043\n\tmodel  {board['model']}\n\tirlength 8")
+        if asked.verbose_level > 1:
+            print(f"Raw IDCODE:\n- 0 -> {board['idcode'] or 0xFFFFFFFF:#010x}")
+        if board["idcode"]:
+            print(f"index 0:\n\tidcode {board['idcode'] & 0x0FFFFFFF:#x}")
     elif asked.dump_flash:
-        if board["flash"] is None:
-            print("Read ID failed")  # And yet its exit status is 0.
-        else:
-            head = bytes.fromhex(board["flash"]).ljust(asked.file_size, b"\xff")
-            asked.file.write_bytes(head[: asked.file_size])
+        if board["flash"] is None:  # It is dumped all the same, and the exit status is 0.
+            print("Jedec ID          : ff")
+        head = bytes.fromhex(board["flash"] or "").ljust(asked.file_size, b"\xff")
+        asked.file.write_bytes(head[: asked.file_size])
     elif board["complaint"]:
         print("\rLoading: [=====     ] 50.00%\rLoading: [==========] 100.00%", flush=True)
         sys.exit(board["complaint"])
@@ -78,6 +85,8 @@ def act(board, asked):
 
 
 def main():
+    if sys.argv[1:] == ["-V"]:
+        return print("openFPGALoader v0.10.0")
     path = Path(os.environ["FAKE_BOARDS"])
     state = json.loads(path.read_text())
     state["calls"].append(sys.argv[1:])

@@ -5,21 +5,17 @@ import json
 import re
 import runpy
 import sys
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
-from amaranth import Module
-from amaranth.lib import io, stream, wiring
-from amaranth.lib.wiring import In, Out
 
-from bellrook.boards.bitstream import results, top
+from bellrook.boards.bitstream import results
 from bellrook.boards.bitstream.top import Design
 from bellrook.boards.catalog import all_boards, find_board
 from bellrook.boards.families import CORE
 from bellrook.boards.pll import Ecp5Pll, Ice40Pll
 from bellrook.boards.transport.baud import choose_baud
-from bellrook.boards.transport.interface import Bridge, Transport
 from bellrook.hdl.errors import ChipError
 from commands import bellrook, script
 
@@ -30,6 +26,7 @@ case "$*" in *--pack-only*) exit;; esac
 seed=$(echo "$*" | sed 's/.*--seed \\([0-9]*\\).*/\\1/')
 echo "seed $seed" > top.asc
 [ -n "$KILL_ROUTER" ] && kill -9 $$
+case ",$HOLD_BROKEN," in *,$seed,*) echo "Warning: Hold/min time violation for clock 'clk':";; esac
 reached=$(echo $REACHED | cut -d, -f$seed)
 echo '{"fmax": {"clk": {"achieved": '$reached', "constraint": '$DERIVED'}}}' > timing.json
 """
@@ -101,6 +98,8 @@ def test_a_release_has_each_bitstream_with_its_facts(tools, tmp_path, pytestconf
         monkeypatch.chdir(tmp_path)
         monkeypatch.setattr(sys, "argv", ["release.py", *arguments])
         script["main"]()
+    with pytest.raises(ChipError, match="--force"):
+        script["main"]()
     [entry] = json.loads((tmp_path / "all/manifest.json").read_text())["bitstreams"]
     content = (tmp_path / "all" / entry["file"]).read_bytes()
     assert content == Path(built["bitstream"]).read_bytes()
@@ -108,11 +107,34 @@ def test_a_release_has_each_bitstream_with_its_facts(tools, tmp_path, pytestconf
     assert all(entry[key] == built[key] for key in ("board", "build", "tools", "baud"))
 
 
+def test_a_release_pins_the_recorded_tools_and_has_time_for_its_seeds(pytestconfig):
+    root, rows = pytestconfig.rootpath, results.board_rows()
+    pinned = (root / ".github/release-tools.txt").read_text().splitlines()
+    assert {tool.replace(" ", "==") for row in rows for tool in row["tools"]} <= set(pinned)
+    workflow = (root / ".github/workflows/release.yml").read_text()
+    allowed = re.search(r"(?s)  build:.*?timeout-minutes: (\d+)", workflow)[1]
+    seeds = runpy.run_path(root / "scripts/release.py")["MOST_SEEDS"]
+    assert seeds * max(row["minutes"] for row in rows) < int(allowed)
+
+
 def test_a_build_may_choose_its_baud_rate(tools):
     usual, slower = build().json, build("--baud", 3_000_000).json
     assert (usual["baud"], slower["baud"]) == (6_000_000, 3_000_000)
     assert usual["build"] != slower["build"]
-    assert build("--baud", 6_000_000).json["baud"] == 6_000_000
+    assert build("--baud", 115_200).json["baud"] == 115_200
+
+
+@pytest.mark.parametrize("name", [name for name, at in all_boards().items() if not at.has_usb])
+def test_every_uart_can_run_at_115200_baud(name):
+    assert Design.choose(find_board(name), baud=115_200).baud == 115_200
+
+
+def test_a_hold_violation_fails_its_seed(tools, monkeypatch):
+    monkeypatch.setenv("HOLD_BROKEN", "1,2,3,4,5")
+    build().refused("hold violation", "build.log", status=1)
+    assert bitstreams(tools) == [*tools.rglob("*.asc")] == []
+    monkeypatch.setenv("HOLD_BROKEN", "1,2")
+    assert build().json["seed"] == 3
 
 
 def test_a_build_that_misses_timing_yields_no_bitstream(tools, monkeypatch):
@@ -158,12 +180,12 @@ def test_a_design_must_fit_what_nextpnr_offers(tools, monkeypatch):
     build().refused("needs 7681 logic cells", "has 7680", status=1)
 
 
-def test_a_build_past_the_makers_rating_says_so_every_time(tools, monkeypatch):
-    rated = replace(find_board("ice40-hx8k"), luts=7000, rams=20)
+@pytest.mark.parametrize(("luts", "rams"), [(6999, 30), (7000, 29)])
+def test_a_design_must_fit_the_makers_rating(tools, monkeypatch, luts, rams):
+    assert build().status == 0
+    rated = replace(find_board("ice40-hx8k"), luts=luts, rams=rams)
     monkeypatch.setitem(all_boards(), "ice40-hx8k", rated)
-    for run in (build(), build()):
-        assert "uses 30 block RAMs, and the FPGA's maker rates it for 20" in run.err
-        assert "logic cells" not in run.err
+    build().refused("needs 7000 logic cells and 30", f"has {luts} and {rams}", status=1)
 
 
 @pytest.mark.parametrize(
@@ -177,7 +199,7 @@ def test_a_build_past_the_makers_rating_says_so_every_time(tools, monkeypatch):
         (["--board", "ice40-hx8k", "--clock", "nan"], ["cannot make"]),
         (["--board", "ulx3s-45f", "--clock", 120], ["SDRAM", "10 to 100 MHz", "--clock"]),
         (["--board", "ice40-hx8k", "--cores", 99], ["1 to 4 cores"]),
-        (["--board", "ice40-hx8k", "--baud", 115200], ["cannot make 115200 baud", "3000000"]),
+        (["--board", "ice40-hx8k", "--baud", 9600], ["cannot make 9600 baud", "3000000", "115200"]),
         (["--board", "ulx3s-85f", "--baud", 12_000_000], ["cannot make 12000000 baud"]),
     ],
 )
@@ -240,51 +262,6 @@ def test_the_baud_rate_is_the_fastest_within_one_percent():
     assert Design.choose(find_board("ulx3s-85f")).baud == 3_000_000
 
 
-class Idle(wiring.Component):
-    """The chip's ports alone, as describing all of it takes seconds."""
-
-    reset: In(1)
-    rx: In(stream.Signature(8, always_ready=True))
-    tx: Out(stream.Signature(8))
-    busy: Out(1)
-    error: Out(1)
-
-    def elaborate(self, platform):
-        return Module()
-
-
-class ButtonBridge(Bridge):
-    """Takes pins that no UART would."""
-
-    def elaborate(self, platform):
-        m = Module()
-        m.submodules.pin = pin = io.Buffer("i", platform.request("button_fire", 0, dir="-"))
-        m.d.comb += [self.rx.valid.eq(pin.i), self.tx.ready.eq(1)]
-        return m
-
-
-@dataclass(frozen=True)
-class Button(Transport):
-    def baud(self, clock_hz):
-        return clock_hz // 2
-
-    def bridge(self, clock_hz):
-        return ButtonBridge()
-
-
-def test_a_boards_own_transport_takes_the_place_of_the_uart(monkeypatch):
-    monkeypatch.setattr(top, "Chip", lambda *_, **__: Idle())
-    usual = replace(find_board("ulx3s-45f"), sdram=False)
-    board = replace(usual, transport=Button())
-    design = Design.choose(board)
-    assert design.baud == design.pll.output_hz // 2
-    pins, usual_pins = (at.files(0)["top.lpf"] for at in (design, Design.choose(usual)))
-    assert ("button_fire" in pins, "uart" in pins) == (True, False)
-    assert ("button_fire" in usual_pins, "uart" in usual_pins) == (False, True)
-    with pytest.raises(ChipError, match="takes no --baud"):
-        Design.choose(board, baud=3_000_000)
-
-
 def test_the_recorded_results_are_those_of_todays_boards(pytestconfig):
     rows = bellrook("boards", "--json").json["boards"]
     assert [row["name"] for row in rows] == list(all_boards())
@@ -293,7 +270,8 @@ def test_the_recorded_results_are_those_of_todays_boards(pytestconfig):
         planned = design.preset.cores, design.pll.output_hz, design.baud
         assert (row["cores"], row["clock_hz"], row["baud"]) == planned, "run `make boards`"
         assert row["fmax_hz"] >= row["clock_hz"]
-        assert row["luts"] <= row["luts_available"]
+        assert row["luts"] <= (design.board.luts or row["luts_available"])
+        assert row["rams"] <= (design.board.rams or row["rams_available"])
     assert results.as_markdown(rows) in (pytestconfig.rootpath / "docs/boards.md").read_text()
 
 

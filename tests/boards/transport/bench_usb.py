@@ -64,7 +64,7 @@ async def it_enumerates_as_a_serial_port_that_the_host_knows_for_its_own(dut):
     await usb.reset()
     device = await usb.descriptor(1)
     name = (await usb.descriptor(3, device[15]))[2:].decode("utf-16-le")
-    assert DESIGN.board.may_have(struct.unpack_from("<HH", device, 8), name)
+    assert DESIGN.board.is_named_by(struct.unpack_from("<HH", device, 8), name)
     assert (await usb.configure(9)).keys() == {IN, OUT}
     assert bytes([2, 2, 1]) in await usb.descriptor(2)  # The class that needs no driver.
     usb.address = 0

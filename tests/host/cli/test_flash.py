@@ -1,45 +1,45 @@
-"""``flash``, ``selftest`` and ``doctor``, with a stand-in loader and a simulated board."""
+"""``flash``, with a stand-in for openFPGALoader and a simulated board.
+
+tests/boards/bitstream/test_loader.py loads through the real program.
+"""
 
 import io
 import json
 import os
-import re
 import shlex
 import shutil
 import subprocess
 import sys
 import time
+from contextlib import ExitStack
 from dataclasses import replace
 from functools import partial
 from types import SimpleNamespace
 
 import pytest
+import serial
 
-from bellrook.boards.bitstream.loader import check_target
-from bellrook.boards.bitstream.manifest import MANIFEST, Entry, checksum, write_manifest
-from bellrook.boards.board import FT231X, FT2232H, FT4232H
-from bellrook.boards.catalog import all_boards, find_board
+from bellrook.boards.bitstream.manifest import MANIFEST, Entry, as_manifest, checksum, entry_of
+from bellrook.boards.board import FT231X, FT2232H, FT4232H, ICELINK
+from bellrook.boards.catalog import all_boards
 from bellrook.boards.transport.usb import USB_ID
 from bellrook.hdl.presets import DEFAULT
-from bellrook.hdl.protocol.layouts import Kind
-from bellrook.hdl.spec.pages import Page
+from bellrook.hdl.protocol.layouts import VERSION
+from bellrook.hdl.spec.techniques import SEARCH_VERSION
 from bellrook.host import ChipError
+from bellrook.host.cli.hardware import connection
 from bellrook.host.cli.hardware import flash as flash_command
-from bellrook.host.devices.connect import connect
-from bellrook.host.diagnostics import doctor
-from bellrook.host.diagnostics.selftest import run_checks
-from bellrook.host.transport import serial_port
+from bellrook.host.transport import discovery, handshake, serial_port
 from bellrook.host.transport.ports import UsbPort
 from bellrook.sim.simulator.compiled import CompiledChip
 from commands import bellrook, script
 from ports import FakeBoard, Scripted
 
-# How flashes begin: as ecppack writes a bitstream without and with --bootaddr, and as icepack
-# writes one and icemulti several.
-ECP5_IMAGE = "ff00 506172743a00 ffffffbdb3 ffffffff 3b000000 e200000041111043 22000000 40000000"
-ECP5_BOOTLOADER = "ff" * 256 + ECP5_IMAGE.replace("40000000", "40100000")
+# How flashes begin, as icepack writes one bitstream and icemulti several.
 ICE40_IMAGE = "ff0000ff 7eaa997e 5100 0105 920020"
 ICE40_BOOTLOADER = "7eaa997e 920000 44030000a0 820000 0108"
+
+LFE5U_12F, LFE5U_85F, LFE5UM5G_85F = 0x21111043, 0x41113043, 0x81113043
 
 NOWHERE = 255, 255
 """No USB device has this address, so the real loader will leave a developer's boards alone."""
@@ -48,7 +48,8 @@ NOWHERE = 255, 255
 class Bench:
     """A finished build, whose id is the simulator's, and the boards that the stand-in sees."""
 
-    def __init__(self, folder):
+    def __init__(self, folder, stack):
+        self._stack, self.chips = stack, []
         self.state, self.ports, self.builds = folder / "boards.json", [], 0
         self.build = SimpleNamespace(bitstream=folder / "a b.bit", report=SimpleNamespace(build=0))
         self.build.bitstream.write_text("the chip")
@@ -62,15 +63,22 @@ class Bench:
         self.ports.clear()
         self.state.write_text(json.dumps({"boards": [], "calls": []}))
 
-    def plug(self, path=None, usb_id=FT231X, address=None, serial=None, **facts):
-        """Without a ``path`` the board has no port that can be listed."""
-        usual = {"model": "LFE5U-85", "flash": "", "forbidden": False, "complaint": None}
-        board = {"product": usb_id[1], "address": address, "serial": serial, **usual, **facts}
+    def port(self, chip=None):
+        """A silent one, unless given a chip."""
+        self.chips.append(chip or Scripted())
+        return self._stack.enter_context(FakeBoard(self.chips[-1])).path
+
+    def plug(self, usb_id=FT231X, name="ULX3S FPGA 85K", *, chip=None, listed=True, **facts):
+        """Returns its port. Unless it is ``listed``, that seems to be a separate adapter's."""
+        usual = {"idcode": LFE5U_85F, "flash": "", "forbidden": False, "complaint": None}
+        board = {"product": usb_id[1], "address": None, "serial": None, **usual, **facts}
         state = json.loads(self.state.read_text())
         self.state.write_text(json.dumps(state | {"boards": [*state["boards"], board]}))
-        if path:
-            socket = f"1-{len(self.ports)}"
-            self.ports.append(UsbPort(str(path), usb_id, "FTDI", None, socket, serial, address))
+        path, socket = self.port(chip), f"1-{len(self.ports)}"
+        if listed:
+            port = UsbPort(path, usb_id, name, None, socket, board["serial"], board["address"])
+            self.ports.append(port)
+        return path
 
     @property
     def loaded(self):
@@ -83,25 +91,29 @@ class Bench:
 
 @pytest.fixture
 def bench(tmp_path, monkeypatch, pytestconfig):
-    bench = Bench(tmp_path)
     stand_in = pytestconfig.rootpath / "tests/boards/bitstream/fake_loader.py"
     loader = f'exec {shlex.join([sys.executable, "-IS", str(stand_in)])} "$@"'
-    monkeypatch.setenv("OPENFPGALOADER", str(script(tmp_path / "loader", loader)))
-    monkeypatch.setenv("FAKE_BOARDS", str(bench.state))
-    monkeypatch.setattr(flash_command, "built", bench.built)
-    monkeypatch.setattr(flash_command, "usb_ports", lambda: bench.ports)
-    monkeypatch.setattr(flash_command, "RETURN_S", 0.0)
-    return bench
+    with ExitStack() as stack:
+        bench = Bench(tmp_path, stack)
+        monkeypatch.setenv("OPENFPGALOADER", str(script(tmp_path / "loader", loader)))
+        monkeypatch.setenv("FAKE_BOARDS", str(bench.state))
+        monkeypatch.setattr(flash_command, "built", bench.built)
+        monkeypatch.setattr(connection, "usb_ports", lambda: bench.ports)
+        monkeypatch.setattr(discovery, "usb_ports", lambda: bench.ports)
+        monkeypatch.setattr(discovery, "cache_root", lambda: tmp_path)
+        monkeypatch.setattr(connection, "RETURN_S", 0.0)
+        monkeypatch.setattr("sys.stdin", io.StringIO(""))
+        yield bench
 
 
 @pytest.fixture
 def unheard(monkeypatch):
     """For the tests of loading alone: it ends with the hint that a silent chip would get."""
 
-    def stop(board, chosen, build, hint):
-        raise ChipError(f"loaded for {chosen}; {hint}")
+    def stop(self, build, hint):
+        raise ChipError(f"loaded; {hint}")
 
-    monkeypatch.setattr(flash_command, "_answering_chip", stop)
+    monkeypatch.setattr(connection.Connection, "answering_chip", stop)
 
 
 def flash(*arguments, board="ulx3s-85f"):
@@ -110,25 +122,30 @@ def flash(*arguments, board="ulx3s-85f"):
 
 @pytest.mark.parametrize(("options", "place"), [([], "SRAM"), (["--persist"], 0)])
 def test_it_loads_and_then_tests_the_chip(bench, options, place):
-    bench.plug()
-    with FakeBoard() as board:
-        result = flash("--device", board.path, "--json", *options).json
+    bench.plug(chip=CompiledChip(DEFAULT))
+    result = flash("--json", *options).json
     assert bench.loaded == [["the chip", place]]
     assert result["ok"]
     assert len(result["checks"]) == 6
 
 
+@pytest.fixture
+def untested(monkeypatch):
+    """The chip must answer, but is spared the self-test."""
+    monkeypatch.setattr(flash_command, "report_on", lambda *_, **__: None)
+
+
 @pytest.mark.parametrize("product", [0x5AF0, 0x5AF2])
-def test_an_orangecrab_is_loaded_through_its_bootloader_and_found_by_name(bench, product):
+def test_an_orangecrab_is_loaded_through_its_bootloader_and_found_by_name(bench, untested, product):
     crab = partial(flash, board="orangecrab-25f")
     crab().refused("add --persist")
     crab("--persist", "--offset", 0).refused("bootloader", "leave --offset out")
     crab("--persist").refused("hold its button down")
-    bench.plug(usb_id=(0x1209, product))
-    crab("--persist").refused("no port of Bellrook's has appeared", status=1)
-    with FakeBoard() as board:
-        bench.ports.append(UsbPort(board.path, USB_ID, "Bellrook", 0))
-        assert crab("--persist", "--json").json["device"] == board.path
+    port = bench.plug((0x1209, product), chip=CompiledChip(DEFAULT), listed=False)
+    crab("--persist").refused("no port of the board has appeared", status=1)
+    bench.ports.append(UsbPort(port, USB_ID, "Bellrook", 0))
+    assert f"ready: bellrook analyse --device {port}" in crab("--persist").err
+    assert f"--device {port}" in crab("--persist", "--device", "/its/name/last/time").err
     assert bench.loaded == [["the chip", "DFU"]]
 
 
@@ -138,18 +155,17 @@ def released(bench, tmp_path, monkeypatch):
     monkeypatch.setattr(flash_command, "chosen_design", None)
     file = tmp_path / "bellrook-ulx3s-85f.bit"
     file.write_text("released")
-    entry = Entry(file.name, "ulx3s-85f", 0, 5, 60_000_000, 3_000_000, [], checksum(file))
-    write_manifest(tmp_path, [replace(entry, board="ulx3s-12f", sha256="0"), entry])
-    bench.plug()
+    facts = 0, 5, 60_000_000, 3_000_000, [], checksum(file), VERSION, SEARCH_VERSION
+    entry = Entry(file.name, "ulx3s-85f", *facts)
+    other = replace(entry, board="ulx3s-12f", sha256="0")
+    (tmp_path / MANIFEST).write_text(as_manifest([other, entry]))
+    bench.plug(chip=CompiledChip(DEFAULT))
     return file
 
 
-def test_a_released_bitstream_is_loaded_with_no_build(bench, released):
+def test_a_released_bitstream_is_loaded_with_no_build(bench, released, untested):
     renamed = released.rename(released.with_name("bellrook (1).bit"))
-    with FakeBoard() as board:
-        assert bellrook("flash", "--bitstream", renamed, "--device", board.path, "--json").json[
-            "ok"
-        ]
+    assert bellrook("flash", "--bitstream", renamed).status == 0
     assert (bench.loaded, bench.builds) == ([["released", "SRAM"]], 0)
 
 
@@ -160,8 +176,10 @@ def test_a_bitstream_that_does_not_belong_is_refused(bench, released):
     sound = manifest.read_text()
     for old, new, words in (
         ('"ulx3s-85f"', '"evil.py"', "does not know"),
-        ('"ulx3s-85f"', '"ulx3s-25f"', "the board has an LFE5U-85"),
-        ('manifest": 1', 'manifest": 2', "update Bellrook"),
+        ('"ulx3s-85f"', '"ulx3s-25f"', "the board has an LFE5U-85F"),
+        ('manifest": ', 'manifest": 9', "update Bellrook"),
+        ('protocol": ', 'protocol": 9', "another release"),
+        ('search_version": ', 'search_version": 9', "another release"),
         ("{", "[", "no manifest"),
     ):
         manifest.write_text(sound.replace(old, new))
@@ -175,62 +193,45 @@ def test_a_bitstream_that_does_not_belong_is_refused(bench, released):
     assert bench.loaded == [None]
 
 
-def test_the_handshake_is_trusted_over_the_loader(bench):
-    bench.plug()
-    with FakeBoard(Scripted()) as board:
-        flash("--device", board.path).refused("nothing answers", "US1", status=1)
+def test_a_manifest_of_format_1_opens_whole(released):
+    row = {"file": "a.bit", "board": "ulx3s-85f", "build": 7, "cores": 5, "clock_hz": 60_000_000}
+    row |= {"baud": 3_000_000, "tools": ["yosys"], "sha256": checksum(released)}
+    manifest = {"bellrook_manifest": 1, "bitstreams": [row]}
+    released.with_name(MANIFEST).write_text(json.dumps(manifest))
+    assert entry_of(released) == Entry(**row, protocol=1)
+
+
+def test_the_handshake_is_trusted_over_the_loader(bench, untested, monkeypatch):
+    with monkeypatch.context() as hasty:
+        hasty.setattr(handshake, "SEARCH_S", 0.0)
+        flash("--device", bench.plug()).refused("nothing answers", "US1", status=1)
     bench.unplug()
-    bench.plug(complaint="Error: the cause\nand\nthree\nmore lines")
-    with FakeBoard() as board:
-        assert flash("--device", board.path).status == 0
-        flash("--device", board.path, "--persist").refused("may not have been written", status=1)
-        bench.build.report.build = 1234
-        run = flash("--device", board.path)
+    bench.plug(chip=CompiledChip(DEFAULT), complaint="Error: the cause\nand\nthree\nmore lines")
+    assert flash().status == 0
+    flash("--persist").refused("may not have been written", status=1)
+    bench.build.report.build = 1234
+    run = flash()
     run.refused("another bitstream", "openFPGALoader failed", status=1)
     assert all(line in run.err for line in ("Error: the cause", "three", "more lines"))
     assert "50.00%" not in run.err
 
 
 @pytest.mark.parametrize(
-    ("head", "options", "offset"),
+    ("head", "words", "loaded"),
     [
-        ("", [], 0),
-        (ECP5_IMAGE, [], 0),
-        (ECP5_BOOTLOADER, [], 0x200000),
-        ("0123456789", [], 0x200000),
-        (None, [], 0x200000),
-        (ECP5_BOOTLOADER, ["--offset", "0"], 0),
-        (ECP5_BOOTLOADER, ["--offset", "0x400000"], 0x400000),
+        (ICE40_IMAGE, "loaded;", ["the chip", 0]),
+        (ICE40_BOOTLOADER, "with a bootloader", None),
+        (None, "cannot be read", None),
     ],
-    ids=["blank", "ordinary", "bootloader", "unknown", "unreadable", "told to", "told where"],
 )
-def test_a_bootloader_is_overwritten_only_if_asked(bench, unheard, head, options, offset):
-    bench.plug(flash=head)
-    run = flash("--persist", *options)
-    assert bench.loaded == [["the chip", offset]]
-    assert ("its start is kept" in run.err) == (offset == 0x200000)
-    assert (f"starts the image at {offset:#x}" in run.err) == (offset > 0)
-
-
-@pytest.mark.parametrize(
-    ("board", "model", "image", "bootloader"),
-    [
-        ("ice40-hx8k", None, ICE40_IMAGE, ICE40_BOOTLOADER),
-        ("ecpix5-85f", "LFE5UM5G-85", ECP5_IMAGE, ECP5_BOOTLOADER),
-    ],
-    ids=["iCE40", "ECP5"],
-)
-def test_a_bootloader_that_the_owner_added_stops_it(
-    bench, unheard, board, model, image, bootloader
+def test_an_ice40_s_flash_is_overwritten_only_if_it_is_known_to_be_plain(
+    bench, unheard, head, words, loaded
 ):
-    bench.plug("/port", FT2232H, model=model, flash=bootloader)
-    flash("--persist", board=board).refused("with a bootloader", "--offset")
-    assert bench.loaded == [None]
-    for head in (image, None):
-        bench.unplug()
-        bench.plug("/port", FT2232H, model=model, flash=head)
-        assert ("cannot be read" in flash("--persist", board=board).err) == (head is None)
-        assert bench.loaded == [["the chip", 0]]
+    bench.plug(FT2232H, "iCEBreaker V1.0e", flash=head)
+    flash("--persist", board="icebreaker").refused(words)
+    assert bench.loaded == [loaded]
+    flash("--persist", "--offset", "0x100000", board="icebreaker").refused("image at 0x100000")
+    assert bench.loaded == [["the chip", 0x100000]]
 
 
 @pytest.mark.parametrize(
@@ -241,83 +242,100 @@ def test_a_bootloader_that_the_owner_added_stops_it(
         ("--persist --offset -65536", "multiple of 0x10000"),
         ("--persist --offset 0x1000000", "below 0x1000000"),
         ("--persist --offset 2M", "no address"),
+        ("--persist --offset 0xFF0000", "past the flash's end"),
     ],
 )
 def test_a_bad_offset_is_refused(bench, options, words):
+    bench.plug()
+    bench.build.bitstream.write_bytes(bytes(70_000))
     flash(*options.split()).refused(words)
-    assert bench.calls == []
+    assert bench.loaded == [None]
 
 
 @pytest.mark.parametrize(
     ("facts", "words"),
     [
-        (None, ["cannot reach a ulx3s-85f", "plug it in"]),
-        ({"forbidden": True}, ["plugdev", "Zadig"]),
-        ({"model": None}, ["no FPGA"]),
-        ({"model": "LFE5U-12"}, ["has an LFE5U-12", "LFE5U-85F"]),
+        ({"product": 0}, ["cannot reach a ulx3s-85f", "plug it in"]),
+        ({"forbidden": True}, ["plugdev", '"6015"', "Zadig"]),
+        ({"idcode": None}, ["no FPGA"]),
+        ({"idcode": LFE5U_12F}, ["has an LFE5U-12F", "LFE5U-85F"]),
     ],
 )
 def test_a_board_that_cannot_be_loaded_is_found_out_before_the_build(bench, facts, words):
-    if facts:
-        bench.plug(**facts)
+    bench.plug(**facts)
     flash().refused(*words)
     assert bench.builds == 0
+
+
+def test_an_icesugar_that_may_not_be_opened_gets_its_udev_rule(bench):
+    port = bench.plug(ICELINK, "DAPLink CMSIS-DAP", forbidden=True)
+    flash("--device", port, board="icesugar-pro").refused("udev rule", '"1d50"', '"602b"')
+
+
+def test_a_port_that_cannot_be_used_is_found_out_before_anything_is_loaded(bench, tmp_path):
+    port = bench.plug()
+    flash("--persist", "--device", tmp_path / "ttyUSB9").refused("no device")
+    flash("--persist", "--device", bench.state).refused("as a serial port")
+    with serial.Serial(port, exclusive=True):
+        flash("--persist").refused("in use")
+    assert bench.calls == []
+
+
+def test_a_port_that_goes_during_the_build_stops_the_load(bench, monkeypatch):
+    def built(design):
+        bench.ports.clear()
+        return bench.build
+
+    monkeypatch.setattr(flash_command, "built", built)
+    bench.plug()
+    flash("--persist").refused("has gone, so nothing was loaded")
+    assert bench.loaded == [None]
+
+
+@pytest.mark.parametrize(("answer", "loaded"), [("", None), ("\n", None), ("y\n", ["the chip", 0])])
+def test_a_board_with_no_port_is_loaded_only_if_the_user_agrees(bench, monkeypatch, answer, loaded):
+    """So it is on Windows, while the bridge has Zadig's driver."""
+    monkeypatch.setattr("sys.stdin", io.StringIO(answer))
+    bench.plug(listed=False)
+    assert ("unconfirmed" if loaded else "nothing was loaded") in flash("--persist").err
+    assert bench.loaded == [loaded]
 
 
 @pytest.mark.parametrize("known_by", ["address", "serial"])
 def test_the_device_chooses_which_of_two_boards_is_loaded(bench, unheard, tmp_path, known_by):
     for number in (8, 9):
-        fact = (1, number) if known_by == "address" else f"K{number}"
-        bench.plug(tmp_path / f"tty{number}", **{known_by: fact})
-    (tmp_path / "by-id").symlink_to(tmp_path / "tty9")
-    flash("--device", tmp_path / "by-id", "--persist").refused("loaded for")
+        port = bench.plug(**{known_by: (1, number) if known_by == "address" else f"K{number}"})
+    (tmp_path / "by-id").symlink_to(port)
+    flash("--device", tmp_path / "by-id", "--persist").refused("loaded;")
     assert bench.loaded == [None, ["the chip", 0]]
 
 
-def test_the_choice_holds_though_the_loader_takes_the_port_away(bench, unheard, monkeypatch):
-    def built(design):
-        del bench.ports[1]
-        return bench.build
-
-    monkeypatch.setattr(flash_command, "built", built)
-    bench.plug("/a", address=(1, 2))
-    bench.plug("/b", address=(1, 3))
-    flash("--device", "/b").refused("loaded for /b")
-    flash("--device", "/b").refused("none was loaded", "one of /a")
-    assert bench.loaded == [None, ["the chip", "SRAM"]]
-
-
-def test_no_board_is_loaded_if_it_might_be_the_wrong_one(bench, unheard, monkeypatch):
-    monkeypatch.setattr("sys.stdin", io.StringIO(""))
-    for path in ("/a", "/b"):
-        bench.plug(path, serial="the same")
-        bench.plug(f"{path}2", FT2232H, serial=path)
-    flash().refused("none was loaded", "/a, /b")
-    flash("--device", "/another").refused("none was loaded", "/a, /b")
-    flash("--device", "/b").refused("cannot tell /b", "unplug")
-    flash("--device", "/b2", board="ice40-hx8k").refused("cannot tell /b2")
+def test_no_board_is_loaded_if_it_might_be_the_wrong_one(bench, unheard):
+    twins = [bench.plug(serial="the same") for _ in range(2)]
+    others = [bench.plug(FT2232H, serial=serial) for serial in "ab"]
+    flash().refused("none was loaded", ", ".join(twins))
+    flash("--device", bench.port()).refused("none was loaded", ", ".join(twins))
+    flash("--device", twins[1]).refused(f"cannot tell {twins[1]}", "unplug")
+    flash("--device", others[1], board="ice40-hx8k").refused(f"cannot tell {others[1]}")
     assert bench.calls == []
 
 
 @pytest.mark.parametrize("usb_id", [FT2232H, FT4232H])
-@pytest.mark.parametrize("path", ["/listed", None])
-def test_both_revisions_of_the_ecpix_are_loaded(bench, unheard, usb_id, path):
-    bench.plug(path, usb_id, model="LFE5UM5G-85")
-    flash(board="ecpix5-85f")
+@pytest.mark.parametrize("listed", [True, False])
+def test_both_revisions_of_the_ecpix_are_loaded(bench, unheard, usb_id, listed):
+    flash("--device", bench.plug(usb_id, listed=listed, idcode=LFE5UM5G_85F), board="ecpix5-85f")
     assert bench.loaded == [["the chip", "SRAM"]]
 
 
 def test_a_rate_that_the_system_cannot_set_is_refused_before_the_build(bench, unheard, monkeypatch):
     monkeypatch.setattr(serial_port, "unsettable_rates", lambda: [12_000_000])
-    bench.plug(usb_id=FT2232H, model="LFE5UM5G-85")
+    bench.plug(FT2232H, "ECPIX-5", idcode=LFE5UM5G_85F)
     flash(board="ecpix5-85f").refused("12000000 baud", "--baud 3000000")
     assert bench.builds == 0
-    flash("--baud", 3_000_000, board="ecpix5-85f").refused("loaded for")
+    flash("--baud", 3_000_000, board="ecpix5-85f").refused("loaded;")
 
 
-def test_a_port_may_vanish_and_return_with_junk(bench, tmp_path, monkeypatch):
-    monkeypatch.setattr(flash_command, "RETURN_S", 60.0)
-    bench.plug()
+def test_a_port_may_vanish_and_return_with_junk(bench, untested, tmp_path, monkeypatch):
     chip, junk = CompiledChip(DEFAULT), [b"\x7e\x01\x83boot: ets Jun  8 2016\xff\x00\x7d" * 40] * 3
 
     class Babbling:
@@ -326,40 +344,50 @@ def test_a_port_may_vanish_and_return_with_junk(bench, tmp_path, monkeypatch):
         def exchange(self, sent=b""):
             return (junk.pop() if junk and (sent or len(junk) == 3) else b"") + chip.exchange(sent)
 
-    port = tmp_path / "ttyUSB0"
-    with FakeBoard(Babbling()) as board:
-        # The port comes back while the host waits for the first time.
-        def come_back(seconds):
-            if not port.exists():
-                port.symlink_to(board.path)
+    def come_back(seconds):
+        if not port.exists():
+            port.symlink_to(path)
 
-        monkeypatch.setattr(
-            flash_command, "time", SimpleNamespace(**vars(time) | {"sleep": come_back})
-        )
-        assert flash("--device", port, "--json").json["ok"]
+    port, path = tmp_path / "ttyUSB0", bench.plug(chip=Babbling())
+    come_back(0)
+    taking_it = f'rm -f "{port}"; exec "{os.environ["OPENFPGALOADER"]}" "$@"'
+    monkeypatch.setenv("OPENFPGALOADER", str(script(tmp_path / "taker", taking_it)))
+    monkeypatch.setattr(connection, "RETURN_S", 60.0)
+    monkeypatch.setattr(connection, "time", SimpleNamespace(**vars(time) | {"sleep": come_back}))
+    assert flash("--device", port).status == 0
     assert not junk
 
 
 @pytest.mark.parametrize("answer", ["n\n", ""])
-def test_no_port_is_written_to_unless_the_user_agrees(bench, monkeypatch, answer):
-    stranger = Scripted()
+@pytest.mark.parametrize("device", [None, "auto", "an adapter"])
+def test_another_product_s_bridge_is_left_alone(bench, monkeypatch, answer, device):
     monkeypatch.setattr("sys.stdin", io.StringIO(answer))
-    with FakeBoard(stranger) as other:
-        bench.plug(other.path)
-        flash().refused("unconfirmed", "--device")
-        monkeypatch.setattr(doctor, "usb_ports", lambda: bench.ports)
-        assert other.path in bellrook("doctor").out
-    assert stranger.heard == b""
+    port = bench.plug(name="CNC controller")
+    options = ["--device", bench.port() if device == "an adapter" else device] if device else []
+    flash(*options).refused("none was loaded", port)
+    assert (bench.chips[0].heard, bench.calls) == (b"", [])
 
 
-def test_a_confirmed_port_is_used(bench, monkeypatch):
-    stranger = Scripted()
+def test_a_confirmed_port_is_used_and_recorded(bench, untested, monkeypatch):
+    moves = partial(bellrook, "moves", "--device", "auto")
+    bench.plug(name="FT231X USB UART", address=(1, 2), serial="A")
+    port = bench.plug(
+        name="FT231X USB UART", address=(1, 3), serial="B", chip=CompiledChip(DEFAULT)
+    )
+    moves().refused("no Bellrook chip", port)
     monkeypatch.setattr("sys.stdin", io.StringIO("no\n\n"))
-    with FakeBoard(stranger) as other, FakeBoard() as board:
-        bench.plug(other.path, address=(1, 2))
-        bench.plug(board.path, address=(1, 3))
-        assert flash("--json").json["device"] == board.path
-    assert (stranger.heard, bench.loaded) == (b"", [None, ["the chip", "SRAM"]])
+    assert f"ready: bellrook analyse --device {port}" in flash().err
+    assert moves().status == 0
+    assert (flash().status, bench.loaded) == (0, [None, ["the chip", "SRAM"]])
+    assert bench.chips[0].heard == b""
+
+
+def test_the_chip_is_sought_on_each_port_of_its_bridge_but_that_for_loading(bench, untested):
+    bench.plug(FT4232H, listed=False, idcode=LFE5UM5G_85F)
+    paths = bench.port(), bench.port(), bench.port(CompiledChip(DEFAULT))
+    bench.ports += [UsbPort(path, FT4232H, "ECPIX-5", n, "1-1") for n, path in enumerate(paths)]
+    assert f"--device {paths[2]}" in flash(board="ecpix5-85f").err
+    assert bench.chips[1].heard == b""
 
 
 def test_a_missing_loader_is_named_before_anything_is_built(monkeypatch):
@@ -375,27 +403,29 @@ real_loader = pytest.mark.skipif(
 
 
 @real_loader
-def test_the_real_loader_with_no_board_stops_flash_before_the_build(bench, monkeypatch):
-    monkeypatch.delenv("OPENFPGALOADER")
+def test_with_no_board_the_real_loader_says_what_the_stand_in_says(bench, monkeypatch):
     monkeypatch.setattr(flash_command, "built", None)  # No address spares a board that has DFU.
     for board in all_boards().values():
         for usb_id in board.loaders:
             bench.unplug()
-            bench.plug("/gone", usb_id, NOWHERE)
-            run = flash("--persist", board=board.name)
-            run.refused(f"cannot reach a {board.name}")
-            assert re.search(
-                "unable to open ftdi device|No (DFU compatible )?device found", run.err
-            )
+            port = bench.plug(usb_id, address=NOWHERE, product=0)
+            fake = flash("--persist", "--device", port, board=board.name)
+            with monkeypatch.context() as unset:
+                unset.delenv("OPENFPGALOADER")
+                real = flash("--persist", "--device", port, board=board.name)
+            real.refused(f"cannot reach a {board.name}")
+            assert set(fake.err.splitlines()) - set(real.err.splitlines()) == set()
 
 
 @real_loader
 def test_the_real_loader_takes_every_call_that_the_stand_in_gets(bench, unheard):
     """It gets as far as opening the bridge, which is after it has checked all its arguments."""
-    bench.plug("/ulx3s", FT231X, NOWHERE, flash=ECP5_BOOTLOADER)
-    bench.plug("/ecpix", FT4232H, NOWHERE, model="LFE5UM5G-85")
-    bench.plug("/hx8k", FT2232H, NOWHERE, model=None)
-    for board, port in (("ulx3s-85f", "/ulx3s"), ("ecpix5-85f", "/ecpix"), ("ice40-hx8k", "/hx8k")):
+    for board, usb_id, facts in (
+        ("ulx3s-85f", FT231X, {"flash": "0123"}),
+        ("ecpix5-85f", FT4232H, {"idcode": LFE5UM5G_85F}),
+        ("ice40-hx8k", FT2232H, {}),
+    ):
+        port = bench.plug(usb_id, address=NOWHERE, **facts)
         flash("--device", port, board=board)
         flash("--device", port, "--persist", board=board)
     calls = {tuple(call) for call in bench.calls}
@@ -404,61 +434,3 @@ def test_the_real_loader_takes_every_call_that_the_stand_in_gets(bench, unheard)
     for call in calls:
         done = subprocess.run(["openFPGALoader", *call], capture_output=True, text=True)
         assert "unable to open ftdi device" in done.stderr, call
-
-
-def test_a_board_that_loads_only_from_flash_says_so():
-    board = replace(find_board("ice40-hx8k"), loads_sram=False)
-    check_target(board, persist=True)
-    with pytest.raises(ChipError, match="loads only from its flash; add --persist"):
-        check_target(board, persist=False)
-
-
-@pytest.mark.parametrize(
-    ("page", "index"),
-    [(Page.PIECE_ENDGAME, 77), (Page.PIECE_SLOPE, 200), (Page.TERMS, 5), (Page.NETWORK, 0)],
-)
-def test_the_self_test_notices_one_word_of_memory_that_reads_zero(page, index):
-    device = connect("twin", None, evaluator="classic" if page == Page.TERMS else "network")
-    real = device.submit
-
-    def submit(job):
-        if (job.kind, job.arguments) == (Kind.WRITE, page.value):
-            records = (index if record & 0xFF == index else record for record in job.records)
-            job = replace(job, records=tuple(records))
-        return real(job)
-
-    device.submit = submit
-    check = next(run_checks(device))
-    assert (check.name, check.ok) == ("weight memories", False)
-
-
-def test_the_self_test_passes_on_the_small_preset():
-    assert bellrook("selftest", "--preset", "ice40-hx8k", "--json").json["ok"]
-
-
-def test_the_doctor_gives_each_fault_its_cure(monkeypatch):
-    assert bellrook("doctor", "--json").json["ok"]
-    monkeypatch.setenv("CXX", "no-such-compiler")
-    run = bellrook("doctor", "--json")
-    [fault] = [at for at in json.loads(run.out)["findings"] if at["name"] == "C++ compiler"]
-    assert (run.status, fault["ok"]) == (2, False)
-    assert "name a C++ compiler" in fault["detail"]
-
-
-def faults():
-    found = json.loads(bellrook("doctor", "--json").out)["findings"]
-    return {finding["name"]: finding["detail"] for finding in found if not finding["ok"]}
-
-
-def test_the_doctor_names_the_group_for_the_port_and_that_for_loading(tmp_path, monkeypatch):
-    (tmp_path / "001").mkdir()
-    (tmp_path / "001" / "012").touch()
-    port = UsbPort("/dev/ttyUSB7", FT231X, "ULX3S", None, address=(1, 12))
-    monkeypatch.setattr(doctor, "usb_ports", lambda: [port])
-    monkeypatch.setattr(doctor, "USB_NODES", tmp_path)
-    monkeypatch.setattr(doctor, "os", SimpleNamespace(**vars(os) | {"access": lambda *_: False}))
-    monkeypatch.setattr(doctor, "unsettable_rates", lambda: [6_000_000])
-    found = faults()
-    assert "usermod -aG dialout" in found["/dev/ttyUSB7"]
-    assert "usermod -aG plugdev" in found["/dev/ttyUSB7 by USB"]
-    assert "6000000 baud" in found["baud rates"]

@@ -133,6 +133,25 @@ def test_a_silent_port_is_named_and_released():
         serial.Serial(board.path, exclusive=True).close()
 
 
+def test_a_chip_at_115200_baud_is_found():
+    chip = CompiledChip(DEFAULT)
+
+    class Slow:
+        """A pseudo-terminal carries bytes at any rate, but does note the rate that is set."""
+
+        resting = property(lambda self: chip.resting)
+
+        def exchange(self, sent=b""):
+            return chip.exchange(sent if sent and is_slow() else b"")
+
+    def is_slow():
+        with open(board.path, "rb", opener=lambda path, _: os.open(path, os.O_NOCTTY)) as line:
+            return termios.tcgetattr(line)[4] == termios.B115200
+
+    with FakeBoard(Slow()) as board, closing(connect(board.path, None)) as device:
+        assert device.baud == 115_200
+
+
 def test_rates_that_the_system_cannot_set_are_named_if_no_chip_answers(monkeypatch):
     """As glibc 2.42 refuses the code by which pyserial 3.5 asks for a rate that is not standard."""
     assert 3_000_000 not in serial_port.unsettable_rates()
