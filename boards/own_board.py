@@ -5,16 +5,19 @@ import re
 import runpy
 import traceback
 from collections.abc import Iterator
+from functools import cache, partial
 from pathlib import Path
 
 from amaranth.build import Platform, ResourceError
+from amaranth.lib.io import SingleEndedPort
 from amaranth.vendor import LatticePlatform, SiliconBluePlatform
 
 from bellrook.hdl.errors import ChipError
-from bellrook.hdl.presets import Preset
 
-from .board import Board, Pin
+from .board import Board
 from .families import ECP5, ICE40, ICE40_PAD
+from .fields import wrong_fields
+from .transport.baud import RATES
 
 EXAMPLE = "docs/own-board.md has an example"
 
@@ -42,54 +45,58 @@ def read_board(path: Path) -> Board:
 
 def _faults(board: Board) -> Iterator[str]:
     """Each check may rely on those before it."""
-    if not isinstance(board.preset, Preset):
-        yield 'preset is no Preset; write replace(DEFAULT, name="...")'
-    if board.family not in PLATFORMS:
-        yield "family must be ECP5, ICE40 or ICE40_PAD, from bellrook.boards.families"
-    if not (isinstance(board.platform, type) and issubclass(board.platform, Platform)):
-        yield "platform must be an Amaranth platform's class; leave out any () after it"
+    yield from wrong_fields(board)
+    if re.search(r"[/\\]", board.name):
+        yield "the name goes into files' names; leave slashes out of preset and long_name"
     if not issubclass(board.platform, PLATFORMS[board.family]):
         yield f"{board.platform.__name__} is not of that family; mend family or platform"
-    if isinstance(board.device, str):
-        yield f"device must be a tuple of nextpnr's arguments, such as {(*board.device.split(),)}"
-    rates = board.clock_mhz, *[board.bridge_baud] * (not board.transport)
-    if not all(isinstance(rate, int | float) and rate > 0 for rate in rates):
-        yield "clock_mhz and bridge_baud must be numbers above zero"
+    if not board.transport and board.bridge_baud < min(RATES):
+        yield f"bridge_baud must be {min(RATES)} or more, unless the board has a transport"
+    if (board.sdram or board.has_usb) and board.family != ECP5:
+        yield "only an ECP5 can drive an SDRAM or USB's pins; leave sdram and transport out"
     try:
         platform = board.platform()
-    except (TypeError, NameError, ValueError) as error:
+    except Exception as error:  # The class may be the user's own.
         yield f"the platform cannot be used ({error}); {EXAMPLE}"
     size = re.search(r"(\d+)[FK]", platform.device)
     if size and not any(argument.endswith(f"{size[1]}k") for argument in board.device):
         yield f"device does not name the platform's {platform.device}; nextpnr's --help lists them"
     if not platform.default_clk:
         yield "the platform has no default_clk; name the resource of its oscillator"
-    if (board.sdram or board.has_usb) and board.family != ECP5:
-        yield "only an ECP5 can drive an SDRAM or USB's pins; leave sdram and transport out"
-    if len(board.leds) != 3:
-        yield "leds must name three pins, with None for each that the board lacks"
     yield from _missing_pins(board, platform)
+    clock = platform.lookup(platform.default_clk).clock
+    if not clock or not any(board.family.pll.settings(round(clock.frequency))):
+        yield "the platform's default_clk must have a Clock of 10 MHz or more, which the PLL needs"
 
 
 def _missing_pins(board: Board, platform: Platform) -> Iterator[str]:
     """Asking for each resource also shows two that share a pin."""
-    needed: dict[Pin, str] = {(platform.default_clk, 0): "mend default_clk"}
+    needed = {platform.default_clk: "mend default_clk"}
     if not board.transport:
-        needed["uart", 0] = "add a UARTResource to the platform"
+        needed["uart"] = "add a UARTResource to the platform"
     if board.has_usb:
-        needed["usb", 0] = "add a DirectUSBResource to the platform"
+        needed["usb"] = "add a DirectUSBResource to the platform, or leave transport out"
     if board.sdram:
-        needed["sdram", 0] = "leave sdram out"
-    for field in "leds", "held_high", "pulled_up":
-        needed |= dict.fromkeys(
-            filter(None, getattr(board, field)), f"give {field} pins that it has to spare"
-        )
-    ports = {}
-    for (name, number, *subsignal), cure in needed.items():
+        needed["sdram"] = "leave sdram out"
+    for name, cure in needed.items():
         try:
-            if (name, number) not in ports:
-                ports[name, number] = platform.request(name, number, dir="-")
+            platform.request(name, 0, dir="-")
         except ResourceError as error:
-            yield f"the platform cannot give {name} {number} ({error}); {cure}"
-        if subsignal and not hasattr(ports[name, number], *subsignal):
-            yield f"{name} {number} has no subsignal {subsignal[0]}; {cure}"
+            yield f"the platform cannot give {name} 0 ({error}); {cure}"
+
+    request, taken = cache(partial(platform.request, dir="-")), set()
+    for field in "leds", "held_high", "pulled_up":
+        cure = f"give {field} pins that the platform has to spare"
+        for pin in filter(None, getattr(board, field)):
+            name, number, *subsignal = pin
+            try:
+                port = request(name, number)
+            except ResourceError as error:
+                yield f"the platform cannot give {name} {number} ({error}); {cure}"
+            if subsignal:
+                port = getattr(port, subsignal[0], None)
+            if not isinstance(port, SingleEndedPort):
+                yield f"{pin} is no plain pin, or its subsignal is wrong or missing; {cure}"
+            if pin in taken:
+                yield f"{pin} is used twice; {cure}"
+            taken.add(pin)

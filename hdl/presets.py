@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass, replace
+from typing import get_type_hints
 
 from bellrook.hdl.errors import ChipError
 from bellrook.hdl.rules.zobrist import KEY_BITS, SHORT_KEY_BITS
@@ -51,6 +52,9 @@ class Preset:
     searches: bool = True
 
     def __post_init__(self) -> None:
+        for name, kind in get_type_hints(Preset).items():
+            if not isinstance(value := getattr(self, name), kind):
+                raise ChipError(f"a preset's {name} must be of type {kind.__name__}, not {value!r}")
         if not re.fullmatch(rf"[ -~]{{1,{NAME_BYTES}}}", self.name):
             raise ChipError(
                 f"a preset's name must have 1 to {NAME_BYTES} ASCII characters, not {self.name!r}"
