@@ -97,11 +97,10 @@ def _sprt(elo: float | None) -> Sprt | None:
 
 
 def _pairs_wanted(games: int | None, experiment: Experiment, book: Sequence[chess.Board]) -> int:
-    """A duel would play the very same games from an opening that came a second time."""
-    is_duel = isinstance(experiment, Duel)
+    """An opening that came twice could repeat its games, and so narrow an interval falsely."""
     usual = SPRT_GAMES if isinstance(experiment, Duel) and experiment.sprt else USUAL_GAMES
     pairs = math.ceil((games or usual) / 2)
-    if is_duel and 0 < len(book) < pairs:
+    if 0 < len(book) < pairs and not isinstance(experiment, Tuning):
         if games:
             raise ChipError(
                 f"{games} games need {pairs} openings, and the book has {len(book)}; give fewer "

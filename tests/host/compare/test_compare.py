@@ -162,9 +162,10 @@ def test_an_opponent_s_crash_is_no_win(tmp_path):
     bellrook(*QUICK, "--opponent", crashing).refused("failed in", "crash")
 
 
-def test_a_duel_never_repeats_an_opening_of_its_book(tmp_path):
+def test_a_measurement_never_repeats_an_opening_of_its_book(tmp_path):
     (book := tmp_path / "book.epd").write_text("\n".join(ENDINGS))
-    bellrook(*CHANGED, "--openings", book, "--games", 6).refused("need 3 openings")
+    for kind in [], ["--study", "pvs"]:
+        bellrook(*CHANGED, *kind, "--openings", book, "--games", 6).refused("need 3 openings")
     assert bellrook(*CHANGED, "--openings", book, "--log", tmp_path / "log").status == 0
     assert sorted(pair["opening"] for pair in logged_pairs(tmp_path / "log")) == ENDINGS
 
