@@ -1,4 +1,4 @@
-"""The whole chip: the link, its cores, and the store that they share."""
+"""The whole chip: the link, its cores, and the table that they share."""
 
 from functools import partial
 from typing import Any
@@ -12,8 +12,8 @@ from bellrook.hdl.core.pair import InterleavedCore, Pair
 from bellrook.hdl.core.stepping_core import SteppingCore
 from bellrook.hdl.link.link import Link
 from bellrook.hdl.primitives.feed import Wires
-from bellrook.hdl.table.arbiter import StoreArbiter
-from bellrook.hdl.table.block_ram import BlockRamStore
+from bellrook.hdl.table.arbiter import TableArbiter
+from bellrook.hdl.table.block_ram import BlockRamTable
 from bellrook.hdl.table.port import StorePort
 
 from .presets import Preset
@@ -25,7 +25,7 @@ class Chip(wiring.Component):
     The clock domain should have no reset of its own, which would cost logic at every register
     of the board; ``reset`` reaches all that needs one. ``busy`` and ``error`` are ``Link``'s.
     ``clock_hz`` and ``build`` are only reported to the host, and are 0 in simulation.
-    If the preset's shared store is in external memory, the chip has a port ``memory`` for it.
+    If the preset's shared table is in external memory, the chip has a port ``memory`` for it.
     ``interleaved`` cores come in pairs, which only a board's build can complete.
     """
 
@@ -65,9 +65,9 @@ class Chip(wiring.Component):
             wires.feed(core, reset=link.restart, cancel=port.cancel)
             wires.feed(port, reading=core.reading)
         if self._preset.has_table:
-            self._share_store(wires, cores)
+            self._share_table(wires, cores)
         else:
-            wires.tie_off(link, "store_status")
+            wires.tie_off(link, "table_status")
         return wires.checked()
 
     def _add_cores(self, wires: Wires) -> list[Any]:
@@ -79,13 +79,13 @@ class Chip(wiring.Component):
         core = partial(Core, tiled=self._tiled) if preset.searches else SteppingCore
         return [wires.add(f"core{index}", core(preset)) for index in range(preset.cores)]
 
-    def _share_store(self, wires: Wires, cores: list[Any]) -> None:
+    def _share_table(self, wires: Wires, cores: list[Any]) -> None:
         bits = self._preset.shared_bits
-        arbiter = wires.add("store_arbiter", StoreArbiter(len(cores), bits), reset=self.reset)
+        arbiter = wires.add("table_arbiter", TableArbiter(len(cores), bits), reset=self.reset)
         for core, port in zip(cores, arbiter.cores, strict=True):
-            wires.join(core.store, port)
+            wires.join(core.shared_table, port)
         if self._preset.external_memory:
             wires.join(arbiter.memory, wiring.flipped(self.memory))
         else:
-            wires.join(arbiter.memory, wires.add("store", BlockRamStore(bits)).port)
-        wires.feed(self._link, store_status=arbiter.cores[0].status)
+            wires.join(arbiter.memory, wires.add("shared_table", BlockRamTable(bits)).port)
+        wires.feed(self._link, table_status=arbiter.cores[0].status)

@@ -24,20 +24,22 @@ from .setter import Setter
 
 FEWEST_PLIES = 8
 
-ARRIVAL = "fetch", "make", "danger", "attack", "decide"
+ARRIVAL = "fetch", "make", "find_attacks", "find_captures", "decide"
 """The states that each drop passes through."""
 
 
 class Pacer(wiring.Component):
     """Takes the evaluator through each ``drop`` as through a move, and then asks for its score.
 
-    waiting, refined
-        A position is on offer; the evaluator is ready.
+    waiting
+        A position is on offer.
+    evaluated
+        The evaluator is ready.
     """
 
     waiting: In(1)
     drop: In(stream.Signature(Move))
-    refined: In(1)
+    evaluated: In(1)
     score: Out(stream.Signature(0))
     state: Out(State)
     move: Out(Move)
@@ -63,14 +65,14 @@ class Pacer(wiring.Component):
                 with m.If(self.drop.valid):
                     m.next = "fetch"
                 with m.Else():
-                    m.next = "weigh"
-            with m.State("weigh"), m.If(self.refined):
-                m.next = "total"
-            with m.State("total"):
+                    m.next = "evaluate"
+            with m.State("evaluate"), m.If(self.evaluated):
+                m.next = "add_slow_score"
+            with m.State("add_slow_score"):
                 m.next = "offer"
             with m.State("offer"), m.If(self.score.ready):
                 m.next = "idle"
-        for name in "idle", *ARRIVAL, "weigh", "total":
+        for name in "idle", *ARRIVAL, "evaluate", "add_slow_score":
             m.d.comb += self.state[name].eq(steps.ongoing(name))
         m.d.comb += self.score.valid.eq(steps.ongoing("offer"))
         return m
@@ -116,26 +118,26 @@ class EvaluatorBlock(wiring.Component):
 
         feed(setter, position=self.position.payload, restart=state.idle)
         wires.join(setter.drop, pacer.drop)
-        feed(pacer, waiting=self.position.valid, refined=evaluator.ready)
+        feed(pacer, waiting=self.position.valid, evaluated=evaluator.ready)
 
         feed(keeper, state=state, move=pacer.move, clear=state.idle)
         tie_off(keeper, "castles load rules given_variant rebase mark_unique legal")
         pass_on(keeper, array, "edit black")
         scan = Signal(Scan)
-        wires.m.d.comb += [scan.danger.eq(state.danger), scan.victims.eq(state.attack)]
+        wires.m.d.comb += [scan.danger.eq(state.find_attacks), scan.victims.eq(state.find_captures)]
         feed(array, scan=scan)
         tie_off(array, "focus passant castling barred saved_pending saved_danger")
 
         for part in material, evaluator:
             feed(part, state=state, last=keeper.frame.last, clear=state.idle)
         wires.join(array.board, evaluator.board)
-        pass_on(keeper, evaluator, "black king foe_king pointer")
+        pass_on(keeper, evaluator, "black king opponent_king pointer")
         feed(evaluator, move=pacer.move, phase=material.phase, wanted=1, terms=-1)
         tie_off(evaluator, "extra rook_file write")
 
-        feed(self.position, ready=state.total)
-        with wires.m.If(state.total):
-            wires.hold(self.score, payload=evaluator.quick + evaluator.refinement)
+        feed(self.position, ready=state.add_slow_score)
+        with wires.m.If(state.add_slow_score):
+            wires.hold(self.score, payload=evaluator.fast_score + evaluator.slow_score)
         feed(self.score, valid=pacer.score.valid)
         feed(pacer.score, ready=self.score.ready)
         return wires.checked()

@@ -67,10 +67,10 @@ class MoveGeneratorBlock(wiring.Component):
         wires.tie_off(keeper.rules, "clock")
         wires.tie_off(keeper, "rebase mark_unique legal")
 
-        pass_on(keeper, generator, "edit black king foe_king variant pointer")
+        pass_on(keeper, generator, "edit black king opponent_king variant pointer")
         feed(generator, state=state, rules=keeper.frame.rules, in_check=sequencer.in_check)
         feed(generator, given=setter.drop.payload, take=step.set_up, main_search=1)
-        wires.tie_off(generator, "given_castles steering favoured")
+        wires.tie_off(generator, "given_castles steering history_squares")
 
         self._give(wires, sequencer, keeper, generator)
         return wires.checked()
@@ -89,14 +89,16 @@ class MoveGeneratorBlock(wiring.Component):
             end=step.end,
         )
         feed(self, in_check=sequencer.in_check)
-        feed(self.after, squares=_men(generator.board, keeper.black), black=keeper.black)
+        feed(self.after, squares=_squares(generator.board, keeper.black), black=keeper.black)
         feed(self.after, passant_file=when(rules.passant, rules.passant_file))
         wires.pass_on(rules, self.after, "rights passant")
         wires.pass_on(keeper.variant, self.after, "chess960 rook_files")
 
 
-def _men(board: Any, black: Value) -> Value:
+def _squares(board: Any, black: Value) -> Value:
     kinds = list(zip(PIECES, board.pieces, strict=True))
-    planes = [union(men for piece, men in kinds if piece.value >> bit & 1) for bit in range(3)]
+    planes = [
+        union(bitboard for piece, bitboard in kinds if piece.value >> bit & 1) for bit in range(3)
+    ]
     planes.append(Mux(black, board.own, board.occupied & ~board.own))
     return Cat(plane[square] for square in range(64) for plane in planes)

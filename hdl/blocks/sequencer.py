@@ -13,10 +13,10 @@ class Step(data.Struct):
     """One-hot. Those without a comment are the chip's states of the same name."""
 
     idle: 1  # Keep the board empty, and wait for a position.
-    set_up: 1  # Drop its men, one a cycle.
+    set_up: 1  # Drop its pieces, one a cycle.
     load: 1  # Take its rights and its en passant square, and let it go.
-    danger: 1
-    attack: 1
+    find_attacks: 1
+    find_captures: 1
     decide: 1
     find_victims: 1
     pick_victim: 1
@@ -32,9 +32,9 @@ class Step(data.Struct):
 
 
 ALWAYS_NEXT = {
-    "load": "danger",
-    "danger": "attack",
-    "attack": "decide",
+    "load": "find_attacks",
+    "find_attacks": "find_captures",
+    "find_captures": "decide",
     "find_victims": "pick_victim",
     "find_aggressors": "pick_aggressor",
     "make_extra": "test",
@@ -101,7 +101,10 @@ class Sequencer(wiring.Component):
         m.d.sync += dropped.eq(step.set_up & self.dropping)
         shared = (name for name, _ in State.as_shape() if name in ways)
         m.d.comb += [state[name].eq(step[name]) for name in shared]
-        m.d.comb += [state.make.eq(step.make | dropped), state.attack.eq(step.attack | step.test)]
-        with m.If(step.attack):
+        m.d.comb += [
+            state.make.eq(step.make | dropped),
+            state.find_captures.eq(step.find_captures | step.test),
+        ]
+        with m.If(step.find_captures):
             m.d.sync += self.in_check.eq(self.checked)
         return m

@@ -1,4 +1,4 @@
-"""Sets a position up as the host does: the sides take turns to drop a man, or else pass."""
+"""Sets a position up as the host does: the sides take turns to drop a piece, or else pass."""
 
 from amaranth import Cat, Module, Mux, Signal
 from amaranth.lib import stream, wiring
@@ -11,7 +11,7 @@ from bellrook.hdl.spec.block_ports import ChessPosition
 
 
 class Setter(wiring.Component):
-    """Offers a ``drop`` until all men are ``placed`` and the right side is to move.
+    """Offers a ``drop`` until all pieces are ``placed`` and the right side is to move.
 
     restart
         The board is empty, with White to move. ``position`` must hold still from then on.
@@ -27,19 +27,19 @@ class Setter(wiring.Component):
 
     def elaborate(self, platform: object) -> Module:
         m = Module()
-        men, drop = self.position.squares, self.drop.payload
+        squares, drop = self.position.squares, self.drop.payload
         left = Signal(64)
         ours = Signal(64)
         square = Signal(Square)
-        blacks = Cat(man.black for man in men)
+        blacks = Cat(square.black for square in squares)
         m.d.comb += [
-            left.eq(Cat(man.piece != Piece.NONE for man in men) & ~self.placed),
+            left.eq(Cat(square.piece != Piece.NONE for square in squares) & ~self.placed),
             ours.eq(left & Mux(self.black, blacks, ~blacks)),
             square.rank.eq(first([rank_of(ours, rank).any() for rank in range(8)], range(8))),
             square.file.eq(first(ours.word_select(square.rank, 8), range(8))),
             drop.origin.eq(square),
             drop.target.eq(square),
-            drop.placed.eq(when(ours.any(), men[square.as_value()].piece)),
+            drop.placed.eq(when(ours.any(), squares[square.as_value()].piece)),
             self.drop.valid.eq(left.any() | (self.black != self.position.black)),
         ]
         with m.If(self.restart):

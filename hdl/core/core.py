@@ -23,8 +23,8 @@ class CorePorts(wiring.Signature):
         Ends a search at its next position.
     reading
         The job has more bytes to come.
-    store
-        The way to the shared store, if the preset has a table.
+    shared_table
+        The way to the shared table, if the preset has a table.
     """
 
     def __init__(self, preset: Preset) -> None:
@@ -36,7 +36,7 @@ class CorePorts(wiring.Signature):
             "result": Out(stream.Signature(Result)),
         }
         if preset.has_table:
-            members["store"] = Out(StorePort(preset.shared_bits))
+            members["shared_table"] = Out(StorePort(preset.shared_bits))
         super().__init__(members)
 
 
@@ -57,11 +57,12 @@ class Core(wiring.Component):
         feed(parts.controller.facts, cancel=self.cancel)
         feed(self, reading=loader.reading)
         if parts.shared:
-            wires.join(parts.shared.port, wiring.flipped(self.store))
+            wires.join(parts.shared.port, wiring.flipped(self.shared_table))
 
         ended = Mux(parts.controller.stopped, Status.STOPPED, Status.DONE)
         feed(result, status=Mux(loader.refused, Status.REFUSED, ended), score=parts.window.best)
-        wires.pass_on(parts.counters, result, "move positions cycles")
+        wires.pass_on(parts.counters, result, "move cycles")
+        feed(result, positions=parts.counters.nodes)
         feed(self.result, valid=loader.report.valid)
         feed(loader.report, ready=self.result.ready)
         return wires.checked()

@@ -9,10 +9,10 @@ from bellrook.hdl.rules.encoding import FromTo, Piece
 
 
 class Counters(wiring.Component):
-    """Counts ``positions`` and ``cycles`` from ``begin``, and keeps the last move to be ``chosen``.
+    """Counts ``nodes`` and ``cycles`` from ``begin``, and holds the last move to be ``chosen``.
 
-    ``spent`` rises two cycles after ``counted`` brings the positions up to a ``budget`` other than
-    zero. A move that is ``looked_up`` is the one ``found`` in the table, which has no piece.
+    ``spent`` rises two cycles after ``counted`` brings the nodes up to a ``budget`` other than
+    zero. A move that is ``looked_up`` is the one ``found`` in the table, which names no piece.
     """
 
     begin: In(1)
@@ -24,7 +24,7 @@ class Counters(wiring.Component):
     chosen: In(1)
     found: In(FromTo)
     looked_up: In(1)
-    positions: Out(COUNTER_BITS)
+    nodes: Out(COUNTER_BITS)
     cycles: Out(COUNTER_BITS)
     move: Out(BestMove)
     spent: Out(1)
@@ -33,11 +33,11 @@ class Counters(wiring.Component):
         m = Module()
         limited = Signal()
         m.d.sync += limited.eq(self.budget != 0)
-        m.d.sync += self.spent.eq(limited & (self.positions[: len(self.budget)] == self.budget))
+        m.d.sync += self.spent.eq(limited & (self.nodes[: len(self.budget)] == self.budget))
         with m.If(self.running):
             m.d.sync += self.cycles.eq(self.cycles + 1)
         with m.If(self.counted):
-            m.d.sync += self.positions.eq(self.positions + 1)
+            m.d.sync += self.nodes.eq(self.nodes + 1)
         with m.If(self.chosen):
             m.d.sync += [self.move[name].eq(self.last[name]) for name in ("origin", "target")]
             m.d.sync += self.move.placed.eq(self.placed)
@@ -45,5 +45,5 @@ class Counters(wiring.Component):
             m.d.sync += [self.move[name].eq(self.found[name]) for name in ("origin", "target")]
             m.d.sync += self.move.placed.eq(self.found.as_value().any())
         with m.If(self.begin):
-            m.d.sync += [self.positions.eq(0), self.cycles.eq(0), self.move.eq(0)]
+            m.d.sync += [self.nodes.eq(0), self.cycles.eq(0), self.move.eq(0)]
         return m

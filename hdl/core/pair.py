@@ -34,7 +34,7 @@ class Pair(wiring.Component):
 
     def __init__(self, preset: Preset, core: wiring.Component) -> None:
         super().__init__({"cores": Out(CorePorts(preset)).array(2)})
-        self._core, self._has_store = core, preset.has_table
+        self._core, self._has_table = core, preset.has_table
 
     def elaborate(self, platform: object) -> Module:
         m = Module()
@@ -43,8 +43,8 @@ class Pair(wiring.Component):
         for number, port in enumerate(self.cores):
             mine = core.turn == number
             self._job(m, port, mine)
-            if self._has_store:
-                self._store(m, port.store, mine)
+            if self._has_table:
+                self._store(m, port.shared_table, mine)
         return m
 
     def _job(self, m: Module, port: wiring.PureInterface, mine: Value) -> None:
@@ -69,7 +69,7 @@ class Pair(wiring.Component):
             m.d.sync += [result.valid.eq(0), port.reading.eq(1)]
 
     def _store(self, m: Module, port: wiring.PureInterface, mine: Value) -> None:
-        core = self._core.store
+        core = self._core.shared_table
         replied, word = _until_turn(m, port.reply.valid, mine), Signal.like(port.reply.payload)
         with m.If(port.reply.valid):
             m.d.sync += word.eq(port.reply.payload)

@@ -11,20 +11,21 @@ from bellrook.hdl.movegen.position import Position
 from bellrook.hdl.presets import Preset
 from bellrook.hdl.primitives.feed import Wires
 from bellrook.hdl.search.controller import Controller
-from bellrook.hdl.search.favourites import Favourites
 from bellrook.hdl.search.killers import Killers
-from bellrook.hdl.search.merits import Merits
 from bellrook.hdl.search.node import Node
+from bellrook.hdl.search.piece_to_history import PieceToHistory
 from bellrook.hdl.search.pruner import Pruner
+from bellrook.hdl.search.reductions import Reductions
 from bellrook.hdl.search.repetition import Repetition
 from bellrook.hdl.search.stage_filter import StageFilter
 from bellrook.hdl.search.stages import Stages
+from bellrook.hdl.search.to_square_history import ToSquareHistory
 from bellrook.hdl.search.window import Window
 from bellrook.hdl.spec.evaluators import NETWORK
-from bellrook.hdl.spec.techniques import SIFTED, Technique
+from bellrook.hdl.spec.techniques import STAGED, Technique
 from bellrook.hdl.table.client import TableClient
-from bellrook.hdl.table.private import PrivateTable
-from bellrook.hdl.table.shared import SharedStore
+from bellrook.hdl.table.local import LocalTable
+from bellrook.hdl.table.shared import SharedTable
 
 from .counters import Counters
 from .loader import Loader
@@ -34,7 +35,7 @@ EVALUATOR_KINDS = {"classic": ClassicEvaluator, "network": NetworkEvaluator}
 
 
 class Parts:
-    """Adds each to ``wires``. Those that the preset's techniques do not need are None."""
+    """Adds each part to ``wires``. A part that the preset's techniques do not need is None."""
 
     def __init__(self, wires: Wires, preset: Preset, reset: Value, *, tiled: bool) -> None:
         add, plies, built, spec = wires.add, preset.stack_plies, preset.techniques, preset.evaluator
@@ -55,17 +56,18 @@ class Parts:
 
         short_of_ram = spec == NETWORK
         self.node = add("node", Node(plies, stack_in_logic=short_of_ram))
+        self.reductions = add("reductions", Reductions())
         self.window = add("window", Window(plies))
         self.pruner = add("pruner", Pruner())
 
-        sifts, hashes = built & SIFTED, preset.has_table
-        self.stages = add("stages", Stages(plies, stack_in_logic=short_of_ram)) if sifts else None
-        self.stage_filter = add("stage_filter", StageFilter()) if sifts else None
-        self.table = add("table", TableClient(plies)) if hashes else None
-        self.private = add("private", PrivateTable(preset)) if hashes else None
-        shared = SharedStore(preset.shared_bits) if hashes else None
+        staged, has_table = built & STAGED, preset.has_table
+        self.stages = add("stages", Stages(plies, stack_in_logic=short_of_ram)) if staged else None
+        self.stage_filter = add("stage_filter", StageFilter()) if staged else None
+        self.table = add("table", TableClient(plies)) if has_table else None
+        self.local = add("local", LocalTable(preset)) if has_table else None
+        shared = SharedTable(preset.shared_bits) if has_table else None
         self.shared = shared and add("shared", shared, reset=reset)
         self.killers = add("killers", Killers(plies)) if Technique.KILLERS in built else None
-        learns = Technique.HISTORY in built
-        self.favourites = add("favourites", Favourites()) if learns else None
-        self.merits = add("merits", Merits()) if learns else None
+        history = Technique.HISTORY in built
+        self.to_square_history = add("to_square_history", ToSquareHistory()) if history else None
+        self.piece_to_history = add("piece_to_history", PieceToHistory()) if history else None

@@ -35,7 +35,7 @@ class SteppingCore(wiring.Component):
         walker = wires.add("controller", Walker(), reset=reset)
         stepper = wires.add("stepper", Stepper(plies), reset=reset)
         sentry = wires.add("sentry", Sentry(), reset=reset)
-        mailbox = wires.add("mailbox", Mailbox())
+        mailbox = wires.add("board", Mailbox())  # SystemVerilog has a class called `mailbox`.
         position = wires.add("position", Position(plies))
         material = wires.add("material", Material())
         evaluator = wires.add("evaluator", FastEvaluator(plies, NO_WEIGHTS))
@@ -53,12 +53,17 @@ class SteppingCore(wiring.Component):
 
         pass_on(walker, stepper, "state first resume legal")
         pass_on(position, stepper, "pointer black")
-        pass_on(mailbox, stepper, "man knight_gone")
+        pass_on(mailbox, stepper, "occupant knight_gone")
         feed(stepper, rules=frame.rules, in_check=sentry.attacked)
         feed(stepper, given=loader.step.move, take=loader.play)
 
-        feed(sentry, start=walker.look, man=mailbox.man, black=position.black ^ walker.for_foe)
-        feed(sentry, king=Mux(walker.for_foe, position.foe_king, position.king))
+        feed(
+            sentry,
+            start=walker.look,
+            occupant=mailbox.occupant,
+            black=position.black ^ walker.for_opponent,
+        )
+        feed(sentry, king=Mux(walker.for_opponent, position.opponent_king, position.king))
 
         pass_on(position, mailbox, "edit black")
         feed(mailbox, square=Mux(sentry.busy, sentry.square, stepper.move.target))
@@ -72,7 +77,7 @@ class SteppingCore(wiring.Component):
         pass_on(position, evaluator, "rook_file black pointer")
         feed(evaluator, move=stepper.move, write=loader.write, phase=material.phase)
         score = Signal(Score)
-        wires.m.d.sync += score.eq(Mux(state.stand, evaluator.score, score))
+        wires.m.d.sync += score.eq(Mux(state.stand_pat, evaluator.score, score))
 
         pass_on(loader, counters, "begin running")
         pass_on(walker, counters, "counted chosen")
@@ -82,7 +87,8 @@ class SteppingCore(wiring.Component):
 
         ended = Mux(walker.stopped, Status.STOPPED, Status.DONE)
         feed(self.result.payload, status=Mux(loader.refused, Status.REFUSED, ended), score=score)
-        pass_on(counters, self.result.payload, "move positions cycles")
+        pass_on(counters, self.result.payload, "move cycles")
+        feed(self.result.payload, positions=counters.nodes)
         feed(self, reading=loader.reading)
         feed(self.result, valid=loader.report.valid)
         feed(loader.report, ready=self.result.ready)

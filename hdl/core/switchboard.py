@@ -11,14 +11,14 @@ from bellrook.hdl.spec.techniques import Switches, Technique
 class Switchboard(wiring.Component):
     """``switches`` are those that the host wrote, one cycle after ``searching`` rises.
 
-    They and ``teamwork`` are off after a reset. One that was not ``built`` is a constant, so
+    They and ``abdada`` are off after a reset. One that was not ``built`` is a constant, so
     synthesis drops the logic behind it.
     """
 
     write: In(RegisterWrite)
     searching: In(1)
     switches: Out(Switches)
-    teamwork: Out(1)
+    abdada: Out(1)
 
     def __init__(self, built: Technique) -> None:
         super().__init__()
@@ -31,7 +31,7 @@ class Switchboard(wiring.Component):
         with m.If(self.write.sets(Setting.TECHNIQUES)):
             m.d.sync += wanted.eq(Cat(self.write.value, wanted))  # The high half comes first.
         with m.If(self.write.sets(Setting.TEAMWORK)):
-            m.d.sync += self.teamwork.eq(self.write.value)
+            m.d.sync += self.abdada.eq(self.write.value)
         m.d.sync += active.eq(Mux(self.searching, wanted, 0))
         m.d.comb += self.switches.eq(
             Cat(

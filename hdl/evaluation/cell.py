@@ -6,19 +6,29 @@ from amaranth.lib.wiring import In, Out
 
 from bellrook.hdl.primitives.tiling import LaneCell
 
-HELD = ("pawn", "foe_pawn", "any_pawn", "rook", "bishop", "friend", "foe", "attack", "foe_attack")
+HELD = (
+    "pawn",
+    "opponent_pawn",
+    "any_pawn",
+    "rook",
+    "bishop",
+    "friend",
+    "opponent",
+    "attack",
+    "opponent_attack",
+)
 """What the cell remembers of its square, for the side being judged."""
 
 WIRES = (
     "pawn_ahead",  # A friendly pawn stands further up the file.
-    "foe_pawn_ahead",  # A hostile pawn stands further up this file or the next.
+    "opponent_pawn_ahead",  # A hostile pawn stands further up this file or the next.
     "pawn_on_file",
-    "foe_pawn_on_file",
+    "opponent_pawn_on_file",
     "pawn_on_next_file",
     "supported",  # A friendly pawn on the next file is level with this square, or behind it.
     "stop_attacked",  # A hostile pawn attacks the square in front.
     "shelter",  # This is in front of a king at home.
-    "near_foe_king",  # The hostile king is on this rank or the next.
+    "near_opponent_king",  # The hostile king is on this rank or the next.
     "centre",
 )
 """What it hears from other squares."""
@@ -35,7 +45,7 @@ FEATURES = (
     "king_shelter",
     "king_attack",
     "threat",
-    "foe_threat",
+    "opponent_threat",
 )
 
 
@@ -62,19 +72,19 @@ class EvalCell(LaneCell):
 
         left_behind = self.pawn & self.pawn_on_next_file & ~self.supported
         unblocked_rook = self.rook & ~self.pawn_on_file
-        guarded_pawn = self.any_pawn & self.attack & self.foe_attack
+        guarded_pawn = self.any_pawn & self.attack & self.opponent_attack
         m.d.comb += [
             self.mobility.eq(self.attack & ~self.friend),
             self.control.eq(self.attack & self.centre),
             self.doubled.eq(self.pawn & self.pawn_ahead),
             self.isolated.eq(self.pawn & ~self.pawn_on_next_file),
             self.backward.eq(left_behind & self.stop_attacked),
-            self.passed.eq(self.pawn & ~self.pawn_ahead & ~self.foe_pawn_ahead),
-            self.open_file.eq(unblocked_rook & ~self.foe_pawn_on_file),
-            self.half_open_file.eq(unblocked_rook & self.foe_pawn_on_file),
+            self.passed.eq(self.pawn & ~self.pawn_ahead & ~self.opponent_pawn_ahead),
+            self.open_file.eq(unblocked_rook & ~self.opponent_pawn_on_file),
+            self.half_open_file.eq(unblocked_rook & self.opponent_pawn_on_file),
             self.king_shelter.eq(self.pawn & self.shelter),
-            self.king_attack.eq(self.attack & self.near_foe_king),
-            self.threat.eq(self.foe & self.attack & ~guarded_pawn),
-            self.foe_threat.eq(self.friend & self.foe_attack & ~guarded_pawn),
+            self.king_attack.eq(self.attack & self.near_opponent_king),
+            self.threat.eq(self.opponent & self.attack & ~guarded_pawn),
+            self.opponent_threat.eq(self.friend & self.opponent_attack & ~guarded_pawn),
         ]
         return m

@@ -11,7 +11,7 @@ from .slow import SlowEvaluator
 
 
 class ClassicEvaluator(Evaluator):
-    """It is ``ready`` in ``weigh``, where it multiplies."""
+    """It is ``ready`` in ``evaluate``, where it multiplies."""
 
     def elaborate(self, platform: object) -> Module:
         wires = Wires(self)
@@ -21,13 +21,13 @@ class ClassicEvaluator(Evaluator):
         fast = wires.add("fast", FastEvaluator(self._preset.stack_plies, self._weights))
         feed(fast, **shared)
         wires.pass_on(self, fast, "move last rook_file pointer clear")
-        feed(self, quick=fast.score, ready=self.state.weigh)
+        feed(self, fast_score=fast.score, ready=self.state.evaluate)
 
         if spec.refines:
             slow = wires.add("slow", SlowEvaluator(spec.terms, self._weights, tiled=self._tiled))
             wires.join(wiring.flipped(self.board), slow.board)
             feed(slow, **shared, wanted=self.wanted, terms=self.terms)
-            feed(self, refinement=slow.score)
+            feed(self, slow_score=slow.score)
         else:
-            wires.tie_off(self, "refinement")
+            wires.tie_off(self, "slow_score")
         return wires.checked()

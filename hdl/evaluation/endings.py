@@ -8,7 +8,7 @@ from bellrook.hdl.movegen.array import Board
 from bellrook.hdl.primitives.states import State
 from bellrook.hdl.rules.bitboards import FILES, FULL, LIGHT_SQUARES
 from bellrook.hdl.rules.encoding import Score, Square
-from bellrook.hdl.spec.endings import CORNER_CP, EDGE_CP, MATING_CP, MOST_ENDING_CP, NEAR_CP
+from bellrook.hdl.spec.endings import CORNER_CP, EDGE_CP, MATING_CP, NEAR_CP
 from bellrook.hdl.spec.terms import PHASE_BITS
 
 
@@ -21,18 +21,23 @@ def _from_centre(line: Value) -> Value:
 
 
 class Endings(wiring.Component):
-    """Looks at the board in ``danger``. The inputs are those of an ``Evaluator``.
+    """Looks at the board in ``find_attacks``. The inputs are those of an ``Evaluator``.
 
-    drawn, mating, bonus
-        From ``attack`` on: nobody can win; one side can mate a lone king, and what that adds to the
-        mover's score.
+    The outputs are valid from ``find_captures`` on.
+
+    drawn
+        Neither side can win.
+    mating
+        One side can mate a lone king.
+    bonus
+        What that adds to the mover's score.
     """
 
     state: In(State)
     board: In(Board())
     black: In(1)
     king: In(Square)
-    foe_king: In(Square)
+    opponent_king: In(Square)
     phase: In(PHASE_BITS)
     drawn: Out(1)
     mating: Out(1)
@@ -41,10 +46,10 @@ class Endings(wiring.Component):
     def elaborate(self, platform: object) -> Module:
         m = Module()
         pawns, knights, bishops, rooks, queens, kings = self.board.pieces
-        men = self.board.occupied & ~kings
-        mover_lone = ~(men & self.board.own).any()
-        lone = mover_lone | ~(men & ~self.board.own).any()
-        hunted = Square(Mux(mover_lone, self.king, self.foe_king))
+        others = self.board.occupied & ~kings
+        mover_lone = ~(others & self.board.own).any()
+        lone = mover_lone | ~(others & ~self.board.own).any()
+        hunted = Square(Mux(mover_lone, self.king, self.opponent_king))
         light, dark = (bishops & LIGHT_SQUARES).any(), (bishops & (FULL ^ LIGHT_SQUARES)).any()
         heavy, knight, pawn = (rooks | queens).any(), knights.any(), pawns.any()
 
@@ -60,9 +65,9 @@ class Endings(wiring.Component):
         dead = Signal()
         even_knights = Signal()
         lone_mover = Signal()
-        push = Signal(range(MOST_ENDING_CP + 1))
+        push = Signal(Score)  # As wide as ``bonus``, whose bits must not be copies of each other.
         by_one_bishop = ~heavy & (light ^ dark)
-        with m.If(self.state.danger):
+        with m.If(self.state.find_attacks):
             m.d.sync += [
                 dead.eq(~heavy & ~knight & Mux(pawn, cornered, ~(light & dark))),
                 even_knights.eq(lone & ~heavy & ~pawn & ~light & ~dark & ~knights.xor()),
@@ -85,9 +90,11 @@ class Endings(wiring.Component):
             edge = _from_centre(king.file) + _from_centre(king.rank)
             return Mux(by_one_bishop, CORNER_CP * corner, EDGE_CP * edge)
 
-        near = ~_apart(self.king.file, self.foe_king.file) + ~_apart(
-            self.king.rank, self.foe_king.rank
+        near = ~_apart(self.king.file, self.opponent_king.file) + ~_apart(
+            self.king.rank, self.opponent_king.rank
         )
         return (
-            MATING_CP + NEAR_CP * near + Mux(mover_lone, driven(self.king), driven(self.foe_king))
+            MATING_CP
+            + NEAR_CP * near
+            + Mux(mover_lone, driven(self.king), driven(self.opponent_king))
         )

@@ -16,7 +16,7 @@ from bellrook.hdl.spec.terms import PHASE_BITS
 from bellrook.hdl.weights.weights import Weights
 
 
-class Worth(data.Struct):
+class TaperedValue(data.Struct):
     """A value at phase 0, and what the middlegame adds to it."""
 
     endgame: Score
@@ -30,7 +30,7 @@ def entry(piece: Value, file: Value, rank: Value) -> Value:
 
 
 class FastEvaluator(wiring.Component):
-    """``score`` is an ``Evaluator``'s ``quick``, and the other ports are those of that name."""
+    """``score`` is an ``Evaluator``'s ``fast_score``. The other ports are as in ``Evaluator``."""
 
     state: In(State)
     move: In(Move)
@@ -47,19 +47,19 @@ class FastEvaluator(wiring.Component):
         super().__init__()
         self._plies, self._stack_in_logic = plies, stack_in_logic
         self._table = [
-            pack(Worth, endgame=low, slope=slope) for low, slope in weights.piece_table()
+            pack(TaperedValue, endgame=low, slope=slope) for low, slope in weights.piece_table()
         ]
 
     def elaborate(self, platform: object) -> Module:
         m = Module()
-        worth = self._keep_sum(m, *self._look_up(m))
-        m.d.comb += self.score.eq(worth.endgame + (worth.slope * self.phase >> PHASE_BITS))
+        value = self._keep_sum(m, *self._look_up(m))
+        m.d.comb += self.score.eq(value.endgame + (value.slope * self.phase >> PHASE_BITS))
         return m
 
-    def _look_up(self, m: Module) -> tuple[Worth, Worth]:
+    def _look_up(self, m: Module) -> tuple[TaperedValue, TaperedValue]:
         """What the side that moves next gains and loses by the last cycle's step of a move."""
         state, move, last, write = self.state, self.move, self.last, self.write
-        m.submodules.table = table = block_ram(Worth.as_shape().size, 256, self._table)
+        m.submodules.table = table = block_ram(TaperedValue.as_shape().size, 256, self._table)
         store = table.write_port(granularity=Score.width)
         gain, loss = table.read_port(), table.read_port()
         pages = Cat(write.to(Page.PIECE_ENDGAME), write.to(Page.PIECE_SLOPE))
@@ -83,29 +83,29 @@ class FastEvaluator(wiring.Component):
             m.d.comb += loss.addr.eq(entry(Piece.ROOK, rook_post(last), 0))
         with m.Elif(state.make_extra):
             m.d.comb += loss.addr.eq(entry(Piece.PAWN, last.target.file, 3))
-        with m.Elif(~state.null):
+        with m.Elif(~state.null_move):
             m.d.comb += loss.addr.eq(seen_by(~self.black, move.captured, move.target))
-        return Worth(gain.data), Worth(loss.data)
+        return TaperedValue(gain.data), TaperedValue(loss.data)
 
-    def _keep_sum(self, m: Module, gain: Worth, loss: Worth) -> Worth:
+    def _keep_sum(self, m: Module, gain: TaperedValue, loss: TaperedValue) -> TaperedValue:
         state = self.state
-        m.submodules.stack = stack = Stack(Worth, self._plies, in_logic=self._stack_in_logic)
-        worth: Worth = Signal(Worth)
+        m.submodules.stack = stack = Stack(TaperedValue, self._plies, in_logic=self._stack_in_logic)
+        value: TaperedValue = Signal(TaperedValue)
         arriving = Signal()
         m.d.comb += [
             stack.pointer.eq(self.pointer),
             stack.push.eq(state.make),
-            stack.frame.eq(worth),
+            stack.frame.eq(value),
         ]
         m.d.sync += arriving.eq(state.make | state.make_extra)
         with m.If(self.clear):
-            m.d.sync += worth.eq(0)
+            m.d.sync += value.eq(0)
         with m.Elif(state.unmake):
-            m.d.sync += worth.eq(stack.parent)
+            m.d.sync += value.eq(stack.parent)
         with m.Elif(state.make | arriving):
             for field in ("endgame", "slope"):
                 # The move hands the sum to the other side: -x is ~x + 1.
-                turned = Mux(state.make, ~worth[field], worth[field])
+                turned = Mux(state.make, ~value[field], value[field])
                 change = gain[field] - loss[field]
-                m.d.sync += worth[field].eq(turned + change + state.make)
-        return worth
+                m.d.sync += value[field].eq(turned + change + state.make)
+        return value

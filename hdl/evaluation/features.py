@@ -37,7 +37,7 @@ class Place(data.Struct):
 
 
 class Army(data.Struct):
-    """The kinds of men that a side has."""
+    """The kinds of pieces that a side has."""
 
     minors: 2  # Of knights, light bishops and dark bishops.
     rook: 1
@@ -53,7 +53,7 @@ def widened(line: Value, reach: int = 1) -> Value:
     return union([line, *(line << at | line >> at for at in range(1, reach + 1))])[:8]
 
 
-def escort(passed: Value, king: Place, foe_king: Place) -> Value:
+def escort(passed: Value, king: Place, opponent_king: Place) -> Value:
     """``passed_escort`` plus 21, which cancels between the sides. All head north."""
 
     def near(place: Place, rank: int) -> Value:
@@ -67,24 +67,26 @@ def escort(passed: Value, king: Place, foe_king: Place) -> Value:
         """Each of the three bits implies the next, so they need no adder."""
         return Cat(within.xor(), within[1])
 
-    ours, theirs = ([steps(near(place, rank)) for rank in (4, 5, 6)] for place in (king, foe_king))
+    ours, theirs = (
+        [steps(near(place, rank)) for rank in (4, 5, 6)] for place in (king, opponent_king)
+    )
     fifth, sixth, seventh = (mine + ~other for mine, other in zip(ours, theirs, strict=True))
     return fifth + (sixth << 1) + (seventh << 2)
 
 
-def drawish(army: Army, foe: Army) -> Value:
+def drawish(army: Army, opponent: Army) -> Value:
     """The side's count less the other's. It is a table, so that synthesis makes no adders."""
 
     def surplus(kinds: int) -> int:
         lead = 3 * (kinds & 3) + 5 * (kinds >> 2 & 1) - 3 * (kinds >> 3 & 3) - 5 * (kinds >> 5)
         return lead if abs(lead) <= 3 else 0
 
-    kinds = Cat(army.minors, army.rook, foe.minors, foe.rook)
+    kinds = Cat(army.minors, army.rook, opponent.minors, opponent.rook)
     lead = Cat(
         Const(sum((surplus(at) >> bit & 1) << at for at in range(64)), 64).bit_select(kinds, 1)
         for bit in range(3)
     ).as_signed()
-    return Mux(Mux(lead[-1], foe.pawn, army.pawn), 0, lead)
+    return Mux(Mux(lead[-1], opponent.pawn, army.pawn), 0, lead)
 
 
 class FeatureCounter(wiring.Component):
@@ -120,46 +122,46 @@ class FeatureCounter(wiring.Component):
         m.d.comb += [
             cells.load.eq(self.load),
             cells.next_pawn.eq(northward(pawns & friend) & PAWN_RANKS),
-            cells.next_foe_pawn.eq(northward(pawns & ~friend) & PAWN_RANKS),
+            cells.next_opponent_pawn.eq(northward(pawns & ~friend) & PAWN_RANKS),
             cells.next_any_pawn.eq(pawns & PAWN_RANKS),
             cells.next_rook.eq(rooks & friend),
             cells.next_bishop.eq(bishops & friend),
             cells.next_friend.eq(friend),
-            cells.next_foe.eq(cells.friend),
+            cells.next_opponent.eq(cells.friend),
             cells.next_attack.eq(self.board.attacked),
-            cells.next_foe_attack.eq(cells.attack),
+            cells.next_opponent_attack.eq(cells.attack),
         ]
 
-        king, foe_king = Signal(Place), Signal(Place)
-        foe_king_rank = Signal(8)  # Not turned.
+        king, opponent_king = Signal(Place), Signal(Place)
+        opponent_king_rank = Signal(8)  # Not turned.
         knight = Signal()
-        army, foe_army = Signal(Army), Signal(Army)
+        army, opponent_army = Signal(Army), Signal(Army)
         with m.If(self.load):
-            for held, bitboard in ((king, kings & friend), (foe_king, kings & ~friend)):
+            for held, bitboard in ((king, kings & friend), (opponent_king, kings & ~friend)):
                 place = Place(place_of(bitboard))
                 m.d.sync += held.eq(Cat(place.file, Mux(southward, place.rank[::-1], place.rank)))
             m.d.sync += [
-                foe_king_rank.eq(place.rank),
+                opponent_king_rank.eq(place.rank),
                 knight.eq((knights & friend).any()),
-                foe_army.eq(army),
+                opponent_army.eq(army),
             ]
 
         files = files_of(cells.pawn)
         on_file = files.replicate(8)
-        foe_ahead = beyond(cells.foe_pawn, -1)
+        opponent_ahead = beyond(cells.opponent_pawn, -1)
         home = when(king.rank[:2].any(), widened(king.file)).replicate(8)
-        near_ranks = widened(foe_king_rank)
+        near_ranks = widened(opponent_king_rank)
         light, dark = (cells.bishop & LIGHT_SQUARES).any(), (cells.bishop & ~LIGHT_SQUARES).any()
         m.d.comb += [
             cells.pawn_ahead.eq(beyond(cells.pawn, -1)),
-            cells.foe_pawn_ahead.eq(foe_ahead | beside(foe_ahead)),
+            cells.opponent_pawn_ahead.eq(opponent_ahead | beside(opponent_ahead)),
             cells.pawn_on_file.eq(on_file),
-            cells.foe_pawn_on_file.eq(files_of(cells.foe_pawn).replicate(8)),
+            cells.opponent_pawn_on_file.eq(files_of(cells.opponent_pawn).replicate(8)),
             cells.pawn_on_next_file.eq(beside(on_file)),
             cells.supported.eq(beside(cells.pawn | beyond(cells.pawn, 1))),
-            cells.stop_attacked.eq(shift(beside(cells.foe_pawn), 0, -2)),
+            cells.stop_attacked.eq(shift(beside(cells.opponent_pawn), 0, -2)),
             cells.shelter.eq(home & (RANKS[1] | RANKS[2])),
-            cells.near_foe_king.eq(Cat(when(near, Const(0xFF, 8)) for near in near_ranks)),
+            cells.near_opponent_king.eq(Cat(when(near, Const(0xFF, 8)) for near in near_ranks)),
             cells.centre.eq(CENTRE),
             army.minors.eq(count(Cat(knight, light, dark))),
             army.rook.eq(files_of(cells.rook).any()),
@@ -169,8 +171,8 @@ class FeatureCounter(wiring.Component):
         # A king's ring spans three ranks and three files, so folding by three loses none of it.
         ring = [
             union(rank_of(cells.king_attack, rank) for rank in range(at, 8, 3))
-            & widened(foe_king.file)
-            & ~when(foe_king_rank[at::3].any(), foe_king.file)
+            & widened(opponent_king.file)
+            & ~when(opponent_king_rank[at::3].any(), opponent_king.file)
             for at in range(3)
         ]
         fifth, sixth, seventh = (count(rank_of(cells.passed, rank)) for rank in (4, 5, 6))
@@ -181,9 +183,9 @@ class FeatureCounter(wiring.Component):
             "bishop_pair": light & dark,
             "king_attack": count(Cat(row[at::3].any() for row in ring for at in range(3))),
             "tempo": 1,
-            "threats": count(Cat(files_of(cells.threat), ~files_of(cells.foe_threat))) - 8,
-            "passed_escort": escort(cells.passed, king, foe_king),
-            "drawish": drawish(army, foe_army),
+            "threats": count(Cat(files_of(cells.threat), ~files_of(cells.opponent_threat))) - 8,
+            "passed_escort": escort(cells.passed, king, opponent_king),
+            "drawish": drawish(army, opponent_army),
         }
         for term, port in zip(TERMS, self.counts, strict=True):
             by_file = term not in counts

@@ -16,26 +16,26 @@ from bellrook.hdl.weights.weights import NO_WEIGHTS, Weights
 class Evaluator(wiring.Component):
     """Follows the search by its ``state``, and scores each position for the side to move.
 
-    1. ``quick`` is valid from ``attack`` on.
-    2. Only if that lies near the window does the search want more. Unless the evaluator is
-       ``ready`` in ``decide``, it waits in ``weigh`` until it is.
-    3. In the next cycle, ``refinement`` is what must be added to ``quick``.
+    1. ``fast_score`` is valid from ``find_captures`` on.
+    2. The search wants more only if that lies near the window. Unless the evaluator is ``ready`` in
+       ``decide``, the search then waits in ``evaluate`` until it is.
+    3. In the next cycle, ``slow_score`` is what must be added to ``fast_score``.
 
     It starts with the ``weights`` that it is built with.
 
-    move, extra, last, rook_file, black, king, foe_king, pointer, board
+    move, extra, last, rook_file, black, king, opponent_king, pointer, board
         From the generator and ``Position``. A move's victim is there a cycle before ``make``,
-        unless the state is then ``null``.
+        unless the state is then ``null_move``.
     phase
         From ``Material``.
     clear
         The board has been emptied.
     write
-        Stores a weight.
+        Sets a weight.
     wanted
-        The job may ask for a refinement. Without it the logic for that may rest.
+        The job may ask for a slow score. If not, the logic for that may rest.
     terms
-        A bit for each of its terms; only those that are set count.
+        A bit for each of its terms. Only those that are set count.
     """
 
     state: In(State)
@@ -45,7 +45,7 @@ class Evaluator(wiring.Component):
     rook_file: In(3)
     black: In(1)
     king: In(Square)
-    foe_king: In(Square)
+    opponent_king: In(Square)
     pointer: In(Pointer)
     board: In(Board())
     phase: In(PHASE_BITS)
@@ -53,8 +53,8 @@ class Evaluator(wiring.Component):
     write: In(RegisterWrite)
     wanted: In(1)
     terms: In(len(TERMS))
-    quick: Out(Score)
-    refinement: Out(Score)
+    fast_score: Out(Score)
+    slow_score: Out(Score)
     ready: Out(1)
 
     def __init__(self, preset: Preset, *, tiled: bool, weights: Weights = NO_WEIGHTS) -> None:

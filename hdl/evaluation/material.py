@@ -18,7 +18,7 @@ def units(piece: Value) -> Value:
 class Material(wiring.Component):
     """Counts the pieces as the ``last`` move is made and unmade; ``clear`` says there are none.
 
-    ``phase`` is valid from ``attack`` on. At 0, there is one minor piece at most.
+    ``phase`` is valid from ``find_captures`` on. At 0, there is one minor piece at most.
     """
 
     state: In(State)
@@ -34,7 +34,7 @@ class Material(wiring.Component):
         arriving = Signal()
         m.d.sync += arriving.eq(state.make | state.make_extra)
         counted = Mux(self.clear, 0, Mux(state.unmake, material + lost, material - lost))[:8]
-        with m.If(self.clear | state.unmake | arriving & state.danger):
+        with m.If(self.clear | state.unmake | arriving & state.find_attacks):
             m.d.sync += material.eq(counted)
             m.d.sync += self.phase.eq(Mux(counted >= 2 * PHASES, PHASES - 1, counted[1:]))
         return m

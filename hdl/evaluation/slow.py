@@ -1,4 +1,4 @@
-"""The slow evaluation: weighs the features that are counted."""
+"""The slow evaluation: multiplies each term's count by its weight, and adds them up."""
 
 from amaranth import Module, Mux, Signal, Value, signed
 from amaranth.lib import wiring
@@ -17,9 +17,9 @@ from .features import COMPARED, FeatureCounter
 
 
 class SlowEvaluator(wiring.Component):
-    """``score`` is the weighted sum of the mover's counts less the opponent's, after ``weigh``.
+    """After ``evaluate``, ``score`` is the weighted sum of the mover's counts less the opponent's.
 
-    The counting rides on the two scans that enter every position, so only ``weigh`` and the
+    The counting rides on the two scans that enter every position, so only ``evaluate`` and the
     state after it cost cycles. Each of the ``built`` terms has a weight for each phase, so the chip
     need not taper them. The ports are those of an ``Evaluator``.
     """
@@ -44,18 +44,18 @@ class SlowEvaluator(wiring.Component):
         wiring.connect(m, wiring.flipped(self.board), features.board)
         m.d.comb += [
             features.black.eq(self.black),
-            features.opponent.eq(state.danger),
-            features.load.eq(self.wanted & (state.danger | state.attack)),
+            features.opponent.eq(state.find_attacks),
+            features.load.eq(self.wanted & (state.find_attacks | state.find_captures)),
         ]
         products = [self._product(m, at, features.counts[at]) for at in range(len(self._built))]
 
-        # `weigh` adds the products in fours, which leaves the next cycle time to act on the sum.
+        # `evaluate` adds the products in fours, which leaves the next cycle time to use the sum.
         sums = []
         for index in range(0, len(products), 4):
             one, two, three, four = products[index : index + 4]
             part = (one + two) + (three + four)
             sums.append(Signal(part.shape(), name=f"{TERMS[index]}_to_{TERMS[index + 3]}"))
-            with m.If(state.weigh):
+            with m.If(state.evaluate):
                 m.d.sync += sums[-1].eq(part)
         while len(sums) > 1:
             sums = [*sums[2:], sums[0] + sums[1]]
@@ -63,7 +63,10 @@ class SlowEvaluator(wiring.Component):
         return m
 
     def _product(self, m: Module, index: int, counted: Value) -> Value:
-        """A term's share of the score, in ``weigh``. Its count is the opponent's in ``attack``."""
+        """A term's share of the score, in ``evaluate``.
+
+        ``counted`` is the opponent's count in ``find_captures``, and the mover's in ``decide``.
+        """
         state, write, term = self.state, self.write, self._built[index]
         weights = Memory(shape=TermWeight, depth=PHASES, init=self._weights.by_phase(term))
         m.submodules[f"{term}_weights"] = weights
@@ -76,7 +79,7 @@ class SlowEvaluator(wiring.Component):
         ]
         lead = Signal(signed(MOST[term].bit_length() + 1), name=f"{term}_lead")
         weight = Signal(TermWeight, name=f"{term}_weight")
-        with m.If(self.wanted & (state.attack | state.decide)):
+        with m.If(self.wanted & (state.find_captures | state.decide)):
             opponents = 0 if term in COMPARED else Mux(state.decide, lead, 0)
             m.d.sync += lead.eq(counted - opponents)
             m.d.sync += weight.eq(Mux(self.terms[index], look.data, 0))

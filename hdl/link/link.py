@@ -18,7 +18,7 @@ from .responder import Responder
 class Link(wiring.Component):
     """Speaks the byte protocol on ``rx`` and ``tx``, and runs the jobs on ``cores``.
 
-    store_status
+    table_status
         Is reported with the identity.
     restart
         The cores must drop their jobs: there was a ``reset`` or a ``HELLO``.
@@ -35,7 +35,7 @@ class Link(wiring.Component):
                 "reset": In(1),
                 "rx": In(stream.Signature(8, always_ready=True)),
                 "tx": Out(stream.Signature(8)),
-                "store_status": In(StoreStatus),
+                "table_status": In(StoreStatus),
                 "cores": Out(CorePort()).array(preset.cores),
                 "restart": Out(1),
                 "busy": Out(1),
@@ -62,7 +62,7 @@ class Link(wiring.Component):
         wires.pass_on(queue, dispatcher, "waiting cancelled shared data stale")
         wires.pass_on(dispatcher, queue, "started address")
         wires.pass_on(queue, responder, "hello id due busy reply_id")
-        wires.pass_on(self, responder, "store_status")
+        wires.pass_on(self, responder, "table_status")
         wires.pass_on(responder, queue, "answered reply_slot")
         # A job that ends just as the queue is emptied belongs to the host that has gone.
         wires.feed(queue, finished=Mux(self.restart, 0, dispatcher.finished))

@@ -15,7 +15,7 @@ class Responder(wiring.Component):
     """Answers a ``HELLO`` with ``identity``, and a due slot with its result, or with ``PENDING``.
 
     A result stays until the slot's next job ends, so it can be sent again. ``result`` is the
-    dispatcher's, ``body`` the framer's, and the other ports are ``JobQueue``'s. ``store_status``
+    dispatcher's, ``body`` the framer's, and the other ports are ``JobQueue``'s. ``table_status``
     is merged into the identity's last byte.
     """
 
@@ -25,7 +25,7 @@ class Responder(wiring.Component):
             {
                 "result": In(stream.Signature(ResultByte, always_ready=True)),
                 "body": Out(stream.Signature(BodyByte)),
-                "store_status": In(StoreStatus),
+                "table_status": In(StoreStatus),
                 "hello": In(1),
                 "id": In(8),
                 "due": In(slots),
@@ -91,7 +91,7 @@ class Responder(wiring.Component):
             with m.State("BYTE"):  # and send it.
                 result_end = load.addr[: len(result.offset)] == size_in_bytes(Result) - 1
                 identity_end = load.addr == identity_at + len(self._identity) - 1
-                value = load.data | Mux(identity_end, self.store_status, 0)
+                value = load.data | Mux(identity_end, self.table_status, 0)
                 send(value, Mux(load.addr[-1], identity_end, result_end), "LOAD")
                 with m.If(body.ready):
                     m.d.sync += load.addr.eq(load.addr + 1)

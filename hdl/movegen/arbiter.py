@@ -31,20 +31,20 @@ def only_first(flags: Sequence[Value], order: Sequence[int]) -> Value:
 
 
 class Arbiter(wiring.Component):
-    """Picks the richest of the ``candidates``, or the cheapest if ``cheapest``, at once.
+    """Picks the most valuable of the ``candidates``, or the least if ``cheapest``, at once.
 
-    Of empty squares, those that are ``favoured`` come first. ``RANK_ORDER`` and then ``FILE_ORDER``
+    Of empty squares, the ``history_squares`` come first. ``RANK_ORDER`` and then ``FILE_ORDER``
     break ties. ``square`` and ``piece`` mean nothing unless ``found``. ``pieces`` are the board's
     bitboards from pawn to king. ``present`` says, sooner than ``piece``, which of ``KINDS`` are
     among the candidates.
 
-    Tiled, each rank picks its own winner while the ranks are compared, which is the shorter
-    path in silicon. Otherwise the choice narrows over whole bitboards, which simulates faster.
+    Tiled, each rank picks its own winner while the ranks are compared, which is the shorter path in
+    silicon. Otherwise the choice narrows over whole bitboards, which simulates faster.
     """
 
     candidates: In(64)
     pieces: In(64).array(len(PIECES))
-    favoured: In(64)
+    history_squares: In(64)
     cheapest: In(1)
     found: Out(1)
     present: Out(len(KINDS))
@@ -56,19 +56,19 @@ class Arbiter(wiring.Component):
         self._tiled = tiled
 
     def _best_kind(self, present: Sequence[Value]) -> list[Value]:
-        """One-hot over ``KINDS``, the favoured and what is left, given which are present."""
-        *kinds, favoured = present
+        """One-hot over ``KINDS``, the history squares and the rest, given which are present."""
+        *kinds, history_squares = present
         beaten = [
             Mux(self.cheapest, Cat(kinds[:index]).any(), Cat(kinds[index + 1 :]).any())
             for index in range(len(KINDS))
         ]
         winners = [here & ~lost for here, lost in zip(kinds, beaten, strict=True)]
-        return [*winners, favoured & ~Cat(kinds).any(), ~Cat(present).any()]
+        return [*winners, history_squares & ~Cat(kinds).any(), ~Cat(present).any()]
 
     def elaborate(self, platform: object) -> Module:
         m = Module()
         groups = [self.candidates & bitboard for bitboard in self.pieces[: len(KINDS)]]
-        groups += [self.candidates & self.favoured, self.candidates]
+        groups += [self.candidates & self.history_squares, self.candidates]
 
         def narrow(parts: Sequence[Value], kind: Sequence[Value]) -> Value:
             return union(when(chosen, part) for chosen, part in zip(kind, parts, strict=True))

@@ -68,7 +68,7 @@ class Array(wiring.Component):
     black
         Black is to move.
     focus
-        The victim of an aggressors scan, or the king in an evasions or sight scan.
+        The victim of an aggressors scan, or the king in an evasions or checks scan.
     passant, castling, barred, saved_pending, saved_danger
         Bitboards for the cells' ports of those names.
     """

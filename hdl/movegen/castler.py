@@ -23,13 +23,13 @@ class Castler(wiring.Component):
     the king may stay put, or go where it could also step. There the victim is the opposing king,
     which no other move takes, and the aggressors are the rooks.
 
-    target, at_foe_king
+    target, at_opponent_king
         The victim of an aggressors scan; it is the opposing king.
     quiet
         That scan wants quiet moves.
     marks
         The squares that this cycle's scan is to make pending.
-    marks_foe_king
+    marks_opponent_king
         A victims scan is to make the opposing king pending, too.
     chosen, king_to
         In ``pick_aggressor``: the move is a Chess960 castling; where that takes the king.
@@ -42,10 +42,10 @@ class Castler(wiring.Component):
     rights: In(Rights)
     variant: In(Variant)
     target: In(Square)
-    at_foe_king: In(1)
+    at_opponent_king: In(1)
     quiet: In(1)
     marks: Out(64)
-    marks_foe_king: Out(1)
+    marks_opponent_king: Out(1)
     chosen: Out(1)
     king_to: Out(Square)
 
@@ -71,7 +71,7 @@ class Castler(wiring.Component):
             standard |= when(
                 seeking & (self.target == Square(Cat(Const(wing.king_to, 3), home))), at_king
             )
-            marks = Mux(chess960, when(seeking & self.at_foe_king, at_rook), standard)
+            marks = Mux(chess960, when(seeking & self.at_opponent_king, at_rook), standard)
             row.append(when(allowed[index], marks))
 
         short_rook = self.variant.rook_file(self.black, Const(1))
@@ -79,8 +79,8 @@ class Castler(wiring.Component):
         m.d.comb += [
             self.marks[:8].eq(when(~self.black, union(row))),
             self.marks[56:].eq(when(self.black, union(row))),
-            self.marks_foe_king.eq(chess960 & state.find_victims & allowed.any()),
-            self.chosen.eq(chess960 & self.at_foe_king),
+            self.marks_opponent_king.eq(chess960 & state.find_victims & allowed.any()),
+            self.chosen.eq(chess960 & self.at_opponent_king),
             self.king_to.file.eq(Mux(short, SHORT.king_to, LONG.king_to)),
             self.king_to.rank.eq(home),
         ]

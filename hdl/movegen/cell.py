@@ -33,16 +33,16 @@ class Scan(data.Struct):
         The mover's pieces transmit. ``pending`` becomes the squares that they can move to:
         captures and promotions if ``noisy``, and the rest if ``quiet``, both of which are clear
         in any other scan. With ``evading``, only the king may leave the squares that were pending.
-        With ``foe_king``, the opposing king becomes pending too.
+        With ``opponent_king``, the opposing king becomes pending too.
     aggressors
         The focus transmits as every kind of piece, and stops being pending. The mover's pieces
         that it reaches become pending, if the ``*_may`` field for their kind allows, or for a
-        pawn ``pawn_captures`` or ``pawn_pushes``. If ``hinting``, a pending focus stays so.
+        pawn ``pawn_captures`` or ``pawn_pushes``. If ``validating``, a pending focus stays so.
         The mover's other pieces stop being pending.
     evasions
         The focus, which is the mover's king, transmits likewise, against the opponent's sliders.
         ``pending`` comes to include every checker, and every square that would block one.
-    sight
+    checks
         The focus transmits likewise. ``pending`` becomes the squares that it reaches.
     restore
         ``pending`` and ``danger`` take their saved values.
@@ -54,18 +54,18 @@ class Scan(data.Struct):
     victims: 1
     aggressors: 1
     evasions: 1
-    sight: 1
+    checks: 1
     restore: 1
     retire: 1
     noisy: 1
     quiet: 1
     evading: 1
-    foe_king: 1
+    opponent_king: 1
     pieces_may: 1
     king_may: 1
     pawn_captures: 1
     pawn_pushes: 1
-    hinting: 1
+    validating: 1
 
 
 class Cell(LaneCell):
@@ -180,14 +180,14 @@ class Cell(LaneCell):
         # opponent's sliders, which only costs the odd illegal try.
         between = union(rays[index] & rays[index + 1] for index in range(0, 8, 2))
 
-        taken = self.at_focus & self.spread(scan.aggressors & ~scan.hinting)
+        taken = self.at_focus & self.spread(scan.aggressors & ~scan.validating)
         taken |= self.own & (self.selected | self.spread(scan.aggressors))
         kept = when(scan.aggressors | scan.retire, self.pending & ~taken)
         restored = when(scan.restore, self.saved_pending)
         found = (victim | aggressor | self.castling) & ~self.barred
-        found |= when(scan.evasions, between) | when(scan.sight, self.attacked)
-        found |= when(scan.foe_king, king & ~self.own)
-        finding = scan.victims | scan.aggressors | scan.evasions | scan.sight
+        found |= when(scan.evasions, between) | when(scan.checks, self.attacked)
+        found |= when(scan.opponent_king, king & ~self.own)
+        finding = scan.victims | scan.aggressors | scan.evasions | scan.checks
         with m.If(finding | scan.restore | scan.retire):
             m.d.sync += self.pending.eq(found | kept | restored)
         with m.If(scan.danger | scan.restore):

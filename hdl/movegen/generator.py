@@ -21,10 +21,12 @@ NULL_MOVE = Move.const({"origin": {"rank": 3}, "target": {"rank": 3}})
 class Progress(data.Struct):
     """How far a position's moves have got.
 
-    aggressor, victim
-        The next move takes another aggressor to the same victim; or else, a victim is waiting.
+    aggressor
+        The next move takes another aggressor to the same victim.
+    victim
+        Another victim is waiting.
     quiet
-        The noisy moves are over, unless in check.
+        The captures and promotions are over, unless in check.
     promotion
         Indexes ``PROMOTIONS``.
     """
@@ -46,12 +48,12 @@ class GeneratorFrame(data.Struct):
 class Steering(wiring.Signature):
     """How a search reorders the generator's moves. All zeros leave the order as it is.
 
-    hinted
-        In ``hint``: the hint's squares, and what it would capture.
+    table_or_killer
+        In the state of that name: the move's squares, and what it would capture.
     killer_due
-        In ``hint``: it is a killer.
-    hinting
-        This aggressors scan is for a hint.
+        In the same state: the move is a killer.
+    validating
+        This aggressors scan finds out whether that move can be made here.
     losing_due
         In ``find_victims``: the stage includes the losing captures.
     barred
@@ -61,18 +63,18 @@ class Steering(wiring.Signature):
     """
 
     def __init__(self) -> None:
-        flags = dict.fromkeys(("killer_due", "hinting", "losing_due", "castling_barred"), Out(1))
-        super().__init__({"hinted": Out(Move), **flags, "barred": Out(64)})
+        flags = dict.fromkeys(("killer_due", "validating", "losing_due", "castling_barred"), Out(1))
+        super().__init__({"table_or_killer": Out(Move), **flags, "barred": Out(64)})
 
 
 class MoveGenerator(wiring.Component):
     """The move generator: finds one ``move`` at a time, with no move list.
 
-    Captures, promotions and en passant come first, richest victim and cheapest aggressor
-    leading; quiet moves follow. In check the two groups are one. A move may still leave the
-    king in check, by a pin for instance. ``exposed`` tells of that once it is made.
+    Captures, promotions and en passant come first, in the order of MVV-LVA: most valuable victim,
+    then least valuable aggressor. Quiet moves follow. In check the two groups are one. A move may
+    still leave the king in check, by a pin for instance. ``exposed`` tells of that once it is made.
 
-    edit, black, king, foe_king, rules, variant, pointer
+    edit, black, king, opponent_king, rules, variant, pointer
         From ``Position``.
     in_check
         Valid from ``decide`` on.
@@ -84,10 +86,10 @@ class MoveGenerator(wiring.Component):
         Loads those two with a move that was not generated.
     steering
         From ``StageFilter``.
-    favoured
-        From ``Favourites``: the empty squares to pick first.
+    history_squares
+        From ``ToSquareHistory``: the empty squares to pick first.
     checked
-        In ``attack``: the mover's king is attacked.
+        In ``find_captures``: the mover's king is attacked.
     exposed
         In ``decide``: the mover could take the king. Kings that touch go unseen, as no move
         that is offered leads to that.
@@ -105,7 +107,7 @@ class MoveGenerator(wiring.Component):
     edit: In(Edit)
     black: In(1)
     king: In(Square)
-    foe_king: In(Square)
+    opponent_king: In(Square)
     rules: In(Rules)
     variant: In(Variant)
     pointer: In(Pointer)
@@ -115,7 +117,7 @@ class MoveGenerator(wiring.Component):
     given_castles: In(1)
     take: In(1)
     steering: In(Steering())
-    favoured: In(64)
+    history_squares: In(64)
     board: Out(Board())
     move: Out(Move)
     castles: Out(1)
@@ -161,7 +163,7 @@ class MoveGenerator(wiring.Component):
             array.barred.eq(self.steering.barred),
             array.saved_pending.eq(stack.parent.pending),
             array.saved_danger.eq(stack.parent.danger),
-            arbiter.favoured.eq(self.favoured),
+            arbiter.history_squares.eq(self.history_squares),
             arbiter.cheapest.eq(state.pick_aggressor),
             arbiter.candidates.eq(board.pending & Mux(state.pick_aggressor, board.own, ~board.own)),
             *(
@@ -184,15 +186,15 @@ class MoveGenerator(wiring.Component):
         passant = Square(Cat(self.rules.passant_file, Mux(self.black, 2, 5)))
         m.d.comb += [
             array.passant.eq(select(passant, self.rules.passant)),
-            scan.danger.eq(state.danger),
-            scan.victims.eq(state.attack | state.find_victims),
-            scan.aggressors.eq(state.seeks_aggressors() | state.sift),
+            scan.danger.eq(state.find_attacks),
+            scan.victims.eq(state.find_captures | state.find_victims),
+            scan.aggressors.eq(state.seeks_aggressors() | state.find_losing),
             scan.evasions.eq(state.decide & self.in_check),
-            scan.sight.eq(state.sight),
+            scan.checks.eq(state.find_checks),
             scan.restore.eq(state.unmake),
-            scan.hinting.eq(self.steering.hinting),
+            scan.validating.eq(self.steering.validating),
             scan.noisy.eq(
-                state.attack | scan.evading | state.find_victims & self.steering.losing_due
+                state.find_captures | scan.evading | state.find_victims & self.steering.losing_due
             ),
             scan.quiet.eq(state.find_victims),
             scan.evading.eq(state.find_victims & self.in_check),
@@ -200,13 +202,13 @@ class MoveGenerator(wiring.Component):
 
         # These repeat, for the one victim, the conditions under which the cells made it one.
         capture = self.move.captured != Piece.NONE
-        quiet = self.progress.quiet | self.steering.hinting
+        quiet = self.progress.quiet | self.steering.validating
         noisy = ~self.progress.quiet | self.in_check
         defended = array.board.danger.bit_select(target.as_value(), 1)
         may_block = ~self.in_check | defended
         en_passant = self.rules.passant & (target == passant)
         pawn_captures = state.decide | capture | noisy & en_passant
-        pawn_pushes = ~pawn_captures & may_block & ~self._castler.at_foe_king
+        pawn_pushes = ~pawn_captures & may_block & ~self._castler.at_opponent_king
         m.d.comb += [
             scan.pieces_may.eq(state.decide | capture | quiet & may_block),
             scan.king_may.eq((capture | quiet) & ~defended),
@@ -230,10 +232,10 @@ class MoveGenerator(wiring.Component):
             castler.rights.eq(self.rules.rights),
             castler.variant.eq(self.variant),
             castler.target.eq(self.move.target),
-            castler.at_foe_king.eq(self.move.target == self.foe_king),
-            castler.quiet.eq(self.progress.quiet | steering.hinting),
+            castler.at_opponent_king.eq(self.move.target == self.opponent_king),
+            castler.quiet.eq(self.progress.quiet | steering.validating),
             array.castling.eq(castler.marks),
-            array.scan.foe_king.eq(castler.marks_foe_king & ~steering.castling_barred),
+            array.scan.opponent_king.eq(castler.marks_opponent_king & ~steering.castling_barred),
         ]
 
     def _choose(self, m: Module) -> None:
@@ -247,19 +249,19 @@ class MoveGenerator(wiring.Component):
 
         with m.If(state.unmake):
             m.d.sync += [move.target.eq(parent.target), move.captured.eq(parent.captured)]
-        with m.If(state.attack):
+        with m.If(state.find_captures):
             m.d.sync += move.target.eq(self.king)  # The focus, should evasions be needed.
-        with m.If(state.aim | state.make & self.castles):
-            m.d.sync += move.target.eq(self.foe_king)
-        with m.If(state.null):
+        with m.If(state.focus_king | state.make & self.castles):
+            m.d.sync += move.target.eq(self.opponent_king)
+        with m.If(state.null_move):
             m.d.sync += [move.eq(NULL_MOVE), again.eq(0), others.eq(0), self.castles.eq(0)]
         with m.If(self.take):
             m.d.sync += [move.eq(self.given), self.castles.eq(self.given_castles)]
         with m.If(state.pick_aggressor & castler.chosen):
             m.d.sync += [move.origin.eq(self.king), move.target.eq(castler.king_to)]
             m.d.sync += [move.piece.eq(Piece.KING), move.placed.eq(Piece.KING)]
-        with m.If(state.hint):
-            m.d.sync += move.eq(self.steering.hinted)
+        with m.If(state.table_or_killer):
+            m.d.sync += move.eq(self.steering.table_or_killer)
 
         # The arbiter is slow, and what is written last passes the fewest gates.
         promotes = (arbiter.piece == Piece.PAWN) & self._on_last_rank()
@@ -271,7 +273,7 @@ class MoveGenerator(wiring.Component):
         with m.If(state.pick_aggressor & ~castler.chosen):
             m.d.sync += [move.origin.eq(arbiter.square), move.piece.eq(arbiter.piece)]
             m.d.sync += move.placed.eq(Mux(promotes, promoted, arbiter.piece))
-        picking = state.decide | state.resolve | state.plan | state.pick_victim
+        picking = state.decide | state.decide_again | state.prune | state.pick_victim
         with m.If(picking | state.make & ~(again | others | self.take)):
             m.d.sync += [move.target.eq(arbiter.square), move.captured.eq(arbiter.piece)]
 
@@ -283,7 +285,7 @@ class MoveGenerator(wiring.Component):
             ]
         with m.Elif(state.unmake):
             m.d.sync += progress.eq(parent.progress)
-        with m.Elif(state.attack):
+        with m.Elif(state.find_captures):
             m.d.sync += progress.eq(0)
-        with m.Elif(state.find_victims | state.hint & self.steering.killer_due):
+        with m.Elif(state.find_victims | state.table_or_killer & self.steering.killer_due):
             m.d.sync += progress.quiet.eq(1)

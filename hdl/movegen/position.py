@@ -24,8 +24,10 @@ from .array import Edit
 class PositionFrame(data.Struct):
     """
     last
-        The move that led here; ``extra`` says that it changed a third square.
-    reach
+        The move that led here.
+    extra
+        That move changed a third square, as castling and en passant do.
+    reversible_plies
         How many plies back the same position could have stood.
     unique
         En passant is legal here, so no later position can be the same.
@@ -36,7 +38,7 @@ class PositionFrame(data.Struct):
     last: Move
     extra: 1
     rules: Rules
-    reach: 7
+    reversible_plies: 7
     unique: 1
     expired: 1
 
@@ -68,12 +70,12 @@ class Position(wiring.Component):
         Sets ``frame.unique``, for a move that was not found by searching.
     legal
         While unmaking: the move was legal.
-    black, king, foe_king
+    black, king, opponent_king
         Black is to move; where the mover's king stands, and the opponent's.
     castled, rook_file
         The last move was a Chess960 castling; where the rook started, after any castling.
     last_squares
-        The last move, as a hint would give it.
+        The last move, as the table and the killers hold it.
     """
 
     state: In(State)
@@ -90,7 +92,7 @@ class Position(wiring.Component):
     extra: Out(1)
     black: Out(1)
     king: Out(Square)
-    foe_king: Out(Square)
+    opponent_king: Out(Square)
     variant: Out(Variant, init=STANDARD)
     castled: Out(1)
     rook_file: Out(3)
@@ -141,7 +143,7 @@ class Position(wiring.Component):
                 frame.rules.passant_file.eq(move.target.file),
                 frame.rules.clock.eq(Mux(zeroing, 0, frame.rules.clock + ticks)),
                 frame.expired.eq(~zeroing & (frame.rules.clock >= FIFTY_MOVES - 1)),
-                frame.reach.eq(Mux(fresh, 0, frame.reach + ticks)),
+                frame.reversible_plies.eq(Mux(fresh, 0, frame.reversible_plies + ticks)),
                 frame.unique.eq(0),
             ]
         with m.Elif(state.unmake):
@@ -153,7 +155,7 @@ class Position(wiring.Component):
             m.d.sync += [
                 frame.rules.eq(self.rules),
                 frame.expired.eq(self.rules.clock >= FIFTY_MOVES),
-                frame.reach.eq(0),
+                frame.reversible_plies.eq(0),
                 frame.unique.eq(0),
             ]
         with m.Elif(self.mark_unique):
@@ -162,10 +164,10 @@ class Position(wiring.Component):
         last = frame.last
         with m.If(state.make):
             moved = Mux(move.placed == Piece.KING, move.target, self.king)
-            m.d.sync += [self.foe_king.eq(moved), self.king.eq(self.foe_king)]
+            m.d.sync += [self.opponent_king.eq(moved), self.king.eq(self.opponent_king)]
         with m.Elif(state.unmake):
-            returned = Mux(last.piece == Piece.KING, last.origin, self.foe_king)
-            m.d.sync += [self.foe_king.eq(self.king), self.king.eq(returned)]
+            returned = Mux(last.piece == Piece.KING, last.origin, self.opponent_king)
+            m.d.sync += [self.opponent_king.eq(self.king), self.king.eq(returned)]
 
         with m.If(self.load):
             m.d.sync += self.variant.eq(
@@ -217,7 +219,7 @@ class Position(wiring.Component):
                 m.d.comb += [write.target.piece.eq(Piece.PAWN), write.target.own.eq(1)]
 
     def _edit_chess960_castling(self, m: Module) -> None:
-        """Either man may end where the other began, so both are lifted before they are dropped."""
+        """King or rook may end where the other began, so both are lifted before either lands."""
         state, edit, write, last = self.state, self.edit, self.edit.write, self.frame.last
         castled = self.castled
         m.d.comb += castled.eq(

@@ -29,7 +29,7 @@ BUDGET_AT, DEPTH_AT = (fields(Subtree)[name][0] for name in ("budget", "depth"))
 class Job:
     """``arguments`` and each of the ``records`` are the packed bits of those layouts.
 
-    A search ``for_team`` may be given to several cores that share a store, to do together.
+    A search ``for_team`` may be given to several cores with a shared table, to do by ABDADA.
     """
 
     kind: Kind

@@ -26,7 +26,7 @@ FILE_ORDER = (3, 4, 2, 5, 1, 6, 0, 7)
 
 
 class Piece(Enum, shape=3):
-    """Ordered by worth. The codes are python-chess's too."""
+    """Ordered by value. The codes are python-chess's too."""
 
     NONE = 0
     PAWN = 1
@@ -82,7 +82,7 @@ class Move(data.Struct):
 
 
 class FromTo(data.Struct):
-    """A move's two squares: all that is kept of a hash move or a killer. None is all zero.
+    """A move's two squares: all that is kept of a table move or a killer. None is all zero.
 
     A Chess960 castling has its rook's square, and that of the opposing king.
     """

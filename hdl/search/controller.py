@@ -7,63 +7,73 @@ from amaranth.lib.wiring import In, Out
 from bellrook.hdl.movegen.generator import Progress
 from bellrook.hdl.movegen.position import PositionFrame
 from bellrook.hdl.primitives.states import State
+from bellrook.hdl.spec.constants import DEFAULTS
 from bellrook.hdl.spec.stages import Stage
-from bellrook.hdl.spec.techniques import MOST_CAPTURES
 
 from .node import NodeFrame
 from .stages import StageFrame
 
 ALWAYS_NEXT = {
     "fetch": "make",
-    "make_extra": "danger",
-    "danger": "attack",
-    "attack": "decide",
-    "total": "plan",
-    "null": "make",
-    "hint": "find_aggressors",
-    "aim": "sight",
-    "sight": "find_victims",
+    "make_extra": "find_attacks",
+    "find_attacks": "find_captures",
+    "find_captures": "decide",
+    "add_slow_score": "prune",
+    "null_move": "make",
+    "table_or_killer": "find_aggressors",
+    "focus_king": "find_checks",
+    "find_checks": "find_victims",
     "find_victims": "pick_victim",
-    "sift": "pick_aggressor",
+    "find_losing": "pick_aggressor",
     "unmake_extra": "unmake",
 }
-"""The states that decide nothing."""
+"""The states that always lead to the same next state."""
 
 
 class Facts(data.Struct):
     """What the rest of the core reports. Each part's docstring says when its facts are valid."""
 
+    # From the job
     perft: 1  # The job counts leaves.
     evaluate: 1  # The job wants the static score alone.
     cancel: 1
-    spent: 1  # The job's budget of positions is used up.
+    spent: 1  # The job's budget of nodes is used up.
+    # From the switches
+    prunes: 1  # A technique that needs the state ``prune`` is on.
+    staged: 1  # ``StageFilter`` bars some aggressors, so a scan may find none.
+    limits_captures: 1  # Quiescence tries no more than ``quiescence_moves``.
+    # From ``Position``
     at_root: 1
     at_stack_end: 1
-    extra: 1  # Position
-    checked: 1  # MoveGenerator
+    extra: 1
+    # From ``MoveGenerator``
+    checked: 1
     exposed: 1
     found: 1
     victims_left: 1
-    suspect: 1  # Repetition
-    recalled: 1
+    # From ``StageFilter``
+    losing_only: 1
+    wrong_stage: 1
+    # From ``Repetition``
+    may_repeat: 1
+    repetition_done: 1
     repeated: 1
-    refined: 1  # Evaluator
-    within_lazy_margin: 1  # Window
+    # From the ``Evaluator``
+    evaluated: 1  # The slow score is ready.
+    # From ``Window``
+    within_lazy_margin: 1
     fails_high: 1
     cutoff: 1
-    planning: 1  # A technique that needs ``plan`` is on.
-    sifting: 1  # A scan may find no aggressor, since ``StageFilter`` bars some.
-    counts_captures: 1  # Quiescence tries ``MOST_CAPTURES`` at most.
-    contested: 1  # StageFilter
-    vetoed: 1
-    wants_static: 1  # Pruner
+    # From ``Pruner``
+    wants_static: 1
     insufficient_material: 1
     try_null: 1
-    pruned: 1  # The table's score or the static one settles the position.
-    reverse_futile: 1  # It is the static one, which fails high.
-    has_hash_move: 1  # TableClient
-    asks: 1
-    answered: 1  # SharedStore
+    pruned: 1  # There is a table cutoff, or reverse futility applies.
+    reverse_futile: 1  # It is reverse futility, so the position fails high.
+    # From ``TableClient`` and ``SharedTable``
+    has_table_move: 1
+    wants_probe: 1
+    probe_done: 1
 
 
 class Frames(data.Struct):
@@ -73,33 +83,39 @@ class Frames(data.Struct):
     position: PositionFrame
     progress: Progress
     stages: StageFrame
-    unfinished: 1  # TableClient
+    unfinished: 1  # From ``TableClient``.
 
 
 class Controller(wiring.Component):
-    """Alpha-beta with quiescence, as a state machine; ``State`` says what each state does.
+    """Alpha-beta with quiescence, as a state machine.
 
-    A leaf takes six cycles from ``pick_aggressor`` to ``unmake``, and seven with a new victim.
+    ``State`` says what each state does, and docs/chip-search.md draws which state follows which. A
+    leaf takes six cycles from ``pick_aggressor`` to ``unmake``, and seven with a new victim.
 
     begin
         A new job has come.
-    play, start
-        In ``idle``: make a move of the path; or search from here, and then return to the root.
-    here, below
+    play
+        In ``idle``: make a move of the job's path.
+    start
+        In ``idle``: search from here, and then return to the root.
+    here, parent
         This position's frames and its parent's.
     may_stand_pat
-        In ``attack``: the mover may settle for the static score.
-    settle
-        The starting score is final.
+        In ``find_captures``: the mover may stand pat.
+    start_is_final
+        The score from which the position starts will not change.
     legal
-        The last move was legal. Valid after ``decide``.
-    again, second_pass
-        In ``review``: the position is to be searched again, with more depth or window; or as it
-        was, for its deferred moves.
+        After ``decide``: the last move was legal.
+    again
+        In ``re_search``: the position is to be searched again, with more depth or a wider window.
+    second_pass
+        In ``re_search``: the position is to be searched again as it was, for its deferred moves.
     counted
-        A position has been visited, one cycle ago.
-    unwinding, stopped
-        The job is over; it was cut short.
+        A node was visited one cycle ago.
+    unwinding
+        The job is over, and the moves that are left on the stack are being taken back.
+    stopped
+        The job was cancelled, or ran out of nodes.
     """
 
     begin: In(1)
@@ -107,10 +123,10 @@ class Controller(wiring.Component):
     start: In(1)
     facts: In(Facts)
     here: In(Frames)
-    below: In(Frames)
+    parent: In(Frames)
     state: Out(State, init={"idle": 1})
     may_stand_pat: Out(1)
-    settle: Out(1)
+    start_is_final: Out(1)
     legal: Out(1)
     again: Out(1)
     second_pass: Out(1)
@@ -124,10 +140,10 @@ class Controller(wiring.Component):
         self._next = Signal(State, name="next_state")
         self._searching = Signal(name="searching")
         self._horizon = Signal(name="horizon")
-        self._rough = Signal(name="rough")
+        self._uses_static = Signal(name="uses_static")
         self._revisit = Signal(name="revisit")
         self._after_stand_pat = Signal(name="after_stand_pat")
-        self._judging = Signal(name="judging")
+        self._goes_on = Signal(name="goes_on")
 
     def _go(self, m: Module, state: str) -> None:
         m.d.comb += self._next[state].eq(1)
@@ -141,49 +157,50 @@ class Controller(wiring.Component):
 
         # The window acts on these in the same cycle.
         horizon = facts.at_stack_end | facts.evaluate
-        refine = self._rough & (facts.within_lazy_margin | facts.evaluate)
+        needs_slow_score = self._uses_static & (facts.within_lazy_margin | facts.evaluate)
+        deciding = state.decide | state.decide_again
         m.d.comb += [
             self.may_stand_pat.eq(horizon | ~self.here.node.main_search & ~facts.checked),
-            self.settle.eq((state.decide | state.resolve) & ~refine | self._after_stand_pat),
+            self.start_is_final.eq(deciding & ~needs_slow_score | self._after_stand_pat),
         ]
 
         for now, then in ALWAYS_NEXT.items():
             with m.If(state[now]):
                 self._go(m, then)
         with m.If(state.idle):
-            self._wait(m)
+            self._idle(m)
         with m.If(state.make & facts.extra):
             self._go(m, "make_extra")
         with m.If(state.make & ~facts.extra):
-            self._go(m, "danger")
-        with m.If(state.attack):
-            self._arrive(m, horizon)
+            self._go(m, "find_attacks")
+        with m.If(state.find_captures):
+            self._find_captures(m, horizon)
         with m.If(state.decide):
             self._decide(m)
-        with m.If(state.recall):
-            self._recall(m)
-        with m.If(self._judging | state.resolve):
-            self._judge(m, refine)
-        with m.If(state.weigh):
-            self._weigh(m)
-        with m.If(state.stand):
-            self._stand(m)
-        with m.If(state.plan):
-            self._plan(m)
-        with m.If(state.consult & facts.answered):
-            self._go(m, "plan")
-        with m.If(state.consult & ~facts.answered):
-            self._go(m, "consult")
+        with m.If(state.find_repetition):
+            self._find_repetition(m)
+        with m.If(self._goes_on | state.decide_again):
+            self._use_fast_score(m, needs_slow_score)
+        with m.If(state.evaluate):
+            self._evaluate(m)
+        with m.If(state.stand_pat):
+            self._stand_pat(m)
+        with m.If(state.prune):
+            self._prune(m)
+        with m.If(state.probe_shared & facts.probe_done):
+            self._go(m, "prune")
+        with m.If(state.probe_shared & ~facts.probe_done):
+            self._go(m, "probe_shared")
         with m.If(state.pick_victim):
             self._pick_victim(m)
         with m.If(state.find_aggressors):
             self._find_aggressors(m)
         with m.If(state.drawn):
             self._leave(m, self.here)
-        with m.If(state.review):
-            self._review(m)
+        with m.If(state.re_search):
+            self._re_search(m)
         with m.If(state.unmake):
-            self._come_back(m)
+            self._unmake(m)
         with m.If(state.finish):
             self._finish(m)
         # This waits longest for its facts, and what is written last passes the fewest gates.
@@ -191,24 +208,24 @@ class Controller(wiring.Component):
             self._pick_aggressor(m)
         return m
 
-    def _wait(self, m: Module) -> None:
+    def _idle(self, m: Module) -> None:
         m.d.sync += [self._searching.eq(self.start), self.unwinding.eq(0)]
         with m.If(self.play):
             self._go(m, "fetch")
         with m.Elif(self.start):
-            self._go(m, "danger")
+            self._go(m, "find_attacks")
         with m.Else():
             self._go(m, "idle")
 
-    def _arrive(self, m: Module, horizon: Value) -> None:
-        """Notes whether the position can have no moves, and whether its score may be refined."""
+    def _find_captures(self, m: Module, horizon: Value) -> None:
+        """Notes whether no move may be searched here, and whether the static score is needed."""
         facts = self.facts
         m.d.sync += self._horizon.eq(horizon | facts.perft & ~self.here.node.main_search)
         static = self.may_stand_pat | facts.wants_static
-        m.d.sync += self._rough.eq(static & ~facts.perft & self._refines)
+        m.d.sync += self._uses_static.eq(static & ~facts.perft & self._refines)
 
     def _decide(self, m: Module) -> None:
-        """Whether the position is legal, within the job, and no draw by rule."""
+        """Goes on only if the position is legal, is within the job's budget, and is not a draw."""
         facts, node = self.facts, self.here.node
         m.d.sync += [self.legal.eq(~facts.exposed), self._revisit.eq(0)]
         counts = ~node.top & ~self._revisit & ~(facts.perft & node.main_search)
@@ -226,28 +243,28 @@ class Controller(wiring.Component):
             m.d.sync += self.counted.eq(counts)
             with m.If(expired | facts.insufficient_material):
                 self._go(m, "drawn")
-            with m.Elif(draws & facts.suspect):
-                self._go(m, "recall")
+            with m.Elif(draws & facts.may_repeat):
+                self._go(m, "find_repetition")
             with m.Else():
-                m.d.comb += self._judging.eq(1)
+                m.d.comb += self._goes_on.eq(1)
 
-    def _recall(self, m: Module) -> None:
+    def _find_repetition(self, m: Module) -> None:
         with m.If(self.facts.repeated):
             self._go(m, "drawn")
-        with m.Elif(self.facts.recalled):
-            self._go(m, "resolve")
+        with m.Elif(self.facts.repetition_done):
+            self._go(m, "decide_again")
         with m.Else():
-            self._go(m, "recall")
+            self._go(m, "find_repetition")
 
-    def _judge(self, m: Module, refine: Value) -> None:
-        """From the quick score to a better one, to the first move, or to leaving the position."""
+    def _use_fast_score(self, m: Module, needs_slow_score: Value) -> None:
+        """Asks for the slow score, leaves the position, or turns to its first move."""
         facts, node = self.facts, self.here.node
-        with m.If(refine):
-            self._weigh(m)
+        with m.If(needs_slow_score):
+            self._evaluate(m)
         with m.Elif(self._horizon | facts.fails_high & ~facts.perft):
             self._leave(m, self.here, final=~self._horizon)
-        with m.Elif(node.main_search & facts.planning):
-            self._go(m, "plan")
+        with m.Elif(node.main_search & facts.prunes):
+            self._go(m, "prune")
         with m.Elif(node.in_check | ~facts.found & node.main_search):
             self._go(m, "find_victims")
         with m.Elif(facts.found):
@@ -255,15 +272,15 @@ class Controller(wiring.Component):
         with m.Else():
             self._leave(m, self.here)
 
-    def _weigh(self, m: Module) -> None:
-        with m.If(~self.facts.refined):
-            self._go(m, "weigh")
+    def _evaluate(self, m: Module) -> None:
+        with m.If(~self.facts.evaluated):
+            self._go(m, "evaluate")
         with m.Elif(self.here.node.main_search & ~self._horizon):
-            self._go(m, "total")
+            self._go(m, "add_slow_score")
         with m.Else():
-            self._go(m, "stand")
+            self._go(m, "stand_pat")
 
-    def _stand(self, m: Module) -> None:
+    def _stand_pat(self, m: Module) -> None:
         """The sum comes too late to be compared with beta, so ``pick_aggressor`` does that."""
         with m.If(self.facts.victims_left & ~self._horizon):
             m.d.sync += self._after_stand_pat.eq(1)
@@ -271,18 +288,18 @@ class Controller(wiring.Component):
         with m.Else():
             self._leave(m, self.here)
 
-    def _plan(self, m: Module) -> None:
+    def _prune(self, m: Module) -> None:
         facts = self.facts
         with m.If(facts.pruned):
             self._leave(m, self.here, final=facts.reverse_futile)
-        with m.Elif(facts.asks):
-            self._go(m, "consult")
+        with m.Elif(facts.wants_probe):
+            self._go(m, "probe_shared")
         with m.Elif(self.here.node.in_check):
             self._go(m, "find_victims")
         with m.Elif(facts.try_null):
-            self._go(m, "null")
-        with m.Elif(facts.has_hash_move):
-            self._go(m, "hint")
+            self._go(m, "null_move")
+        with m.Elif(facts.has_table_move):
+            self._go(m, "table_or_killer")
         with m.Elif(facts.found):
             self._go(m, "find_aggressors")
         with m.Else():
@@ -290,15 +307,15 @@ class Controller(wiring.Component):
 
     def _pick_victim(self, m: Module) -> None:
         with m.If(self.here.stages.table_due):
-            self._go(m, "hint")
+            self._go(m, "table_or_killer")
         with m.Elif(self.facts.found):
             self._go(m, "find_aggressors")
         with m.Else():
-            self._run_out(m, self.here, self.here.node.moved)
+            self._next_stage(m, self.here, self.here.node.moved)
 
     def _find_aggressors(self, m: Module) -> None:
-        with m.If(self.facts.contested):
-            self._go(m, "sift")
+        with m.If(self.facts.losing_only):
+            self._go(m, "find_losing")
         with m.Else():
             self._go(m, "pick_aggressor")
 
@@ -306,44 +323,44 @@ class Controller(wiring.Component):
         facts = self.facts
         with m.If(self._after_stand_pat & facts.fails_high):
             self._leave(m, self.here, final=1)
-        with m.Elif(~facts.sifting | facts.found & ~facts.vetoed):
+        with m.Elif(~facts.staged | facts.found & ~facts.wrong_stage):
             self._go(m, "make")
         with m.Elif(facts.victims_left):
             self._go(m, "pick_victim")
         with m.Else():
-            self._run_out(m, self.here, self.here.node.moved)
+            self._next_stage(m, self.here, self.here.node.moved)
 
-    def _review(self, m: Module) -> None:
-        """A move that beat alpha on the cheap gets its full depth, and then its full window."""
+    def _re_search(self, m: Module) -> None:
+        """A move that beat alpha gets its full depth, and if it does so again, its full window."""
         facts, unfinished = self.facts, self.here.unfinished
         with m.If(unfinished | ~facts.fails_high & (self.here.node.reduced | ~facts.cutoff)):
             m.d.comb += [self.again.eq(~unfinished), self.second_pass.eq(unfinished)]
             m.d.sync += self._revisit.eq(1)
-            self._go(m, "danger")
+            self._go(m, "find_attacks")
         with m.Else():
             self._take_back(m, self.here)
 
-    def _come_back(self, m: Module) -> None:
-        """From a child's score to the parent's next move, or to leaving the parent too."""
-        facts, below = self.facts, self.below
-        capturing = facts.counts_captures & ~below.node.main_search & ~below.node.in_check
+    def _unmake(self, m: Module) -> None:
+        """With the child's score known, goes on to the parent's next move, or leaves the parent."""
+        facts, parent = self.facts, self.parent
+        capturing = facts.limits_captures & ~parent.node.main_search & ~parent.node.in_check
         with m.If(self.unwinding):
             self._go(m, "finish")
-        with m.Elif(self.legal & ~facts.perft & below.position.expired):
+        with m.Elif(self.legal & ~facts.perft & parent.position.expired):
             self._go(m, "drawn")
         with m.Elif(facts.cutoff & ~facts.perft):
-            self._leave(m, below, final=1)
-        with m.Elif(capturing & self.legal & (below.node.tried == MOST_CAPTURES - 1)):
-            self._leave(m, below)
-        with m.Elif(below.stages.table_due):
-            self._go(m, "hint")
-        with m.Elif(below.progress.aggressor):
+            self._leave(m, parent, final=1)
+        with m.Elif(capturing & self.legal & (parent.node.tried == DEFAULTS.quiescence_moves - 1)):
+            self._leave(m, parent)
+        with m.Elif(parent.stages.table_due):
+            self._go(m, "table_or_killer")
+        with m.Elif(parent.progress.aggressor):
             self._go(m, "pick_aggressor")
-        with m.Elif(below.progress.victim):
+        with m.Elif(parent.progress.victim):
             self._go(m, "find_aggressors")
         with m.Else():
             was_null = self.here.position.last.is_null()
-            self._run_out(m, below, below.node.moved | self.legal & ~was_null)
+            self._next_stage(m, parent, parent.node.moved | self.legal & ~was_null)
         # The parent was legal, or it would have had no children.
         m.d.sync += self.legal.eq(1)
 
@@ -354,13 +371,13 @@ class Controller(wiring.Component):
         with m.Else():
             self._take_back(m, self.here)
 
-    def _run_out(self, m: Module, frames: Frames, moved: Value) -> None:
-        """No victim is pending: on to the next stage, to stalemate, or out."""
+    def _next_stage(self, m: Module, frames: Frames, moved: Value) -> None:
+        """No victim is pending. Starts the next stage, scores a stalemate, or leaves."""
         upcoming, node = frames.stages.upcoming, frames.node
         with m.If(upcoming < Stage.SAFE):
-            self._go(m, "hint")
+            self._go(m, "table_or_killer")
         with m.Elif(upcoming == Stage.CHECKS):
-            self._go(m, "aim")
+            self._go(m, "focus_king")
         with m.Elif(upcoming != Stage.DONE):
             self._go(m, "find_victims")
         with m.Elif(
@@ -371,10 +388,10 @@ class Controller(wiring.Component):
             self._leave(m, frames)
 
     def _leave(self, m: Module, frames: Frames, final: Value | int = 0) -> None:
-        """``final`` says that the move here is known not to beat alpha, and so needs no review."""
+        """``final`` says that the last move has not beaten alpha, and so needs no re-search."""
         node = frames.node
         with m.If((node.reduced | node.scout | frames.unfinished) & (final == 0)):
-            self._go(m, "review")
+            self._go(m, "re_search")
         with m.Elif(node.top):
             self._go(m, "finish")
         with m.Else():

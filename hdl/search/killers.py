@@ -1,4 +1,4 @@
-"""Killer moves: the last two quiet moves to refute a position, at each ply."""
+"""Killer moves: the last two quiet moves to give a cutoff, at each ply."""
 
 from amaranth import Cat, Module, Mux, Signal
 from amaranth.lib import wiring
@@ -11,18 +11,21 @@ from bellrook.hdl.spec.sizes import MAX_PLIES
 
 
 class Killers(wiring.Component):
-    """``moves`` are this ply's, newest first: from ``attack`` on, and straight after ``unmake``.
+    """``moves`` are this ply's killers, newest first.
 
-    refutes
-        While unmaking: ``last`` is quiet, and refutes a position that has killers.
+    They are valid from ``find_captures`` on, and straight after ``unmake``.
+
+    cutoff
+        While unmaking: the ``last`` move is quiet, and gives a cutoff in a position that uses
+        killers.
     forget, busy
-        Starts to wipe them, and is still doing so.
+        ``forget`` starts to wipe the killers, which are ``busy`` until that is done.
     """
 
     state: In(State)
     ply: In(range(MAX_PLIES))
     last: In(FromTo)
-    refutes: In(1)
+    cutoff: In(1)
     forget: In(1)
     busy: Out(1)
     moves: Out(FromTo).array(2)
@@ -45,7 +48,7 @@ class Killers(wiring.Component):
         m.d.sync += [
             both.eq(read.data),
             newest.eq(last),
-            noting.eq(state.unmake & self.refutes),
+            noting.eq(state.unmake & self.cutoff),
         ]
         m.d.comb += [
             read.addr.eq(self.ply - state.unmake),

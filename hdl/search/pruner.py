@@ -1,4 +1,4 @@
-"""What the static score and the material let the search leave out."""
+"""Forward pruning: what the static score and the material let the search leave out."""
 
 from amaranth import Module, Signal, Value
 from amaranth.lib import wiring
@@ -10,35 +10,32 @@ from bellrook.hdl.primitives.ram import look_up
 from bellrook.hdl.primitives.states import State
 from bellrook.hdl.rules.bitboards import several
 from bellrook.hdl.rules.encoding import Score
+from bellrook.hdl.spec.constants import DEFAULTS
+from bellrook.hdl.spec.pruning import NOT_MATE_BITS, futility_margin, reverse_futility_margin
 from bellrook.hdl.spec.sizes import MAX_PLIES
-from bellrook.hdl.spec.techniques import (
-    CALM_BITS,
-    FUTILE_DEPTH,
-    LONE_PIECE_DEPTH,
-    NULL_MOVE_DEPTH,
-    REVERSE_FUTILE_DEPTH,
-    SHALLOW_DEPTH,
-    STATIC_PRUNING,
-    Switches,
-    futility_margin,
-    reverse_futility_margin,
-)
+from bellrook.hdl.spec.techniques import STATIC_PRUNING, Switches
 from bellrook.hdl.spec.terms import PHASE_BITS
 
 
 class Pruner(wiring.Component):
-    """Only a position with a null window, no mate in it and no check is pruned before the horizon.
+    """Prunes only a position that is not in check, and has a null window that is not a mate score.
 
     checked
-        Valid in ``attack``.
+        From ``MoveGenerator``.
     wants_static
-        In ``attack``: the position may be pruned, if it lies before the horizon.
+        In ``find_captures``: the position may be pruned if it lies before the horizon, and so needs
+        its static score.
     insufficient_material
         From ``decide`` on: neither side can mate.
-    reverse_futile, try_null
-        In ``plan``: the static score will do; the null move is worth a try.
-    futile, shallow
-        In ``plan``: of the quiet moves, or of the risky ones, only checks are worth a try.
+    reverse_futile
+        In ``prune``: the static score is so far above beta that it is returned.
+    try_null
+        In ``prune``: the null move is to be tried.
+    futile
+        In ``prune``: quiet moves are skipped unless they give check.
+    skips_unsafe
+        In ``prune``: losing captures and moves to attacked squares are skipped unless they give
+        check.
     """
 
     state: In(State)
@@ -54,7 +51,7 @@ class Pruner(wiring.Component):
     reverse_futile: Out(1)
     try_null: Out(1)
     futile: Out(1)
-    shallow: Out(1)
+    skips_unsafe: Out(1)
 
     def elaborate(self, platform: object) -> Module:
         m = Module()
@@ -64,16 +61,16 @@ class Pruner(wiring.Component):
         prunable = Signal()
         has_piece = Signal()  # Without one, zugzwang and stalemate are too likely.
         has_pieces = Signal()
-        calm = bounds.beta[CALM_BITS:].all() | ~bounds.beta[CALM_BITS:].any()
+        not_mate = bounds.beta[NOT_MATE_BITS:].all() | ~bounds.beta[NOT_MATE_BITS:].any()
         pruning = (switches.as_value() & STATIC_PRUNING.value).any()
-        m.d.comb += self.wants_static.eq(pruning & bounds.null_window & calm & ~self.checked)
-        with m.If(self.state.attack & switches.as_value().any()):
+        m.d.comb += self.wants_static.eq(pruning & bounds.null_window & not_mate & ~self.checked)
+        with m.If(self.state.find_captures & switches.as_value().any()):
             m.d.sync += [
                 prunable.eq(self.wants_static),
                 has_piece.eq((own & ~pawns & ~kings).any()),
                 has_pieces.eq(several(own & ~pawns & ~kings)),
             ]
-        with m.If(self.state.attack):
+        with m.If(self.state.find_captures):
             bare = switches.insufficient_material & (self.phase == 0) & ~pawns.any()
             m.d.sync += self.insufficient_material.eq(bare)
 
@@ -82,20 +79,26 @@ class Pruner(wiring.Component):
 
     def _prune(self, m: Module, prunable: Value, has_piece: Value, has_pieces: Value) -> None:
         switches, depth, static, bounds = self.switches, self.depth, self.static, self.bounds
-        depths = range(1 << max(FUTILE_DEPTH, REVERSE_FUTILE_DEPTH).bit_length())
+        depths = range(
+            1 << max(DEFAULTS.futility_depth, DEFAULTS.reverse_futility_depth).bit_length()
+        )
         gain = look_up(m, "gains", map(futility_margin, depths), depth)
         loss = look_up(m, "losses", map(reverse_futility_margin, depths), depth)
         lowest = Signal(Score)
         highest = Signal(Score)
-        with m.If(self.state.attack):
+        with m.If(self.state.find_captures):
             m.d.sync += [lowest.eq(bounds.alpha - gain), highest.eq(bounds.beta + loss)]
-        may_stand = prunable & switches.reverse_futility & (depth <= REVERSE_FUTILE_DEPTH)
-        may_pass = prunable & has_piece & switches.null_move & (depth >= NULL_MOVE_DEPTH)
-        may_pass &= has_pieces | (depth <= LONE_PIECE_DEPTH)
+        may_stand = (
+            prunable & switches.reverse_futility & (depth <= DEFAULTS.reverse_futility_depth)
+        )
+        may_pass = prunable & has_piece & switches.null_move & (depth >= DEFAULTS.null_move_depth)
+        may_pass &= has_pieces | (depth <= DEFAULTS.lone_piece_depth)
         may_skip = prunable & has_piece & switches.futility
         m.d.comb += [
             self.reverse_futile.eq(may_stand & (static >= highest)),
             self.try_null.eq(may_pass & (static >= bounds.beta)),
-            self.futile.eq(may_skip & (depth <= FUTILE_DEPTH) & (static <= lowest)),
-            self.shallow.eq(may_skip & (depth <= SHALLOW_DEPTH) & switches.quiet_order),
+            self.futile.eq(may_skip & (depth <= DEFAULTS.futility_depth) & (static <= lowest)),
+            self.skips_unsafe.eq(
+                may_skip & (depth <= DEFAULTS.unsafe_move_depth) & switches.quiet_order
+            ),
         ]

@@ -19,18 +19,20 @@ class Repetition(wiring.Component):
     """Tells whether the position stood once since the root, or twice at any time.
 
     Comparing with every earlier position would take up to 50 cycles. So each position on the way
-    here marks one bit of a small table, picked by its key, and only a position that finds its
-    bit marked is ``suspect``, in ``decide``. The ``recall`` state then compares one key a cycle
-    until ``done``, when ``repeated`` is the answer.
+    here marks one bit of a small table, picked by its key. Only a position that finds its bit
+    marked ``may_repeat``, in ``decide``. The state ``find_repetition`` then compares one key a
+    cycle until ``done``, when ``repeated`` is the answer.
 
-    move, last, rook_file, black, reach, ply
+    move, last, rook_file, black, reversible_plies, ply
         From the generator and ``Position``.
     clear
         The board has been emptied.
     forget, busy
-        Starts to wipe the marks, and is still doing so.
-    key, arriving_key
-        The position's key, from ``decide`` on; the same, already in ``attack``.
+        ``forget`` starts to wipe the marks, which are ``busy`` until that is done.
+    key
+        The position's key, from ``decide`` on.
+    arriving_key
+        The same a cycle sooner, in ``find_captures``.
     """
 
     state: In(State)
@@ -38,14 +40,14 @@ class Repetition(wiring.Component):
     last: In(Move)
     rook_file: In(3)
     black: In(1)
-    reach: In(7)
+    reversible_plies: In(7)
     ply: In(range(MAX_PLIES))
     clear: In(1)
     forget: In(1)
     key: Out(KEY_BITS)
     arriving_key: Out(KEY_BITS)
     busy: Out(1)
-    suspect: Out(1)
+    may_repeat: Out(1)
     done: Out(1)
     repeated: Out(1)
 
@@ -75,7 +77,7 @@ class Repetition(wiring.Component):
             m.d.comb += word.addr.eq(Cat(self.rook_file, rank, Const(EXTRA)))
         with m.Elif(made | made_extra):
             m.d.comb += word.addr.eq(Cat(last.target, Mux(made, last.placed, Const(EXTRA))))
-        with m.Elif(~state.null):
+        with m.Elif(~state.null_move):
             m.d.comb += word.addr.eq(Cat(move.target, move.captured))
         coloured = Mux(self.black, word.data, word.data.rotate_left(1))
         m.d.comb += [
@@ -86,14 +88,14 @@ class Repetition(wiring.Component):
         m.submodules.marks = marks = block_ram(1, 1 << MARK_BITS)
         set_mark, mark = marks.write_port(), marks.read_port()
         wiped = Signal(MARK_BITS)
-        leaving = state.unmake | state.review
+        leaving = state.unmake | state.re_search
         m.d.comb += [
             set_mark.addr.eq(Mux(self.busy, wiped, visit.key)),
             set_mark.data.eq(state.make | leaving & visit.marked),
             set_mark.en.eq(state.make | leaving | self.busy),
             mark.addr.eq(key),
             mark.en.eq(~set_mark.en),
-            self.suspect.eq(mark.data & (self.reach >= NEAREST_REPEAT)),
+            self.may_repeat.eq(mark.data & (self.reversible_plies >= NEAREST_REPEAT)),
         ]
         with m.If(self.busy):
             m.d.sync += [wiped.eq(wiped + 1), self.busy.eq(~wiped.all())]
@@ -104,12 +106,12 @@ class Repetition(wiring.Component):
         record, look = history.write_port(), history.read_port()
         earlier = visit.shape()(look.data)
         length = Signal(range(HISTORY_PLIES))
-        distance = Signal.like(self.reach)
+        distance = Signal.like(self.reversible_plies)
         m.d.comb += [
             record.addr.eq(length),
             record.data.eq(visit),
             record.en.eq(state.make),
-            look.addr.eq(length - Mux(state.recall, distance, Mux(state.unmake, 2, 1))),
+            look.addr.eq(length - Mux(state.find_repetition, distance, Mux(state.unmake, 2, 1))),
             look.en.eq(~state.make),
         ]
         m.d.sync += visit.key.eq(key)
@@ -122,7 +124,7 @@ class Repetition(wiring.Component):
         with m.If(self.clear):
             m.d.sync += visit.eq(0)
 
-        # Each entry is addressed in one cycle, compared in the next and judged in the third.
+        # Each entry is addressed in one cycle, compared in the next and acted on in the third.
         comparing = Signal()
         decisive = Signal()
         oldest = Signal()
@@ -131,14 +133,14 @@ class Repetition(wiring.Component):
         was_decisive = Signal()
         was_oldest = Signal()
         m.d.sync += [
-            distance.eq(Mux(state.recall, distance + 2, NEAREST_REPEAT)),
-            comparing.eq(state.recall),
+            distance.eq(Mux(state.find_repetition, distance + 2, NEAREST_REPEAT)),
+            comparing.eq(state.find_repetition),
             decisive.eq(distance < self.ply),
-            oldest.eq(distance[1:] == self.reach[1:]),
+            oldest.eq(distance[1:] == self.reversible_plies[1:]),
             same.eq(comparing & (earlier.key == visit.key)),
             was_decisive.eq(decisive),
             was_oldest.eq(comparing & oldest),
-            seen.eq(state.recall & (seen | same)),
+            seen.eq(state.find_repetition & (seen | same)),
         ]
         m.d.comb += [
             self.repeated.eq(same & (was_decisive | seen)),

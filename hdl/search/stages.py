@@ -13,17 +13,18 @@ from bellrook.hdl.spec.techniques import Switches
 
 
 class StageFrame(data.Struct):
-    """``table_due`` says that the table's move is still to be tried.
+    """``table_due`` says that the table move is still to be tried.
 
-    ``StageFilter`` explains ``guarded``, and ``Pruner`` the rest.
+    ``StageFilter`` explains ``pawn_defended``, and ``Pruner`` explains ``futile`` and
+    ``skips_unsafe``.
     """
 
     stage: Stage
     upcoming: Stage
     table_due: 1
     futile: 1
-    shallow: 1
-    guarded: 1
+    skips_unsafe: 1
+    pawn_defended: 1
 
 
 def plain_stages(m: Module, main_search: Value, quiet: Value) -> StageFrame:
@@ -37,10 +38,16 @@ def plain_stages(m: Module, main_search: Value, quiet: Value) -> StageFrame:
 
 
 class Stages(wiring.Component):
-    """Keeps ``frame``, and shows the ``parent``'s. ``hint`` and ``find_victims`` start a stage.
+    """Holds this position's ``frame``, and shows its ``parent``'s.
 
-    has_hash_move, futile, shallow, guarded
-        From ``TableClient``, ``Pruner`` and ``StageFilter``.
+    The states ``table_or_killer`` and ``find_victims`` each start the ``upcoming`` stage.
+
+    has_table_move
+        From ``TableClient``.
+    futile, skips_unsafe
+        From ``Pruner``.
+    pawn_defended
+        From ``StageFilter``.
     """
 
     state: In(State)
@@ -48,10 +55,10 @@ class Stages(wiring.Component):
     pointer: In(Pointer)
     main_search: In(1)
     in_check: In(1)
-    has_hash_move: In(1)
+    has_table_move: In(1)
     futile: In(1)
-    shallow: In(1)
-    guarded: In(1)
+    skips_unsafe: In(1)
+    pawn_defended: In(1)
     frame: Out(StageFrame)
     parent: Out(StageFrame)
 
@@ -70,7 +77,7 @@ class Stages(wiring.Component):
             self.parent.eq(stack.parent),
         ]
 
-        stage = Mux(state.plan, Stage.NOISY, frame.upcoming)
+        stage = Mux(state.prune, Stage.NOISY, frame.upcoming)
         following = Signal(Stage)
         with m.If(stage >= Stage.REST):
             m.d.comb += following.eq(Stage.DONE)
@@ -79,27 +86,27 @@ class Stages(wiring.Component):
         with m.Elif(switches.quiet_order & (stage < Stage.SAFE)):
             m.d.comb += following.eq(Stage.SAFE)
         with m.Else():
-            m.d.comb += following.eq(Mux(frame.shallow, Stage.CHECKS, Stage.REST))
+            m.d.comb += following.eq(Mux(frame.skips_unsafe, Stage.CHECKS, Stage.REST))
 
-        with m.If(state.decide | state.resolve):
+        with m.If(state.decide | state.decide_again):
             may_stand_pat = ~self.main_search & ~self.in_check
             m.d.sync += [
                 frame.eq(0),
                 frame.upcoming.eq(Mux(may_stand_pat, Stage.DONE, Stage.REST)),
             ]
         with m.Elif(state.seeks_aggressors()):
-            m.d.sync += frame.guarded.eq(self.guarded)
-        with m.Elif(state.plan):
+            m.d.sync += frame.pawn_defended.eq(self.pawn_defended)
+        with m.Elif(state.prune):
             m.d.sync += [
-                frame.table_due.eq(self.has_hash_move),
+                frame.table_due.eq(self.has_table_move),
                 frame.futile.eq(self.futile),
-                frame.shallow.eq(self.shallow),
+                frame.skips_unsafe.eq(self.skips_unsafe),
             ]
             with m.If(~self.in_check):
                 m.d.sync += frame.upcoming.eq(Mux(self.futile, Stage.CHECKS, following))
-        with m.Elif(state.hint & frame.table_due):
+        with m.Elif(state.table_or_killer & frame.table_due):
             m.d.sync += frame.table_due.eq(0)
-        with m.Elif(state.hint | state.find_victims):
+        with m.Elif(state.table_or_killer | state.find_victims):
             m.d.sync += [frame.stage.eq(frame.upcoming), frame.upcoming.eq(following)]
         with m.Elif(state.unmake):
             m.d.sync += frame.eq(stack.parent)

@@ -12,9 +12,9 @@ from bellrook.hdl.rules.encoding import MATE, Score
 
 
 class WindowFrame(data.Struct):
-    """Alpha is not saved: it is the child's beta, negated.
+    """Alpha is not saved, since it is the child's beta, negated.
 
-    Beta is saved as the child sees it, its ``full_alpha``, so that one comparison shows a cutoff.
+    Beta is saved negated, as the child's ``full_alpha``, so that one comparison shows a cutoff.
     """
 
     full_alpha: Score
@@ -22,30 +22,39 @@ class WindowFrame(data.Struct):
 
 
 class Window(wiring.Component):
-    """Fail-soft alpha-beta's arithmetic. ``best`` is the position's score when it is left.
+    """The arithmetic of fail-soft alpha-beta. ``best`` is the position's score when it is left.
 
     A position starts from its static score if it ``may_stand_pat``, and otherwise from the score of
-    being mated there. That is the score if there is no move, and it also cuts off any line that is
-    too long to beat a mate already found.
+    being mated there. That is the right score if there is no move, and it also gives mate distance
+    pruning.
 
     start, job_alpha, job_beta
         Opens a job's window.
-    quick, refinement
+    fast_score, slow_score
         The two parts of the static score, from the evaluator.
-    settle
-        The starting score is final, and may raise alpha.
-    scouting, widen
-        The move being made gets a null window; the position gets its full window after all.
-    cut, stored, reverse_futile
-        In ``plan``: the table's score settles the position; or else the static score does.
-    legal, was_null, hold
-        While unmaking: the move was legal; it was null; the job is over, and ``best`` must stay.
+    start_is_final
+        The starting score will not change, and so may raise alpha.
+    scouting
+        The move being made gets a null window.
+    widen
+        The position gets its full window, for a re-search.
+    table_cutoff, table_score
+        In ``prune``: the table's score is returned.
+    reverse_futile
+        In ``prune``: the static score is returned, unless there is a table cutoff.
+    legal, was_null
+        While unmaking: these describe the move.
+    hold
+        While unmaking: the job is over, so ``best`` must stay as it is.
     write
-        Stores the lazy margin.
-    within_lazy_margin, fails_high
-        ``static`` is within the lazy margin of the window; ``best`` reaches beta.
-    improves, raises, cutoff
-        While unmaking: the move beats the parent's best; its alpha; it reaches its beta.
+        Sets the lazy margin.
+    within_lazy_margin
+        ``static`` is in the window, or within the lazy margin of it.
+    fails_high
+        ``best`` reaches beta.
+    improves, raises_alpha, cutoff
+        While unmaking: the move beats the parent's best score, beats its alpha, or reaches its
+        beta.
     """
 
     state: In(State)
@@ -54,13 +63,13 @@ class Window(wiring.Component):
     job_alpha: In(Score)
     job_beta: In(Score)
     may_stand_pat: In(1)
-    quick: In(Score)
-    refinement: In(Score)
-    settle: In(1)
+    fast_score: In(Score)
+    slow_score: In(Score)
+    start_is_final: In(1)
     scouting: In(1)
     widen: In(1)
-    cut: In(1)
-    stored: In(Score)
+    table_cutoff: In(1)
+    table_score: In(Score)
     reverse_futile: In(1)
     legal: In(1)
     was_null: In(1)
@@ -72,7 +81,7 @@ class Window(wiring.Component):
     within_lazy_margin: Out(1)
     fails_high: Out(1)
     improves: Out(1)
-    raises: Out(1)
+    raises_alpha: Out(1)
     cutoff: Out(1)
 
     def __init__(self, plies: int) -> None:
@@ -93,14 +102,14 @@ class Window(wiring.Component):
             backed_up.eq(-best),
             self.fails_high.eq(best >= beta),
             self.improves.eq(self.legal & ~self.was_null & (best + parent.best)[-1]),
-            self.raises.eq(self.legal & ~self.was_null & ~self.fails_high),
+            self.raises_alpha.eq(self.legal & ~self.was_null & ~self.fails_high),
             self.cutoff.eq(self.legal & (best <= parent.full_alpha)),
         ]
-        self._keep_bounds(m, parent, backed_up)
-        self._keep_best(m, parent, backed_up, self._keep_static(m))
+        self._update_bounds(m, parent, backed_up)
+        self._update_best(m, parent, backed_up, self._update_static(m))
         return m
 
-    def _keep_bounds(self, m: Module, parent: WindowFrame, backed_up: Value) -> None:
+    def _update_bounds(self, m: Module, parent: WindowFrame, backed_up: Value) -> None:
         state, alpha, beta = self.state, self.bounds.alpha, self.bounds.beta
         parents_alpha = Signal(Score)
         m.d.comb += parents_alpha.eq(-beta)
@@ -109,16 +118,16 @@ class Window(wiring.Component):
         with m.Elif(state.make):
             m.d.sync += [alpha.eq(Mux(self.scouting, ~alpha, parents_alpha)), beta.eq(-alpha)]
         with m.Elif(state.unmake):
-            m.d.sync += alpha.eq(Mux(self.raises, backed_up, parents_alpha))
+            m.d.sync += alpha.eq(Mux(self.raises_alpha, backed_up, parents_alpha))
             m.d.sync += beta.eq(-parent.full_alpha)
         with m.Elif(self.widen):
             m.d.sync += alpha.eq(parent.full_alpha)
-        with m.Elif(self.settle & (self.best > alpha)):
+        with m.Elif(self.start_is_final & (self.best > alpha)):
             m.d.sync += alpha.eq(self.best)
         m.d.sync += self.bounds.null_window.eq(~alpha == parents_alpha)
 
-    def _keep_static(self, m: Module) -> Value:
-        """Returns the refined score, which is valid in ``total`` and ``stand``."""
+    def _update_static(self, m: Module) -> Value:
+        """Returns the whole score, which is valid in ``add_slow_score`` and ``stand_pat``."""
         state, static, alpha, beta = self.state, self.static, self.bounds.alpha, self.bounds.beta
         margin = Signal(16)
         lowest = Signal(signed(18))
@@ -128,22 +137,22 @@ class Window(wiring.Component):
         m.d.sync += [lowest.eq(alpha - margin), highest.eq(beta + margin)]
         m.d.comb += self.within_lazy_margin.eq((static > lowest) & (static < highest))
 
-        refined = static + self.refinement
-        with m.If(state.attack):
-            m.d.sync += static.eq(self.quick)
-        with m.Elif(state.total | state.stand):
-            m.d.sync += static.eq(refined)
-        return refined
+        whole = static + self.slow_score
+        with m.If(state.find_captures):
+            m.d.sync += static.eq(self.fast_score)
+        with m.Elif(state.add_slow_score | state.stand_pat):
+            m.d.sync += static.eq(whole)
+        return whole
 
-    def _keep_best(self, m: Module, parent: WindowFrame, backed_up: Value, refined: Value) -> None:
+    def _update_best(self, m: Module, parent: WindowFrame, backed_up: Value, whole: Value) -> None:
         state, best = self.state, self.best
-        with m.If(state.attack):
-            m.d.sync += best.eq(Mux(self.may_stand_pat, self.quick, self.pointer.ply - MATE))
-        with m.Elif(state.stand):
-            m.d.sync += best.eq(refined)
-        with m.Elif(state.plan & (self.cut | self.reverse_futile)):
-            m.d.sync += best.eq(Mux(self.cut, self.stored, self.static))
-        with m.Elif(state.aim):  # The moves left out are taken to be no better than alpha.
+        with m.If(state.find_captures):
+            m.d.sync += best.eq(Mux(self.may_stand_pat, self.fast_score, self.pointer.ply - MATE))
+        with m.Elif(state.stand_pat):
+            m.d.sync += best.eq(whole)
+        with m.Elif(state.prune & (self.table_cutoff | self.reverse_futile)):
+            m.d.sync += best.eq(Mux(self.table_cutoff, self.table_score, self.static))
+        with m.Elif(state.focus_king):  # The moves left out are taken to be no better than alpha.
             m.d.sync += best.eq(self.bounds.alpha)
         with m.Elif(state.drawn):
             m.d.sync += best.eq(0)

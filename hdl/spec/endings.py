@@ -1,7 +1,7 @@
 """What drives a lone king to be mated, in centipawns. docs/network.md has the rules."""
 
 MATING_CP = 400
-"""Above anything that the network might have added, so that the last man is worth taking."""
+"""Above anything that the network might have added, so that the last piece is worth taking."""
 
 NEAR_CP = 8
 """For each file and each rank by which the kings are nearer than in opposite corners."""

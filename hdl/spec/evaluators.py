@@ -15,11 +15,12 @@ class EvaluatorSpec:
     layout
         The version of its registers, which a chip states in the handshake.
     terms
-        What it adds to the pieces' worth. It ignores the weights of any others.
+        What it adds to the fast score. It ignores the weights of any other terms.
     default_weights
         The name of the set that was tuned for it.
     lazy_margin
-        Centipawns. A quick score that is further than this from the window is not refined.
+        Centipawns. The slow score is skipped if the fast score is further than this from the
+        window.
     """
 
     kind: str
@@ -30,7 +31,7 @@ class EvaluatorSpec:
 
     @property
     def refines(self) -> bool:
-        """Whether it has a slower, better score to add to its quick one."""
+        """Whether it has a slow score to add to its fast one."""
         return bool(self.terms)
 
     @property

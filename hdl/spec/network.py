@@ -9,23 +9,23 @@ from bellrook.hdl.rules.enums import IntEnum
 from .terms import PHASE_BITS
 
 UNITS = 32
-"""For each side's view of the board. They cost a block RAM for every three."""
+"""The neurons of each side's perspective. Every three cost a block RAM."""
 
 InputWeight = signed(7)
 
 Sum = signed(10)
-"""Of a unit's weights for all the men. It wraps, so it does not depend on how they got there."""
+"""A neuron's weights, summed over the pieces. It wraps, so the order cannot matter."""
 
 LEVEL_BITS = 6
 TOP_LEVEL = (1 << LEVEL_BITS) - 1
-"""A unit's level is its sum, clipped to lie from zero to this."""
+"""A neuron's activation is its accumulated value, clipped to lie from zero to this."""
 
 OUTPUT_BITS = 5
 MOST_OUTPUT = (1 << OUTPUT_BITS) - 1
 """An output weight lies from minus this to this."""
 
 FRACTION_BITS = 3
-"""A level times its output weight is in eighths of a centipawn."""
+"""An activation times its output weight is in eighths of a centipawn."""
 
 MOST_BIAS_CP = 1000
 
@@ -35,11 +35,11 @@ BUCKET_SHIFT = PHASE_BITS - BUCKET_BITS
 """The phase, shifted down by so much, chooses the output weights."""
 
 Half = signed(18)
-"""One view's share of the score."""
+"""One perspective's share of the score."""
 
 
 class Feature(data.Struct):
-    """A man, as one side sees it: from its own end of the board. No piece has a row of zeros."""
+    """A piece, as one side sees it: from its own end of the board. No piece has a row of zeros."""
 
     square: Square
     foe: 1
@@ -54,14 +54,14 @@ InputRow = data.ArrayLayout(InputWeight, UNITS)
 
 
 class OutputWeight(data.Struct):
-    """A negative weight counts what the level lacks of ``TOP_LEVEL``, so no product has a sign."""
+    """A negative weight multiplies the activation's complement, so that no product has a sign."""
 
     size: OUTPUT_BITS
     negative: 1
 
 
 class OutputRow(data.Struct):
-    """For one bucket and one view. ``offset`` takes back what negative weights have added."""
+    """For one bucket and perspective. ``offset`` takes back what negative weights have added."""
 
     weights: data.ArrayLayout(OutputWeight, UNITS)
     offset: Half
@@ -75,4 +75,4 @@ class NetworkRegister(IntEnum, shape=8):
 
     WORD = 0
     INPUT = 1  # To this ``Feature``.
-    OUTPUT = 2  # To twice the bucket for the mover's view, and one more for the opponent's.
+    OUTPUT = 2  # To twice the bucket for the mover's perspective, plus 1 for the opponent's.

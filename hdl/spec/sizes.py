@@ -14,7 +14,7 @@ MOST_CHECK_BITS = 32
 """Of a key: those that pick an entry of a core's own table, and those that the entry keeps."""
 
 MOST_SHARED_BITS = 29
-"""Those that pick an entry of the shared store, which is then 4 GB. The entry keeps the rest."""
+"""Those that pick an entry of the shared table, which is then 4 GB. The entry keeps the rest."""
 
 MOST_SLOTS = 128
 """A job's id is a byte, of which at least one bit must tell it from the last in its slot."""

@@ -1,4 +1,4 @@
-"""The entries of the chip's transposition table: a core's own, and those that all cores share."""
+"""The entries of the chip's transposition tables: each core's local table, and the shared one."""
 
 from amaranth import signed
 from amaranth.lib import data

@@ -13,7 +13,7 @@ from bellrook.hdl.rules.encoding import Piece, Square
 B1, B8 = 1, 57
 
 
-class Man(data.Struct):
+class Occupant(data.Struct):
     piece: Piece
     black: 1
 
@@ -22,7 +22,7 @@ class Man(data.Struct):
 
 
 class Mailbox(wiring.Component):
-    """Takes the same ``edit`` as the array, and shows the ``man`` on a ``square`` at once.
+    """Takes the same ``edit`` as the array, and shows the ``occupant`` on a ``square`` at once.
 
     ``knight_gone`` says that the b-file is empty on the first rank of the mover, who is ``black``.
     A long castling needs that, though the king never crosses it.
@@ -31,24 +31,31 @@ class Mailbox(wiring.Component):
     edit: In(Edit)
     black: In(1)
     square: In(Square)
-    man: Out(Man)
+    occupant: Out(Occupant)
     knight_gone: Out(1)
 
     def elaborate(self, platform: object) -> Module:
         m = Module()
-        edit, men = self.edit, [Signal(Man, name=f"man{square}") for square in range(64)]
+        edit, occupants = (
+            self.edit,
+            [Signal(Occupant, name=f"occupant{square}") for square in range(64)],
+        )
         next_mover = self.black ^ edit.write.turn
 
-        def man_for(content: Content) -> Value:
+        def occupant_for(content: Content) -> Value:
             return Cat(content.piece, next_mover == content.own)
 
         at_origin = select(edit.origin, edit.enable, edit.clear)
         at_target = select(edit.target, edit.enable)
-        left, placed = man_for(edit.write.origin), man_for(edit.write.target)
-        for man, is_origin, is_target in zip(men, at_origin, at_target, strict=True):
+        left, placed = occupant_for(edit.write.origin), occupant_for(edit.write.target)
+        for occupant, is_origin, is_target in zip(occupants, at_origin, at_target, strict=True):
             with m.If(is_origin | is_target):
-                m.d.sync += man.eq(Mux(is_target, placed, left))
+                m.d.sync += occupant.eq(Mux(is_target, placed, left))
 
-        m.d.comb += self.man.eq(Table(man.as_value() for man in men)[self.square.as_value()])
-        m.d.comb += self.knight_gone.eq(Mux(self.black, men[B8].piece, men[B1].piece) == Piece.NONE)
+        m.d.comb += self.occupant.eq(
+            Table(occupant.as_value() for occupant in occupants)[self.square.as_value()]
+        )
+        m.d.comb += self.knight_gone.eq(
+            Mux(self.black, occupants[B8].piece, occupants[B1].piece) == Piece.NONE
+        )
         return m

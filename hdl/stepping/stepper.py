@@ -9,7 +9,7 @@ from bellrook.hdl.primitives.states import State
 from bellrook.hdl.rules.castling import LONG, SHORT
 from bellrook.hdl.rules.encoding import Move, Piece, Rules
 
-from .mailbox import Man
+from .mailbox import Occupant
 from .steps import AHEAD, EAST, STEPS, WEST, first_step, last_step, slides, stepped
 
 
@@ -33,7 +33,7 @@ class Stepper(wiring.Component):
         In ``unmake``: find the next move; from then on, whether the last one was legal.
     given, take
         Loads a move that was not found here.
-    man, knight_gone
+    occupant, knight_gone
         From ``Mailbox``, for the move's target.
     found, done
         One of these ends each hunt for a move.
@@ -49,7 +49,7 @@ class Stepper(wiring.Component):
     legal: In(1)
     given: In(Move)
     take: In(1)
-    man: In(Man)
+    occupant: In(Occupant)
     knight_gone: In(1)
     move: Out(Move)
     found: Out(1)
@@ -63,10 +63,10 @@ class Stepper(wiring.Component):
         m = Module()
         m.submodules.stack = stack = self._stack
         cursor, move, step = self._cursor, self._cursor.move, self._cursor.step
-        man = Signal(Man)
+        occupant = Signal(Occupant)
         m.d.comb += [stack.pointer.eq(self.pointer), stack.push.eq(self.state.make)]
         m.d.comb += [stack.frame.eq(cursor), self.move.eq(move)]
-        m.d.sync += [man.eq(self.man), self.found.eq(0), self.done.eq(0)]
+        m.d.sync += [occupant.eq(self.occupant), self.found.eq(0), self.done.eq(0)]
         with m.If(self.take):
             m.d.sync += move.eq(self.given)
         with m.If(self.state.unmake):
@@ -83,9 +83,9 @@ class Stepper(wiring.Component):
             with m.State("READ_ORIGIN"):  # The target lies on the origin until a step is taken.
                 m.next = "LIFT"
             with m.State("LIFT"):  # Take up the piece there, if it is the mover's.
-                m.d.sync += [move.piece.eq(man.piece), step.eq(first_step(man.piece))]
+                m.d.sync += [move.piece.eq(occupant.piece), step.eq(first_step(occupant.piece))]
                 m.next = "STEP"
-                with m.If(~man.is_of(self.black)):
+                with m.If(~occupant.is_of(self.black)):
                     self._next_origin(m)
             with m.State("STEP"):  # Go one square on, unless that leaves the board.
                 m.d.sync += move.target.eq(onward)
@@ -97,9 +97,9 @@ class Stepper(wiring.Component):
             with m.State("JUDGE"):  # Offer the move, if the piece may go there.
                 promotes = (move.piece == Piece.PAWN) & move.target.rank.matches(0, 7)
                 m.d.sync += move.placed.eq(Mux(promotes, Piece.QUEEN, move.piece))
-                m.d.sync += move.captured.eq(man.piece)
+                m.d.sync += move.captured.eq(occupant.piece)
                 m.next = "TURN"
-                with m.If(self._may_land(man)):
+                with m.If(self._may_land(occupant)):
                     self._offer(m)
             with m.State("RESUME"):  # A lesser promotion, the same step again, or the next step.
                 with m.If((move.placed != move.piece) & (move.placed != Piece.KNIGHT)):
@@ -128,13 +128,13 @@ class Stepper(wiring.Component):
             m.d.sync += self.done.eq(1)
             m.next = "IDLE"
 
-    def _may_land(self, man: Man) -> Value:
+    def _may_land(self, occupant: Occupant) -> Value:
         move, step, rules = self._cursor.move, self._cursor.step, self.rules
-        empty, foe = man.piece == Piece.NONE, man.is_of(~self.black)
+        empty, opponent = occupant.piece == Piece.NONE, occupant.is_of(~self.black)
         passant = move.target.as_value() == Cat(rules.passant_file, Mux(self.black, 2, 5))
-        as_pawn = Mux(step == AHEAD, empty, foe | rules.passant & passant)
+        as_pawn = Mux(step == AHEAD, empty, opponent | rules.passant & passant)
         as_castling = empty & ((step == EAST) | self.knight_gone)
-        as_piece = Mux(move.is_castling(), as_castling, empty | foe)
+        as_piece = Mux(move.is_castling(), as_castling, empty | opponent)
         return Mux(move.piece == Piece.PAWN, as_pawn, as_piece)
 
     def _goes_on(self) -> Value:

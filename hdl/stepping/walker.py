@@ -17,7 +17,7 @@ class Walker(wiring.Component):
         From ``Position``: for the next move, and for the last.
     looked, attacked, found, done
         From ``Sentry``, which ``look`` starts, and from ``Stepper``.
-    for_foe
+    for_opponent
         The sentry is to look from the king of the side that has just moved.
     first, resume, legal
         For ``Stepper``.
@@ -41,7 +41,7 @@ class Walker(wiring.Component):
     done: In(1)
     state: Out(State, init={"idle": 1})
     look: Out(1)
-    for_foe: Out(1)
+    for_opponent: Out(1)
     first: Out(1)
     resume: Out(1)
     legal: Out(1)
@@ -62,9 +62,9 @@ class Walker(wiring.Component):
         state, top, leaves = self.state, Signal.like(self.ply), Signal.like(self.ply)
         counting = Signal()
         m.d.comb += [
-            self.for_foe.eq(state.danger | state.decide),
-            self.look.eq(state.danger & counting | state.aim),
-            self.first.eq(state.sight & self.looked),
+            self.for_opponent.eq(state.find_attacks | state.decide),
+            self.look.eq(state.find_attacks & counting | state.focus_king),
+            self.first.eq(state.find_checks & self.looked),
             self.resume.eq(state.unmake & counting),
             self.chosen.eq(self.resume & self.legal & (self.ply == top + 1)),
         ]
@@ -75,21 +75,21 @@ class Walker(wiring.Component):
             counts = self.start & ~self.evaluate & (self.depth != 0)
             m.d.sync += [top.eq(self.ply), leaves.eq(self.ply + self.depth), counting.eq(counts)]
             with m.If(self.start):
-                self._branch(m, counts, "aim", "stand")
+                self._branch(m, counts, "focus_king", "stand_pat")
             with m.If(self.play):
                 self._go(m, "fetch")
-        with m.If(state.fetch):  # The evaluator reads the victim's worth ahead of the move.
+        with m.If(state.fetch):  # The evaluator reads the victim's value ahead of the move.
             self._go(m, "make")
         with m.If(state.make):
-            self._branch(m, self.extra, "make_extra", "danger")
+            self._branch(m, self.extra, "make_extra", "find_attacks")
         with m.If(state.make_extra):
-            self._go(m, "danger")
-        with m.If(state.danger):  # Look whether the move has left its king in check.
+            self._go(m, "find_attacks")
+        with m.If(state.find_attacks):  # Look whether the move has left its king in check.
             self._branch(m, counting, "decide", "idle")
         with m.If(state.decide & self.looked):
             self._decide(m, at_leaf=self.ply == leaves)
-        with m.If(state.aim):  # Look whether the mover is in check, which bars castling.
-            self._go(m, "sight")
+        with m.If(state.focus_king):  # Look whether the mover is in check, which bars castling.
+            self._go(m, "find_checks")
         with m.If(self.first):
             self._go(m, "pick_aggressor")
         with m.If(state.pick_aggressor & self.found):
@@ -103,7 +103,7 @@ class Walker(wiring.Component):
             self._go(m, "unmake")
         with m.If(state.unmake):
             self._branch(m, counting, "pick_aggressor", "finish")
-        with m.If(state.stand):  # The score is taken.
+        with m.If(state.stand_pat):  # The score is taken.
             self._go(m, "finish")
         with m.If(state.finish):  # Go back to the root.
             m.d.sync += counting.eq(0)
@@ -123,7 +123,7 @@ class Walker(wiring.Component):
             m.d.comb += self.counted.eq(1)
             self._take_back(m)
         with m.Else():
-            self._go(m, "aim")
+            self._go(m, "focus_king")
 
     def _take_back(self, m: Module) -> None:
         self._branch(m, self.had_extra, "unmake_extra", "unmake")

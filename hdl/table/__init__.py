@@ -1,1 +1,1 @@
-"""The transposition table: a small one in each core, and one store that all cores share."""
+"""The transposition table: a small local one in each core, and a large one that all cores share."""

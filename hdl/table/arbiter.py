@@ -8,11 +8,12 @@ from amaranth.lib.wiring import In, Out
 from .port import ENTRY_BITS, StorePort
 
 
-class StoreArbiter(wiring.Component):
-    """Passes on the request of the lowest core that has one, and gives each reply to its asker.
+class TableArbiter(wiring.Component):
+    """Passes on the request of the lowest core that has one, and gives each reply to that core.
 
-    A register each way crosses the distance between the cores and the memory. No core may have
-    more than one read under way. They run a shared job in step, so the first ``forget``s for all.
+    A register each way crosses the distance between the cores and the memory. No core may have more
+    than one read under way. The cores run a job that is for all of them in step, so the first
+    core's ``forget`` serves for all.
     """
 
     def __init__(self, cores: int, address_bits: int) -> None:

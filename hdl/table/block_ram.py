@@ -1,4 +1,4 @@
-"""The shared store in block RAM, for a board that has no other memory."""
+"""The shared table in block RAM, for a board that has no other memory."""
 
 from amaranth import Module, Mux, Signal
 from amaranth.lib import wiring
@@ -9,7 +9,7 @@ from bellrook.hdl.primitives.ram import block_ram
 from .port import ENTRY_BITS, StorePort
 
 
-class BlockRamStore(wiring.Component):
+class BlockRamTable(wiring.Component):
     """Takes a request in every cycle in which it is not busy, and replies in the next."""
 
     def __init__(self, address_bits: int) -> None:

@@ -9,36 +9,43 @@ from bellrook.hdl.primitives.stack import Pointer, Stack
 from bellrook.hdl.primitives.states import State
 from bellrook.hdl.rules.encoding import MATE, FromTo, Rules, Score
 from bellrook.hdl.rules.zobrist import KEY_BITS
+from bellrook.hdl.spec.constants import DEFAULTS
 from bellrook.hdl.spec.sizes import MAX_PLIES
 from bellrook.hdl.spec.table_entry import Finding
-from bellrook.hdl.spec.techniques import SHARED_DEPTH, TEAMWORK_DEPTH, TRUSTED_CLOCK, Switches
+from bellrook.hdl.spec.techniques import ABDADA_DEPTH, TRUSTED_CLOCK, Switches
 
 SCORE_BITS = Finding.as_shape()["score"].width
 
 
-class Store(data.Struct):
-    """A ``finding`` for the ``private`` table, the ``shared`` store, both or neither."""
+class TableWrite(data.Struct):
+    """An entry for the ``local`` table, the ``shared`` table, both or neither."""
 
     key: KEY_BITS
     finding: Finding
     busy: 1
-    private: 1
+    local: 1
     shared: 1
 
 
 class TableFrame(data.Struct):
     """
-    hash_move, best
-        The move to try first; the last one to raise alpha, or else the one found in the table.
-    searched, raised
-        The position's moves were searched, so it is stored on leaving; one raised alpha.
+    table_move
+        The move to try first.
+    best
+        The last move to raise alpha, or else the move that the table gave.
+    searched
+        The position's moves were searched, so it is stored on leaving.
+    raised
+        One of them raised alpha.
     shared
-        It is stored in the shared store too.
-    unfinished, second_pass
-        A move was deferred; this is the search that makes up for that.
+        The position is stored in the shared table too.
+    unfinished
+        A move was deferred.
+    second_pass
+        This search makes up for that.
     """
 
-    hash_move: FromTo
+    table_move: FromTo
     best: FromTo
     searched: 1
     raised: 1
@@ -52,44 +59,54 @@ def _fits(score: Value) -> Value:
 
 
 class TableClient(wiring.Component):
-    """Probes the core's own table as a position is entered, and stores as it is left.
+    """Probes the local table as a position is entered, and stores an entry as it is left.
 
-    A deep position that survives ``plan`` is also looked up in the shared store, and planned again.
+    A deep position that ``prune`` does not cut off is probed in the shared table too, and then
+    passes through ``prune`` again.
 
-    With ``teamwork``, cores that are given the same job divide it by ABDADA. Each marks its deep
-    positions busy. One that finds a position busy *defers* the move that led there, by scoring it
-    as the worst of moves. A position with a deferred move is ``unfinished``, and is searched once
-    more with none deferred. By then the store has the others' results, or they could use help.
+    With ``abdada``, cores that are given the same job divide it between them. Each marks its deep
+    positions busy. A core that finds a position busy *defers* the move that led there, by scoring
+    it as the worst of moves. A position with a deferred move is ``unfinished``, and is searched
+    once more with none deferred. By then the table has the other cores' results, or they could use
+    help.
 
     pieces_key, arriving_pieces_key
-        From ``Repetition``. ``key`` and ``arriving_key`` add the rules to them.
-    private_*, shared_*, available, busy, replaceable
-        From ``PrivateTable`` and ``SharedStore``.
-    pruned, futile
-        In ``plan``: the position is left unsearched; its search is too brief to be worth a wait.
+        From ``Repetition``. ``key`` and ``arriving_key`` add the side to move, the castling rights
+        and en passant to them.
+    local_hit, local_entry
+        From ``LocalTable``.
+    shared_hit, shared_entry, available, busy, replaceable
+        From ``SharedTable``.
+    pruned
+        In ``prune``: the position is left unsearched.
+    futile
+        In ``prune``: its search will be too brief to be worth the wait for the shared table.
     passant_open
-        A pawn may take en passant. That must be tried before any quiet move, or ``Position``
-        would not know whether this position can repeat; so no move is offered.
-    is_young
+        A pawn may take en passant. That must be tried before any quiet move, or ``Position`` would
+        not know whether this position can repeat. So no table move is offered.
+    deferrable
         The last move came after those that every core must search.
-    raises, unwinding
-        While unmaking: the move raises alpha; the job is over.
+    raises_alpha, unwinding
+        From ``Window`` and ``Controller``.
     look_up
         The job wants only the ``found`` move.
-    asks, cut, score, has_hash_move
-        In ``plan``: the shared store is to be asked; ``score`` settles the position; there is a
-        move for ``hash_move``.
+    wants_probe
+        In ``prune``: the shared table is to be probed.
+    table_cutoff, score
+        In ``prune``: that score is returned without a search.
+    has_table_move
+        In ``prune``: there is a move for ``table_move``.
     parent_unfinished
-        While unmaking.
+        While unmaking: the parent is ``unfinished``.
     """
 
     def __init__(self, plies: int) -> None:
         self._plies = plies
         inputs = (
-            "black fails_high pruned futile passant_open is_young raises unwinding look_up "
-            "teamwork private_hit shared_hit available busy replaceable"
+            "black fails_high pruned futile passant_open deferrable raises_alpha unwinding look_up "
+            "abdada local_hit shared_hit available busy replaceable"
         )
-        outputs = "asks cut has_hash_move unfinished parent_unfinished"
+        outputs = "wants_probe table_cutoff has_table_move unfinished parent_unfinished"
         super().__init__(
             {
                 "state": In(State),
@@ -101,19 +118,19 @@ class TableClient(wiring.Component):
                 "depth": In(range(MAX_PLIES)),
                 "best": In(Score),
                 "bounds": In(Bounds()),
-                **dict.fromkeys(("private_finding", "shared_finding"), In(Finding)),
+                **dict.fromkeys(("local_entry", "shared_entry"), In(Finding)),
                 **dict.fromkeys(inputs.split(), In(1)),
                 **dict.fromkeys(("key", "arriving_key"), Out(KEY_BITS)),
-                "store": Out(Store),
+                "store": Out(TableWrite),
                 "found": Out(Finding),
                 "score": Out(Score),
-                "hash_move": Out(FromTo),
+                "table_move": Out(FromTo),
                 **dict.fromkeys(outputs.split(), Out(1)),
             }
         )
         self._frame: TableFrame = Signal(TableFrame, name="frame")
         self._deferred = Signal(name="deferred")
-        self._in_team = Signal(name="in_team")
+        self._uses_abdada = Signal(name="uses_abdada")
 
     def elaborate(self, platform: object) -> Module:
         m = Module()
@@ -128,80 +145,80 @@ class TableClient(wiring.Component):
             stack.frame.eq(self._frame),
         ]
         self._probe(m, stack.parent)
-        self._keep_frame(m, stack.parent)
+        self._update_frame(m, stack.parent)
         self._store(m)
         return m
 
     def _probe(self, m: Module, parent: TableFrame) -> None:
-        """``found`` is zero if nothing is, and that neither cuts nor offers a move."""
+        """``found`` is zero after a miss, which gives neither a cutoff nor a move."""
         state, switches, bounds, found = self.state, self.switches, self.bounds, self.found
         usable = Signal()
         full_window = Signal()
-        may_ask = Signal()
-        with m.If(state.attack):
+        may_probe = Signal()
+        with m.If(state.find_captures):
             trusted = self.rules.clock < TRUSTED_CLOCK
             m.d.sync += usable.eq(switches.table_cuts & bounds.null_window & trusted)
             m.d.sync += [full_window.eq(~bounds.null_window), self._deferred.eq(0)]
-        with m.If(state.consult):
-            m.d.sync += may_ask.eq(0)
+        with m.If(state.probe_shared):
+            m.d.sync += may_probe.eq(0)
             with m.If(self.shared_hit):
-                m.d.sync += found.eq(self.shared_finding)
+                m.d.sync += found.eq(self.shared_entry)
                 first_pass = ~(parent.second_pass | self._frame.second_pass)
-                # The second pass is quick only if the store can hold the others' scores.
-                may_defer = self._in_team & self.is_young & first_pass & _fits(bounds.beta)
+                # The second pass is quick only if the table can hold the others' scores.
+                may_defer = self._uses_abdada & self.deferrable & first_pass & _fits(bounds.beta)
                 m.d.sync += self._deferred.eq(self.busy & may_defer)
         with m.If(state.decide):
-            m.d.sync += found.eq(Mux(switches.table & self.private_hit, self.private_finding, 0))
-            deep = (self.depth >= SHARED_DEPTH) | full_window
-            m.d.sync += may_ask.eq(switches.table & deep)
-            m.d.sync += self._in_team.eq(self.teamwork & usable & (self.depth >= TEAMWORK_DEPTH))
+            m.d.sync += found.eq(Mux(switches.table & self.local_hit, self.local_entry, 0))
+            deep = (self.depth >= DEFAULTS.shared_depth) | full_window
+            m.d.sync += may_probe.eq(switches.table & deep)
+            m.d.sync += self._uses_abdada.eq(self.abdada & usable & (self.depth >= ABDADA_DEPTH))
         with m.If(state.unmake):
             m.d.sync += self._deferred.eq(0)
 
-        settles = Mux(found.score >= bounds.beta, found.lower_bound, found.upper_bound)
-        settled = usable & (found.depth >= self.depth) & settles
-        unasked = may_ask & self.available
+        outside_window = Mux(found.score >= bounds.beta, found.lower_bound, found.upper_bound)
+        bound_cuts = usable & (found.depth >= self.depth) & outside_window
+        unprobed = may_probe & self.available
         m.d.comb += [
-            self.asks.eq(unasked & (self.look_up | ~self.futile)),
-            self.cut.eq(settled | self._deferred | self.look_up & ~unasked),
+            self.wants_probe.eq(unprobed & (self.look_up | ~self.futile)),
+            self.table_cutoff.eq(bound_cuts | self._deferred | self.look_up & ~unprobed),
             self.score.eq(Mux(self._deferred, MATE, found.score)),
-            self.has_hash_move.eq(found.move.as_value().any() & ~self.passant_open),
+            self.has_table_move.eq(found.move.as_value().any() & ~self.passant_open),
         ]
 
-    def _keep_frame(self, m: Module, parent: TableFrame) -> None:
+    def _update_frame(self, m: Module, parent: TableFrame) -> None:
         state, frame, found = self.state, self._frame, self.found
         m.d.comb += [
-            self.hash_move.eq(frame.hash_move),
+            self.table_move.eq(frame.table_move),
             self.unfinished.eq(frame.unfinished),
             self.parent_unfinished.eq(parent.unfinished | self._deferred),
         ]
-        with m.If(state.idle | state.make | state.review):
-            m.d.sync += frame.second_pass.eq(state.review & frame.unfinished)
-        with m.If(state.attack):
+        with m.If(state.idle | state.make | state.re_search):
+            m.d.sync += frame.second_pass.eq(state.re_search & frame.unfinished)
+        with m.If(state.find_captures):
             m.d.sync += [frame.eq(0), frame.second_pass.eq(frame.second_pass)]
-        with m.Elif(state.consult):
+        with m.Elif(state.probe_shared):
             m.d.sync += frame.shared.eq(self.replaceable)
-        with m.Elif(state.plan):
+        with m.Elif(state.prune):
             m.d.sync += [
-                frame.hash_move.eq(Mux(self.passant_open, 0, found.move)),
+                frame.table_move.eq(Mux(self.passant_open, 0, found.move)),
                 frame.best.eq(found.move),
                 frame.searched.eq(self.switches.table & ~self.pruned),
             ]
         with m.Elif(state.unmake):
             m.d.sync += [frame.eq(parent), frame.unfinished.eq(self.parent_unfinished)]
-            with m.If(self.raises):
+            with m.If(self.raises_alpha):
                 m.d.sync += [frame.best.eq(self.last), frame.raised.eq(1)]
 
     def _store(self, m: Module) -> None:
-        """A busy entry is stored just after ``plan``. ``best`` is then a mate, and so no bound."""
+        """A busy entry is stored just after ``prune``. ``best`` is then a mate, and so no bound."""
         state, frame, store, finding = self.state, self._frame, self.store, self.store.finding
-        planned = Signal()
-        m.d.sync += planned.eq(state.plan & self._in_team)
-        marking = planned & frame.searched & frame.shared
-        leaving = state.review & ~frame.unfinished | state.unmake | state.finish
-        keeping = leaving & frame.searched & ~self.unwinding
-        m.d.sync += [store.private.eq(keeping), store.shared.eq(marking | keeping & frame.shared)]
-        with m.If(marking | keeping):
+        after_prune = Signal()
+        m.d.sync += after_prune.eq(state.prune & self._uses_abdada)
+        marking = after_prune & frame.searched & frame.shared
+        leaving = state.re_search & ~frame.unfinished | state.unmake | state.finish
+        storing = leaving & frame.searched & ~self.unwinding
+        m.d.sync += [store.local.eq(storing), store.shared.eq(marking | storing & frame.shared)]
+        with m.If(marking | storing):
             m.d.sync += [
                 store.key.eq(self.key),
                 store.busy.eq(marking),

@@ -1,4 +1,4 @@
-"""The ports between the cores and the memory that holds their shared store."""
+"""The ports between the cores and the memory that holds their shared table."""
 
 from amaranth.lib import data, stream, wiring
 from amaranth.lib.wiring import In, Out
@@ -30,7 +30,7 @@ class MemoryPort(wiring.Signature):
 
 
 class StorePort(wiring.Signature):
-    """The same for entries of the shared store, with two more rules.
+    """The same for entries of the shared table, with two more rules.
 
     4. ``forget`` makes every word zero. The ``status`` is busy from the next cycle until it is.
     5. A memory that is busy, or has failed, need take no request.

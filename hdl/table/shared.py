@@ -1,4 +1,4 @@
-"""A core's end of the store that all cores share."""
+"""A core's end of the table that all cores share."""
 
 from amaranth import Cat, Module, Signal, Value
 from amaranth.lib import wiring
@@ -6,48 +6,52 @@ from amaranth.lib.fifo import SyncFIFO
 from amaranth.lib.wiring import In, Out
 
 from bellrook.hdl.rules.zobrist import KEY_BITS
+from bellrook.hdl.spec.constants import DEFAULTS
 from bellrook.hdl.spec.sizes import MAX_PLIES
 from bellrook.hdl.spec.table_entry import SHARED_CHECK_BITS, Finding, SharedEntry
-from bellrook.hdl.spec.techniques import KEPT_PLIES
 
-from .client import Store
+from .client import TableWrite
 from .port import StorePort
 
 QUEUED_WRITES = 16
-"""More would be dropped. They come in a row only as a line of last moves is taken back."""
+"""Any more writes are dropped. They come in a row only when several plies are left at once."""
 
-PATIENCE_BITS = 7
-"""So many count the cycles of a wait, which a full queue and an SDRAM do not use up."""
+TIMEOUT_BITS = 7
+"""A probe times out after 2 to this power cycles, more than a full queue and an SDRAM take."""
 
 
-def _check(key: Value, entry: SharedEntry) -> Value:
-    rest = entry.as_value()[SHARED_CHECK_BITS:]
+def _check(key: Value, slot: SharedEntry) -> Value:
+    rest = slot.as_value()[SHARED_CHECK_BITS:]
     return key[-SHARED_CHECK_BITS:] ^ rest[:SHARED_CHECK_BITS] ^ rest[SHARED_CHECK_BITS:]
 
 
-class SharedStore(wiring.Component):
-    """A ``store`` joins a queue, and never holds the core up. A read follows the core's own writes.
+class SharedTable(wiring.Component):
+    """A ``store`` joins a queue, and never holds the core up. A probe sees the core's own stores.
 
     available
-        The store may be asked.
-    asking, key, depth
-        Asks about a position that is to be searched to this depth. Hold them until ``answered``.
-    answered, hit, finding, busy
-        The reply has come, or is so late that it counts as a miss; and what it says.
+        The table may be probed.
+    probing, key, depth
+        Probes for a position that is to be searched to this depth. Hold them until ``probe_done``.
+    probe_done
+        The reply has come, or is so late that it counts as a miss.
+    hit, finding, busy
+        What the reply says. ``busy`` means that some core is searching the position.
     replaceable
-        With the reply: the entry is too old or too shallow to outlast this position's.
-    new_root, forget
-        Ages every entry; empties the store.
+        With the reply: the entry is so old or so shallow that this position's may replace it.
+    new_root
+        Ages every entry.
+    forget
+        Empties the table.
     """
 
     def __init__(self, address_bits: int) -> None:
         super().__init__(
             {
-                **dict.fromkeys(("asking", "new_root", "forget"), In(1)),
+                **dict.fromkeys(("probing", "new_root", "forget"), In(1)),
                 "key": In(KEY_BITS),
                 "depth": In(range(MAX_PLIES)),
-                "store": In(Store),
-                **dict.fromkeys(("available", "answered", "hit", "busy", "replaceable"), Out(1)),
+                "store": In(TableWrite),
+                **dict.fromkeys(("available", "probe_done", "hit", "busy", "replaceable"), Out(1)),
                 "finding": Out(Finding),
                 "port": Out(StorePort(address_bits)),
             }
@@ -63,52 +67,54 @@ class SharedStore(wiring.Component):
         with m.Elif(self.new_root):
             m.d.sync += self._age.eq(self._age + 1)
 
-        owed = Signal()  # A read has been taken, and its reply has not come.
+        outstanding = Signal()  # A read has been taken, and its reply has not come.
         writes = self._queue_writes(m)
         address, word = request.payload.address, request.payload.word
         m.d.comb += [
             Cat(address, word).eq(writes.r_data),
             request.payload.write.eq(writes.r_rdy),
-            request.valid.eq(writes.r_rdy | self.asking & ~owed),
+            request.valid.eq(writes.r_rdy | self.probing & ~outstanding),
             writes.r_en.eq(request.ready),
-            self.available.eq(~(owed | status.busy | status.failed)),
+            self.available.eq(~(outstanding | status.busy | status.failed)),
         ]
         with m.If(~writes.r_rdy):
             m.d.comb += address.eq(self.key)
         with m.If(request.valid & request.ready & ~writes.r_rdy):
-            m.d.sync += owed.eq(1)
+            m.d.sync += outstanding.eq(1)
         with m.Elif(reply.valid):
-            m.d.sync += owed.eq(0)
+            m.d.sync += outstanding.eq(0)
 
         self._read_reply(m)
         return m
 
     def _queue_writes(self, m: Module) -> SyncFIFO:
         store, address_bits = self.store, len(self.port.request.payload.address)
-        entry = Signal(SharedEntry)
+        slot = Signal(SharedEntry)
         check = Signal(SHARED_CHECK_BITS)
-        queued = Cat(store.key[:address_bits], check, entry.as_value()[SHARED_CHECK_BITS:])
+        queued = Cat(store.key[:address_bits], check, slot.as_value()[SHARED_CHECK_BITS:])
         m.submodules.writes = writes = SyncFIFO(width=len(queued), depth=QUEUED_WRITES)
         m.d.comb += [
-            entry.age.eq(self._age),
-            entry.busy.eq(store.busy),
-            entry.finding.eq(store.finding),
-            check.eq(_check(store.key, entry)),
+            slot.age.eq(self._age),
+            slot.busy.eq(store.busy),
+            slot.finding.eq(store.finding),
+            check.eq(_check(store.key, slot)),
             writes.w_data.eq(queued),
             writes.w_en.eq(store.shared),
         ]
         return writes
 
     def _read_reply(self, m: Module) -> None:
-        reply, entry = self.port.reply, SharedEntry(self.port.reply.payload)
-        waited = Signal(PATIENCE_BITS + 1)
+        reply, slot = self.port.reply, SharedEntry(self.port.reply.payload)
+        waited = Signal(TIMEOUT_BITS + 1)
         m.d.sync += waited.eq(0)
-        with m.If(self.asking):
+        with m.If(self.probing):
             m.d.sync += waited.eq(waited + 1)
-            outlasts = (entry.age == self._age) & (entry.finding.depth > self.depth + KEPT_PLIES)
+            outlasts = (slot.age == self._age) & (
+                slot.finding.depth > self.depth + DEFAULTS.replacement_margin
+            )
             m.d.comb += [
-                self.answered.eq(reply.valid | waited[-1]),
-                self.hit.eq(reply.valid & (entry.check == _check(self.key, entry))),
+                self.probe_done.eq(reply.valid | waited[-1]),
+                self.hit.eq(reply.valid & (slot.check == _check(self.key, slot))),
                 self.replaceable.eq(reply.valid & ~outlasts),
             ]
-        m.d.comb += [self.finding.eq(entry.finding), self.busy.eq(entry.busy)]
+        m.d.comb += [self.finding.eq(slot.finding), self.busy.eq(slot.busy)]

@@ -19,8 +19,9 @@ module binary (A, B, Y);
     localparam RIGHT = SHIFTS ? B_WIDTH : WIDTH, RESULT = COMPARES ? 1 : WIDTH;
     wire _TECHMAP_FAIL_ = A_WIDTH == WIDTH && B_WIDTH == RIGHT && Y_WIDTH == RESULT;
 
-    wire [WIDTH-1:0] a = {{WIDTH{A_SIGNED ? A[A_WIDTH-1] : 1'b0}}, A};
-    wire [RIGHT-1:0] b = {{WIDTH{B_SIGNED ? B[B_WIDTH-1] : 1'b0}}, B};
+    // Amaranth writes a zero with no bits at all, for which the port above would have two.
+    wire [WIDTH-1:0] a = A_WIDTH ? {{WIDTH{A_SIGNED ? A[A_WIDTH-1] : 1'b0}}, A} : 0;
+    wire [RIGHT-1:0] b = B_WIDTH ? {{WIDTH{B_SIGNED ? B[B_WIDTH-1] : 1'b0}}, B} : 0;
     wire [RESULT-1:0] y;
     (* techmap_chtype = KIND *) _TECHMAP_PLACEHOLDER_ #(
         .A_SIGNED(A_SIGNED), .B_SIGNED(B_SIGNED), .A_WIDTH(WIDTH), .B_WIDTH(RIGHT), .Y_WIDTH(RESULT)

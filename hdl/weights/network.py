@@ -27,7 +27,7 @@ from bellrook.hdl.spec.network import (
 from bellrook.hdl.spec.pages import Page
 
 Row = tuple[int, ...]
-"""A weight for each unit."""
+"""A weight for each neuron."""
 
 TABLES = tuple(f"{side}_{at.name.lower()}" for at, side in product(PIECES, ("own", "foe")))
 """Each has a row for every square. In this order the rows are those of the ``Feature``s."""
@@ -95,13 +95,13 @@ class Network:
                 raise ChipError(f"the network's {what} must lie from {-most} to {most}")
 
     def input_rows(self) -> list[int]:
-        """The bits of an ``InputRow`` for each ``Feature``, up to the last man's."""
+        """The bits of an ``InputRow`` for each ``Feature``, up to the last piece's."""
         return [0] * FIRST_FEATURE + [_joined(row, InputWeight.width) for row in self.inputs]
 
     def output_rows(self) -> list[int]:
         """The bits of each ``OutputRow``."""
-        views = (((at.mover, at.bias), (at.opponent, 0)) for at in self.buckets)
-        return [_output_bits(*view) for view in chain.from_iterable(views)]
+        halves = (((at.mover, at.bias), (at.opponent, 0)) for at in self.buckets)
+        return [_output_bits(*half) for half in chain.from_iterable(halves)]
 
     def _rows(self) -> Iterator[tuple[NetworkRegister, int, int]]:
         for feature, bits in enumerate(self.input_rows()[FIRST_FEATURE:], FIRST_FEATURE):

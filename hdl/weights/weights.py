@@ -36,7 +36,7 @@ def table_index(file: int, rank: int) -> int:
 class Weights:
     """Whatever is left out counts as zero. Each of ``squares`` is indexed by ``table_index``.
 
-    The classic evaluator refines the pieces' worth by ``terms``, and the other by a ``network``.
+    To the pieces' values the classic evaluator adds ``terms``, and the other a ``network``.
     """
 
     material: Mapping[Piece, Pair]
@@ -106,13 +106,12 @@ class Weights:
             self.network.check()
             slow += max(MOST_ENDING_CP, *(bucket.most_cp for bucket in self.network.buckets))
 
-        def spread(value: Callable[[int, int], int]) -> int:
+        def spread(part: Callable[[int, int], int]) -> int:
             *others, king = (
-                [value(*self.worth(piece, index)) for index in range(HALF_BOARD)]
-                for piece in PIECES
+                [part(*self.worth(piece, index)) for index in range(HALF_BOARD)] for piece in PIECES
             )
-            men = [0, *(entry for table in others for entry in table)]
-            return (MAX_PIECES - 1) * (max(men) - min(men)) + 2 * max(map(abs, king))
+            pieces = [0, *(entry for table in others for entry in table)]
+            return (MAX_PIECES - 1) * (max(pieces) - min(pieces)) + 2 * max(map(abs, king))
 
         parts = (lambda mg, eg: mg, lambda mg, eg: eg, lambda mg, eg: mg - eg)
         if (worst := slow + max(map(spread, parts))) >= MAX_STATIC:
@@ -122,7 +121,7 @@ class Weights:
             )
 
     def piece_table(self) -> list[tuple[int, int]]:
-        """Each entry's worth in the endgame, and what the middlegame adds to that."""
+        """Each entry's value in the endgame, and what the middlegame adds to that."""
         pairs = (self.worth(piece, index) for piece in Piece for index in range(HALF_BOARD))
         return [(endgame, middlegame - endgame) for middlegame, endgame in pairs]
 

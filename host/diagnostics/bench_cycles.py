@@ -32,7 +32,7 @@ class Count:
     @property
     def slow_evaluations(self) -> float:
         """For each position."""
-        return (self.states["stand"] + self.states["total"]) / self.chip_nodes
+        return (self.states["stand_pat"] + self.states["add_slow_score"]) / self.chip_nodes
 
 
 def _search_all(engine: Engine, depth: int | None, nodes: int | None) -> tuple[int, int, int]:

@@ -42,27 +42,27 @@ class Heat(NamedTuple):
 class Evaluation(NamedTuple):
     """In centipawns, for the side to move at the root. A term that does not count is left out.
 
-    ``men`` has, by square, what a network makes of each man.
+    ``piece_values`` has, by square, what a network makes of each piece.
     """
 
     note: str
     terms: dict[str, int]
     total: int | None
     heat: dict[str, Heat]
-    men: Mapping[str, int] = {}
+    piece_values: Mapping[str, int] = {}
 
 
 NOT_YET = Evaluation("This position has no score yet.", {}, None, {})
 
 
 def _counted_squares(term: str, ply: Ply, side: chess.Color) -> int:
-    # The cells hold the opponent in `attack`, and the mover in `decide`.
-    assert ply.attack and ply.decide
+    # The cells hold the opponent in `find_captures`, and the mover in `decide`.
+    assert ply.find_captures and ply.decide
     is_mover = side == ply.board.turn
     if term == "threats" and not is_mover:  # It needs both sides' attacks, so it comes late.
         squares = ply.decide["foe_threat"]
     else:
-        squares = (ply.decide if is_mover else ply.attack)[CELLS[term]]
+        squares = (ply.decide if is_mover else ply.find_captures)[CELLS[term]]
     if term in TURNED and side == chess.BLACK:
         squares = chess.flip_vertical(squares)
     if term == "king_attack":  # Its cells answer for three whole ranks.
@@ -72,46 +72,49 @@ def _counted_squares(term: str, ply: Ply, side: chess.Color) -> int:
     return sum(1 << chess.lsb(squares & file) for file in chess.BB_FILES if squares & file)
 
 
-def _slow_terms(cycle: Cycle, weigh: Signals) -> tuple[dict[str, int], dict[str, Heat]]:
-    ply, view = cycle.here, cycle.view(cycle.here)
+def _slow_terms(cycle: Cycle, signals: Signals) -> tuple[dict[str, int], dict[str, Heat]]:
+    ply, words = cycle.here, cycle.words_for(cycle.here)
     terms, heat = {}, {}
     for term in cycle.recording.terms:
-        weight = weigh[f"{term}_weight"]
-        terms[term] = view.sign * weight * (1 if term == "tempo" else weigh[f"{term}_lead"])
+        weight = signals[f"{term}_weight"]
+        terms[term] = words.sign * weight * (1 if term == "tempo" else signals[f"{term}_lead"])
         if term in CELLS:
-            sides = (_counted_squares(term, ply, side) for side in (view.root, not view.root))
+            sides = (_counted_squares(term, ply, side) for side in (words.root, not words.root))
             heat[term] = Heat(weight, *map(names, sides))
     return terms, heat
 
 
-def _by_network(cycle: Cycle, fast: dict[str, int], weigh: Signals) -> Evaluation:
-    board, view = cycle.here.board, cycle.view(cycle.here)
-    terms = fast | {"network": view.sign * weigh["slow_score"]}
-    men = {
-        name: worth if board.color_at(chess.parse_square(name)) == view.root else -worth
-        for name, worth in cycle.recording.worth_of_men(board.fen()).items()
+def _by_network(cycle: Cycle, fast: dict[str, int], signals: Signals) -> Evaluation:
+    board, words = cycle.here.board, cycle.words_for(cycle.here)
+    terms = fast | {"network": words.sign * signals["slow_score"]}
+    piece_values = {
+        name: value if board.color_at(chess.parse_square(name)) == words.root else -value
+        for name, value in cycle.recording.piece_values(board.fen()).items()
     }
     return Evaluation(
-        "The fast score and the network both count.", terms, sum(terms.values()), {}, men
+        "The fast score and the network both count.", terms, sum(terms.values()), {}, piece_values
     )
 
 
 def evaluation(cycle: Cycle) -> Evaluation:
-    ply, sign = cycle.here, cycle.view(cycle.here).sign
-    if not ply.attack:
+    ply, sign = cycle.here, cycle.words_for(cycle.here).sign
+    if not ply.find_captures:
         return NOT_YET
     if not cycle.uses_static or ply.ending:
         return Evaluation("The search has no use for this position's static score.", {}, None, {})
-    fast = {"pieces": sign * ply.attack["fast_score"]}
-    if ply.weigh and cycle.recording.weights.network:
-        return _by_network(cycle, fast, ply.weigh)
-    if ply.weigh:
-        slow, heat = _slow_terms(cycle, ply.weigh)
+    fast = {"pieces": sign * ply.find_captures["fast_score"]}
+    if ply.evaluate and cycle.recording.weights.network:
+        return _by_network(cycle, fast, ply.evaluate)
+    if ply.evaluate:
+        slow, heat = _slow_terms(cycle, ply.evaluate)
         terms = fast | slow
         return Evaluation("All the terms count.", terms, sum(terms.values()), heat)
     if not cycle.recording.terms:
         return Evaluation("This chip has no slow terms.", fast, fast["pieces"], {})
-    if cycle.state in ("attack", "recall") or cycle.next in ("recall", "weigh"):
+    if cycle.state in ("find_captures", "find_repetition") or cycle.next in (
+        "find_repetition",
+        "evaluate",
+    ):
         return Evaluation("Only the fast score is known so far.", fast, None, {})
     note = f"Far from the window, {cycle.recording.slow_part} is skipped. The total is an estimate."
     return Evaluation(note, fast, fast["pieces"], {})

@@ -23,7 +23,7 @@ class Word(NamedTuple):
 def words(recording: Recording) -> list[Word]:
     """Those that apply to the recording's chip. A phrase comes before any word within it."""
     turn, absent = recording.board.turn, "slow terms" if recording.weights.network else "network"
-    fields = {"side": side_name(turn), "foe": side_name(not turn), "slow": recording.slow_part}
+    fields = {"side": side_name(turn), "opponent": side_name(not turn), "slow": recording.slow_part}
     return [
         Word(name, pattern, meaning.format(**fields))
         for name, pattern, meaning in _WORDS
@@ -64,7 +64,7 @@ _WORDS = (
     ),
     ("stack", "stack", "The positions from the start to this one, kept so as to go back."),
     ("alpha", "alpha", "A floor: {side} has no use for a score at or below it."),
-    ("beta", "beta", "A ceiling: {foe} has no use for a score at or above it."),
+    ("beta", "beta", "A ceiling: {opponent} has no use for a score at or above it."),
     (
         "null window",
         "null window",
@@ -98,7 +98,7 @@ _WORDS = (
         "static score",
         "A position's value without search: the fast score plus {slow}.",
     ),
-    ("fast score", "fast score", "The worth of the pieces on their squares. It costs no cycle."),
+    ("fast score", "fast score", "The value of the pieces on their squares. It costs no cycle."),
     (
         "network",
         "network",
@@ -120,14 +120,13 @@ _WORDS = (
     ),
     ("history", "history", "How often such a quiet move has lately given a cutoff, at any ply."),
     ("short cut", "short cut", "A way to skip a search: the table, the static score or a pass."),
-    ("hint", "hint", "A remembered move, which may be no move in this position."),
     (
         "null move",
         "null move",
         "A pass, which chess forbids. If even that is good enough, the real moves need no search.",
     ),
     ("quiet move", "quiet moves?", "One that neither captures nor promotes."),
-    ("risky moves", "risky moves", "Losing captures, and quiet moves to attacked squares."),
+    ("unsafe moves", "unsafe moves", "Losing captures, and quiet moves to attacked squares."),
     ("losing capture", "losing captures?", "One after which a dearer piece would be taken back."),
     ("evasion", "evasions?", "A move that gets the king out of check."),
     ("key", "key", "A number that serves as a position's fingerprint."),
@@ -157,29 +156,29 @@ _WORDS = (
 )
 
 STATES = {
-    "danger": "mark what the opponent attacks",
-    "attack": "find the captures",
+    "find_attacks": "mark what the opponent attacks",
+    "find_captures": "find the captures",
     "decide": "see if the position needs a search",
-    "recall": "look for a repetition",
-    "resolve": "go on when there is no repetition",
-    "weigh": "work out {slow}",
-    "total": "add {slow}",
-    "stand": "score, and maybe stand pat",
-    "plan": "look for a short cut",
-    "consult": "wait for the shared table",
-    "null": "load the null move",
-    "hint": "load the table's move or a killer",
-    "aim": "turn to the enemy king",
-    "sight": "find the squares that give check",
+    "find_repetition": "look for a repetition",
+    "decide_again": "go on when there is no repetition",
+    "evaluate": "work out {slow}",
+    "add_slow_score": "add {slow}",
+    "stand_pat": "score, and maybe stand pat",
+    "prune": "look for a short cut",
+    "probe_shared": "wait for the shared table",
+    "null_move": "load the null move",
+    "table_or_killer": "load the table move or a killer",
+    "focus_king": "turn to the enemy king",
+    "find_checks": "find the squares that give check",
     "find_victims": "find more victims and targets",
     "pick_victim": "pick a victim or target",
     "find_aggressors": "find the pieces that can go there",
-    "sift": "find the captures that were put off",
+    "find_losing": "find the captures that were put off",
     "pick_aggressor": "pick the piece to move",
     "make": "make the move",
     "make_extra": "finish castling or en passant",
     "drawn": "score a draw",
-    "review": "see if a quick search must be redone",
+    "re_search": "see if a quick search must be redone",
     "unmake_extra": "undo castling or en passant",
     "unmake": "take the move back, with its score",
     "finish": "end the search",
@@ -187,7 +186,7 @@ STATES = {
 """What each is for, in the order that a position meets them. No trace has the other two."""
 
 TERMS = {
-    "pieces": "their worth: the fast score",
+    "pieces": "their value: the fast score",
     "mobility": "squares attacked",
     "control": "central squares attacked",
     "doubled": "pawns that share a file",

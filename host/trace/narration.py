@@ -4,24 +4,22 @@ from collections.abc import Callable
 
 import chess
 
+from bellrook.hdl.spec.constants import DEFAULTS
+from bellrook.hdl.spec.pruning import is_reverse_futile
 from bellrook.hdl.spec.stages import Stage
-from bellrook.hdl.spec.techniques import (
-    REVERSE_FUTILE_DEPTH,
-    Technique,
-    reverse_futility_margin,
-)
+from bellrook.hdl.spec.techniques import Technique
 
-from .replay import SUMMING, Cycle, Ending, is_table_hint, move_in
+from .replay import SUMMING, Cycle, Ending, is_table_move, move_in
 from .verdicts import taking_back, what_is_left, why_it_ends
 from .wording import (
     capital,
     counted,
-    hint_name,
     is_mate,
     listed,
     move_name,
     piece_on,
     side_name,
+    table_or_killer_name,
     what_it_does,
 )
 
@@ -33,8 +31,12 @@ class _Narrator:
 
     def __init__(self, cycle: Cycle) -> None:
         self.cycle, self.now, self.then, self.next = cycle, cycle.now, cycle.then, cycle.next
-        self.here, self.board, self.view = cycle.here, cycle.here.board, cycle.view(cycle.here)
-        self.mover, self.foe = side_name(self.board.turn), side_name(not self.board.turn)
+        self.here, self.board, self.words = (
+            cycle.here,
+            cycle.here.board,
+            cycle.words_for(cycle.here),
+        )
+        self.mover, self.opponent = side_name(self.board.turn), side_name(not self.board.turn)
         self.techniques, self.slow_part = cycle.recording.techniques, cycle.recording.slow_part
 
     @property
@@ -48,10 +50,10 @@ class _Narrator:
 
     # Entering a position
 
-    def danger(self) -> str:
+    def find_attacks(self) -> str:
         squares = counted(self.then["danger"].bit_count(), "square")
         text = (
-            f"{self.mover} is to move. First {self.foe}'s pieces transmit, to mark where "
+            f"{self.mover} is to move. First {self.opponent}'s pieces transmit, to mark where "
             f"{self.mover} is in danger. They attack {squares}."
         )
         if self.then["depth"] > self.now["depth"]:
@@ -60,11 +62,11 @@ class _Narrator:
             text += f" {self.last_move} has a poor history, so it loses a ply."
         return text
 
-    def attack(self) -> str:
+    def find_captures(self) -> str:
         found = self.then["pending"]
         text = f"{self.mover}'s pieces transmit, to find captures. They hit "
         if found & self.board.kings:
-            return f"{text}{self.foe}'s king."
+            return f"{text}{self.opponent}'s king."
         text += f"{listed(self.board, found & self.board.occupied, 'victim')}."
         pawns, pieces = self.board.pieces(chess.PAWN, not self.board.turn), ~self.board.kings
         if any(self.board.attackers_mask(self.board.turn, at) & pieces for at in pawns - found):
@@ -88,22 +90,22 @@ class _Narrator:
         scan = ""
         if self.now["in_check"] and not self.cycle.scan_is_idle:
             scan = (
-                f"{self.mover}'s king and {self.foe}'s long-range pieces transmit, to find what "
-                "gives check and where it could be blocked. "
+                f"{self.mover}'s king and {self.opponent}'s long-range pieces transmit, to find "
+                "what gives check and where it could be blocked. "
             )
-        if self.next == "recall":
+        if self.next == "find_repetition":
             return f"{scan}This position may have stood before, so the chip will look back."
-        return scan + self.resolve()
+        return scan + self.decide_again()
 
-    def recall(self) -> str:
+    def find_repetition(self) -> str:
         text = "The position's key is compared with those of earlier positions, one in each cycle."
         if self.here.ending:
             return f"{text} {why_it_ends(self.here)}"
-        return text + " It is no draw by repetition." * (self.next == "resolve")
+        return text + " It is no draw by repetition." * (self.next == "decide_again")
 
-    def resolve(self) -> str:
-        fast = f"fast score, {self.view.score(self.now['static'])},"
-        if self.next in ("weigh", *SUMMING):
+    def decide_again(self) -> str:
+        fast = f"fast score, {self.words.score(self.now['static'])},"
+        if self.next in ("evaluate", *SUMMING):
             return f"The {fast} is in or near the window, so {self.slow_part} is worth adding."
         if self.cycle.may_stand_pat:
             picked = f"The captures may do better. {self._pick()}"
@@ -115,7 +117,7 @@ class _Narrator:
             return f"The {fast} {why}. {self._standing() if self.cycle.leaves else picked}"
         if self.cycle.leaves:
             return (
-                f"{self.foe} has already found a mate as quick as any from here could be, "
+                f"{self.opponent} has already found a mate as quick as any from here could be, "
                 "so this position is left unsearched."
             )
         if self.now["in_check"]:
@@ -123,54 +125,54 @@ class _Narrator:
         depth = (
             f"This position is to be searched {counted(self.now['depth'], 'ply', 'plies')} deep."
         )
-        return depth if self.next == "plan" else f"{depth} {self._captures_first()}"
+        return depth if self.next == "prune" else f"{depth} {self._captures_first()}"
 
     def _standing(self) -> str:
         """Why the static score ends the search of this position."""
         if self.cycle.at_stack_end:
             return "The stack is full, so that score stands."
         if self.then["best"] >= self.now["beta"]:
-            return f"It already reaches {self.view.ceiling}, so {self.mover} stands pat."
+            return f"It already reaches {self.words.ceiling}, so {self.mover} stands pat."
         return f"No depth is left and nothing is worth capturing, so {self.mover} stands pat."
 
-    def weigh(self) -> str:
+    def evaluate(self) -> str:
         if self.cycle.recording.weights.network:
             return "The network is still taking this position in, so the search waits a cycle."
         return "The evaluator multiplies the count of each slow term by its weight, all at once."
 
-    def total(self) -> str:
-        slow, static = self.view.figure(self.now["slow_score"]), self.then["static"]
+    def add_slow_score(self) -> str:
+        slow, static = self.words.figure(self.now["slow_score"]), self.then["static"]
         adds = "The network adds" if self.cycle.recording.weights.network else "The slow terms add"
-        return f"{adds} {slow}, which makes a static score of {self.view.score(static)}."
+        return f"{adds} {slow}, which makes a static score of {self.words.score(static)}."
 
-    def stand(self) -> str:
+    def stand_pat(self) -> str:
         if self.cycle.leaves or self.cycle.stands_pat:
-            return f"{self.total()} {self._standing()}"
+            return f"{self.add_slow_score()} {self._standing()}"
         return (
-            f"{self.total()} A capture may do better, so {self.focus} transmits, and finds "
-            f"{self._aggressors()}."
+            f"{self.add_slow_score()} A capture may do better, so {self.focus} transmits, "
+            f"and finds {self._aggressors()}."
         )
 
     # Choosing what to try
 
-    def plan(self) -> str:
+    def prune(self) -> str:
         if self.now["pruned"]:
             return self._pruned()
-        if self.next == "consult":
+        if self.next == "probe_shared":
             return "This position matters enough to be looked up in the table that all cores share."
-        if self.next == "null":
+        if self.next == "null_move":
             return (
-                f"{self.mover}'s static score already reaches {self.view.ceiling}, "
+                f"{self.mover}'s static score already reaches {self.words.ceiling}, "
                 "so the null move is tried before any real one."
             )
-        if self.next == "hint":
+        if self.next == "table_or_killer":
             return "The table knows this position, and its move is to be tried first."
         if self.now["in_check"]:
-            return f"No short cut settles this position, so {self.mover}'s evasions are searched."
-        return f"No short cut settles this position. {self._captures_first()}"
+            return f"No short cut applies here, so {self.mover}'s evasions are searched."
+        return f"No short cut applies here. {self._captures_first()}"
 
-    def consult(self) -> str:
-        if self.next == "plan":
+    def probe_shared(self) -> str:
+        if self.next == "prune":
             return "The shared table's answer has come."
         return "The shared table is in a memory outside the core, so the core waits for its answer."
 
@@ -179,14 +181,14 @@ class _Narrator:
         if (
             Technique.REVERSE_FUTILITY in self.techniques
             and self.cycle.uses_static
-            and depth <= REVERSE_FUTILE_DEPTH
-            and best == self.now["static"] >= beta + reverse_futility_margin(depth)
+            and best == self.now["static"]
+            and is_reverse_futile(depth, best, beta, DEFAULTS)
         ):
             return (
-                f"The static score, {self.view.score(best)}, is so far past {self.view.ceiling} "
+                f"The static score, {self.words.score(best)}, is so far past {self.words.ceiling} "
                 "that it is not expected to come back. This position is left unsearched."
             )
-        bound = self.view.bound(best, upper=best < beta)
+        bound = self.words.bound(best, upper=best < beta)
         return (
             f"The table has an estimate for this position, {bound}. "
             "That is outside the window, so the position is not searched again."
@@ -197,29 +199,32 @@ class _Narrator:
             return f"Captures and promotions come first. {self._pick()}"
         return f"{self.mover} has no capture to try first."
 
-    def null(self) -> str:
-        return f"The null move is loaded: {self.mover} will pass, to see if {self.foe} can do harm."
+    def null_move(self) -> str:
+        test = f"to see if {self.opponent} can do harm"
+        return f"The null move is loaded: {self.mover} will pass, {test}."
 
-    def hint(self) -> str:
-        hint = self.here.hint
+    def table_or_killer(self) -> str:
+        move = self.here.table_or_killer
         slot = "first" if self.now["upcoming"] == Stage.KILLER else "second"
-        if not hint:
+        if not move:
             return f"This ply's {slot} killer slot is empty, so there is no killer to try."
-        name = hint_name(self.board, hint)
-        source = "The table's move" if is_table_hint(self.cycle) else f"This ply's {slot} killer"
-        return f"{source} is {name}. It is only a hint, so the next scan will check it."
+        name = table_or_killer_name(self.board, move)
+        source = "The table's move" if is_table_move(self.cycle) else f"This ply's {slot} killer"
+        return f"{source} is {name}. It was found elsewhere, so the next scan will check it."
 
-    def aim(self) -> str:
+    def focus_king(self) -> str:
         if self.cycle.before == "find_aggressors":
             reason = "Of the moves that are left"
         elif self.now["stage"] == Stage.SAFE:
-            reason = "Little depth is left, so of the risky moves"
+            reason = "Little depth is left, so of the unsafe moves"
         else:
-            reason = f"{self.mover} is far short of {self.view.floor}, so of the other moves"
-        return f"{reason} only direct checks are tried. The chip turns to {self.foe}'s king."
+            reason = f"{self.mover} is far short of {self.words.floor}, so of the other moves"
+        return f"{reason} only direct checks are tried. The chip turns to {self.opponent}'s king."
 
-    def sight(self) -> str:
-        return f"{self.foe}'s king transmits, to show the squares from which it could be checked."
+    def find_checks(self) -> str:
+        return (
+            f"{self.opponent}'s king transmits, to show the squares from which it could be checked."
+        )
 
     # Finding a move
 
@@ -228,11 +233,11 @@ class _Narrator:
         if self.now["in_check"]:
             moves = "evasions"
         elif stage == Stage.SAFE:
-            moves = f"quiet moves to squares that {self.foe} does not attack"
+            moves = f"quiet moves to squares that {self.opponent} does not attack"
         elif stage == Stage.CHECKS:
             moves = "moves that might give check"
         elif Technique.QUIET_ORDER in self.techniques:
-            moves = "the risky moves, which were left till last"
+            moves = "the unsafe moves, which were left till last"
         else:
             moves = "quiet moves"
         victims, targets = (
@@ -242,7 +247,7 @@ class _Narrator:
         reached = f"{counted(victims.bit_count(), 'victim')} and " if victims else ""
         reached += counted(targets.bit_count(), "target")
         text = f"{self.mover}'s pieces transmit, to find {moves}. They reach {reached}."
-        return text + f" {self.foe}'s king is marked too, {STAND_IN}." * bool(
+        return text + f" {self.opponent}'s king is marked too, {STAND_IN}." * bool(
             found & self.board.kings
         )
 
@@ -251,7 +256,7 @@ class _Narrator:
         if self.board.kings >> self.then["target"] & 1:
             return f"The arbiter picks {place}, {STAND_IN}."
         if self.then["captured"]:
-            return f"The arbiter picks the richest victim, {place}."
+            return f"The arbiter picks the most valuable victim, {place}."
         if not self.here.past_captures:
             aim = "en passant" if self.then["target"] == self.board.ep_square else "a promotion"
             return f"The arbiter picks a target for {aim}, {place}."
@@ -262,10 +267,10 @@ class _Narrator:
     def pick_victim(self) -> str:
         if self.next == "find_aggressors":
             return self._pick()
-        if self.next == "hint" and self.now["in_check"]:
+        if self.next == "table_or_killer" and self.now["in_check"]:
             return "The table's move is to be tried before the other evasions."
         text = "No victim or target is marked, so the arbiter has nothing to pick."
-        if self.next == "hint":
+        if self.next == "table_or_killer":
             return f"{text} The killers come next."
         return f"{text} {what_is_left(self.cycle, self.here)}"
 
@@ -284,32 +289,32 @@ class _Narrator:
     def find_aggressors(self) -> str:
         if self.cycle.no_killer:
             return "There is no killer to try, but the chip spends this cycle on its scan anyway."
-        if self.here.hint:
-            return self._check_hint(self.here.hint)
-        if self.next == "aim":
+        if self.here.table_or_killer:
+            return self._validate(self.here.table_or_killer)
+        if self.next == "focus_king":
             return "So many moves have failed here that another quiet one is not expected to help."
         if self.board.kings >> self.now["target"] & 1:
             rooks = listed(self.board, self.then["pending"] & self.then["own"], "rook")
             return f"{capital(self.focus)} transmits. Only a castling rook may answer: {rooks}."
         role = "victim" if self.now["captured"] else "target"
         text = f"The {role}, {self.focus}, transmits as every kind of piece, and finds "
-        if self.next == "sift":
+        if self.next == "find_losing":
             return (
                 f"{text}{listed(self.board, self.then['pending'] & self.then['own'], 'aggressor')}."
             )
         return f"{text}{self._aggressors()}."
 
-    def _check_hint(self, hint: chess.Move) -> str:
+    def _validate(self, move: chess.Move) -> str:
         origin = chess.square_name(self.now["origin"])
         text = f"{capital(self.focus)} transmits, and only {origin} may answer."
         if self.then["pending"] & self.then["own"]:
             return f"{text} {capital(piece_on(self.board, self.now['origin']))} does."
-        if any(move.uci()[:4] == hint.uci() for move in self.here.tried):
+        if any(tried.uci()[:4] == move.uci() for tried in self.here.tried):
             return f"{text} It is barred, as that move has been tried already."
-        kind = "move" if hint == self.here.hash_move else "quiet move"
-        return f"{text} It does not, so the hint is no {kind} here."
+        kind = "move" if move == self.here.table_move else "quiet move"
+        return f"{text} It does not, so that is no {kind} here."
 
-    def sift(self) -> str:
+    def find_losing(self) -> str:
         checks = " and that give check" * (self.now["stage"] == Stage.CHECKS)
         found = listed(self.board, self.then["pending"] & self.then["own"], "aggressor")
         return (
@@ -345,7 +350,7 @@ class _Narrator:
         if move.promotion and move.promotion != chess.QUEEN:
             choice = f"{piece} again, for its promotion to a {chess.piece_name(move.promotion)}"
         else:
-            choice = f"the cheapest aggressor that is left, {piece}"
+            choice = f"the least valuable aggressor that is left, {piece}"
         return f"The arbiter picks {choice}. That gives {move_name(self.board, move)}."
 
     # Making it, and taking it back
@@ -374,8 +379,8 @@ class _Narrator:
     def drawn(self) -> str:
         return f"{why_it_ends(self.here)} It scores 0.00."
 
-    def review(self) -> str:
-        past = self.cycle.view(self.cycle.parent).past_floor
+    def re_search(self) -> str:
+        past = self.cycle.words_for(self.cycle.parent).past_floor
         text = f"{why_it_ends(self.here)} " if self.here.ending else ""
         if not self.now["again"]:
             return f"{text}The quick search of {self.last_move} has told enough, and is not redone."
@@ -402,7 +407,7 @@ class _Narrator:
             return f"The search is over. {why_it_ends(self.here)}{scores}"
         assert self.here.best
         move, best = move_name(self.board, self.here.best), self.now["best"]
-        scoring = self.view.scoring(best, estimate=self.cycle.took_short_cut and not is_mate(best))
+        scoring = self.words.scoring(best, estimate=self.cycle.took_short_cut and not is_mate(best))
         return f"The search is over. The best move is {move}, {scoring}."
 
 

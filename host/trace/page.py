@@ -36,7 +36,7 @@ def _packed(scenes: Iterable[Scene]) -> dict[str, object]:
 
 def page_text(recording: Recording) -> str:
     scenes, moves = stage(recording)
-    side, foe = side_name(recording.board.turn), side_name(not recording.board.turn)
+    side, opponent = side_name(recording.board.turn), side_name(not recording.board.turn)
     trace = {
         "scenes": _packed([opening(recording), *scenes]),
         "rootMoves": [asdict(move) for move in moves],
@@ -51,7 +51,7 @@ def page_text(recording: Recording) -> str:
         script="\n".join(map(_asset, SCRIPTS)),
         trace=json.dumps(trace, separators=(",", ":")).replace("<", "\\u003c"),
         side=side,
-        foe=foe,
+        opponent=opponent,
         fen=html.escape(recording.board.fen()),
         depth=counted(recording.depth, "ply", "plies"),
         summary=re.sub(r"--[\w-]+", r"<code>\g<0></code>", html.escape(recording.summary)),

@@ -85,9 +85,9 @@ function drawTerms({ note, terms, total }, chosen) {
   }
 }
 
-function drawHeat({ heat, men, pieces }, chosen) {
+function drawHeat({ heat, piece_values, pieces }, chosen) {
   const svg = byId("heat");
-  const values = Object.fromEntries(SQUARES.map((square) => [square, men[square] ?? 0]));
+  const values = Object.fromEntries(SQUARES.map((square) => [square, piece_values[square] ?? 0]));
   let sum = 0;
   for (const [term, [weight, gains, losses]] of Object.entries(heat)) {
     if (chosen && term !== chosen) continue;
@@ -104,8 +104,8 @@ function drawHeat({ heat, men, pieces }, chosen) {
   }
   drawPieces(svg, pieces, 2.2);
   const shown = Object.keys(heat).length ? `${chosen ?? "the underlined terms"}: ${pawns(sum)}` : "";
-  const worth = Object.keys(men).length ? "what each piece adds, by itself" : "";
-  byId("mapped").textContent = shown || worth || "empty, unless the whole score counts";
+  const byPiece = Object.keys(piece_values).length ? "what each piece adds, by itself" : "";
+  byId("mapped").textContent = shown || byPiece || "empty, unless the whole score counts";
 }
 
 // The parts that every cycle shares. `goTo` and `choose` take a cycle and a term.
@@ -133,5 +133,5 @@ function buildPanels(goTo, choose) {
   for (const word of inOrder) addDefinition(byId("glossary"), word);
   byId("root").hidden = byId("leader").hidden = !trace.rootMoves.length;
   byId("map").hidden = byId("next-score").hidden = !trace.mappedTerms.length && !trace.hasNetwork;
-  byId(trace.hasNetwork ? "about-terms" : "about-men").hidden = true;
+  byId(trace.hasNetwork ? "about-terms" : "about-pieces").hidden = true;
 }

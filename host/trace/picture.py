@@ -15,12 +15,12 @@ from .replay import Cycle
 
 KINDS = {"pawns": "p", "knights": "n", "bishops": "b", "rooks": "r", "queens": "q", "kings": "k"}
 SENDERS = "send_straight", "send_diagonal", "send_knight", "send_king", "send_pawn"
-FROM_THE_VICTIM = "find_aggressors", "stand", "sift"
-FINDING = "attack", "find_victims", *FROM_THE_VICTIM
-SCANNING = "danger", "sight", *FINDING
+FROM_THE_VICTIM = "find_aggressors", "stand_pat", "find_losing"
+FINDING = "find_captures", "find_victims", *FROM_THE_VICTIM
+SCANNING = "find_attacks", "find_checks", *FINDING
 """In other states the focus transmits too, but nothing ever listens."""
 
-PICKING = "decide", "resolve", "plan", "pick_victim", "pick_aggressor"
+PICKING = "decide", "decide_again", "prune", "pick_victim", "pick_aggressor"
 
 
 class Picture(NamedTuple):
@@ -81,7 +81,7 @@ def _paths(cycle: Cycle) -> Iterator[tuple[str, int, list[int]]]:
         for sender in chess.scan_forward(now[f"send_{kind}"]):
             yield kind, sender, path(sender, 8 * ranks + files, now[f"ray_{way}"], 7)
 
-    northward = now["black"] == (cycle.state in ("danger", *FROM_THE_VICTIM))
+    northward = now["black"] == (cycle.state in ("find_attacks", *FROM_THE_VICTIM))
     jumps = {
         "knight": chess.BB_KNIGHT_ATTACKS,
         "king": chess.BB_KING_ATTACKS,
@@ -104,7 +104,7 @@ def _heeded(cycle: Cycle, kind: str, sender: int) -> int:
         return 0
     if cycle.state == "find_aggressors" and board.kings >> now["target"] & 1:
         return 0  # No signal finds the rooks that may castle.
-    if cycle.state in ("danger", "sight"):
+    if cycle.state in ("find_attacks", "find_checks"):
         return 0 if kind == "push" else chess.BB_ALL
     if cycle.state in ("decide", *FROM_THE_VICTIM):
         if not (board.kings >> sender & 1) and cycle.state == "decide":
@@ -119,7 +119,7 @@ def _heeded(cycle: Cycle, kind: str, sender: int) -> int:
     passant = 0 if board.ep_square is None else 1 << board.ep_square
     if kind == "pawn":
         return found & (board.occupied | passant)
-    if cycle.state == "attack":
+    if cycle.state == "find_captures":
         found &= chess.BB_BACKRANKS if kind == "push" else board.occupied
     if kind == "king":
         return found & ~now["danger"]
@@ -182,14 +182,19 @@ def _arrows(cycle: Cycle) -> tuple[str, str]:
         return _line(*changing), ""  # The castling rook, from its square to an empty one.
     if cycle.state == "make" and now["placed"]:
         return cycle.here.tried[-1].uci()[:4], ""
-    return cycle.here.hint.uci() if cycle.state == "hint" and cycle.here.hint else "", ""
+    return (
+        cycle.here.table_or_killer.uci()
+        if cycle.state == "table_or_killer" and cycle.here.table_or_killer
+        else "",
+        "",
+    )
 
 
 def picture(cycle: Cycle) -> Picture:
     now, occupied, pending = cycle.now, cycle.here.board.occupied, _pending(cycle)
     scans = cycle.state in SCANNING or (cycle.state == "decide" and now["in_check"])
     senders = reduce(or_, (now[name] for name in SENDERS)) if scans else 0
-    shows_danger = cycle.state in ("danger", "attack", "find_victims")
+    shows_danger = cycle.state in ("find_attacks", "find_captures", "find_victims")
     return Picture(
         pieces_in(now),
         names(0 if cycle.scan_is_idle else senders),

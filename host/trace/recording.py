@@ -25,7 +25,7 @@ from bellrook.sim.reference.evaluation import worth_of_men
 from bellrook.sim.simulator.compiled import CompiledChip
 from bellrook.sim.simulator.signals import STATES
 
-from .wording import View, counted, is_mate
+from .wording import ScoreWording, counted, is_mate
 
 MOST_CYCLES = 50_000
 
@@ -65,7 +65,7 @@ class Recording:
         return "the network's score" if self.weights.network else "the slow terms' score"
 
     @cached_property
-    def worth_of_men(self) -> Callable[[str], dict[str, int]]:
+    def piece_values(self) -> Callable[[str], dict[str, int]]:
         """By a position's FEN. Every cycle asks, so the answers are kept."""
         return cache(partial(worth_of_men, weights=self.weights))
 
@@ -81,7 +81,7 @@ class Recording:
             ending = draw if self.score.mate is None else "checkmate"
             return f"It found in {self.length:,} cycles that the game is over: {ending}."
         best, nodes = self.cycles[-1]["best"], self.cycles[-1]["positions"]
-        score = View(self.board.turn, self.board.turn).score(best)
+        score = ScoreWording(self.board.turn, self.board.turn).score(best)
         verdict = score if is_mate(best) else f"an estimated {score}"
         work = f"{self.length:,} cycles and {counted(nodes, 'node')}"
         return f"It found {self.board.san(self.best_move)} ({verdict}) in {work}."

@@ -10,17 +10,18 @@ import chess
 
 from bellrook.hdl.rules.castling import LONG
 from bellrook.hdl.rules.encoding import FIFTY_MOVES
-from bellrook.hdl.spec.techniques import CALM_BITS, STATIC_PRUNING
+from bellrook.hdl.spec.pruning import may_prune
+from bellrook.hdl.spec.techniques import STATIC_PRUNING
 from bellrook.host.devices.translate import castling_rooks, move_between
 
 from .recording import Recording, Signals, state_of
-from .wording import View, move_label
+from .wording import ScoreWording, move_label
 
-LEAVING = "review", "unmake_extra", "unmake", "finish"
+LEAVING = "re_search", "unmake_extra", "unmake", "finish"
 """The states that follow once a position has its score."""
 
 
-SUMMING = "total", "stand"
+SUMMING = "add_slow_score", "stand_pat"
 """The states that add the slow terms to the fast score."""
 
 
@@ -38,18 +39,25 @@ class Ply:
 
     signals
         As they stand for this position at the end of the cycle, or as it made its move.
-    tried, label
-        The moves made here, illegal ones too; the last of them, for a table.
-    best, moved
-        The last of them to raise the chip's alpha; one of them was legal.
+    tried
+        The moves made here, illegal ones too.
+    label
+        The last of those moves, as a table shows it.
+    best
+        The last move to raise the chip's alpha.
+    moved
+        A legal move has been searched.
     past_captures
-        A scan has sought more than the captures and promotions that ``attack`` found.
-    hint, hash_move
-        The hint that is being checked; the table's, once it has been.
+        A scan has sought more than the captures and promotions that ``find_captures`` found.
+    table_or_killer
+        The table move or killer that is being validated.
+    table_move
+        The table move, once it has been loaded.
     estimated
         The score so far rests on a short cut, here or in the search of a move.
-    attack, decide, weigh
-        The signals of those cycles, which hold the evaluation. The last may be ``decide`` too.
+    find_captures, decide, evaluate
+        The signals of those cycles, which hold the evaluation. Where the network needs no wait,
+        ``evaluate`` has the signals of ``decide``.
     """
 
     board: chess.Board
@@ -59,13 +67,13 @@ class Ply:
     best: chess.Move | None = None
     moved: bool = False
     past_captures: bool = False
-    hint: chess.Move | None = None
-    hash_move: chess.Move | None = None
+    table_or_killer: chess.Move | None = None
+    table_move: chess.Move | None = None
     ending: Ending | None = None
     estimated: bool = False
-    attack: Signals | None = None
+    find_captures: Signals | None = None
     decide: Signals | None = None
-    weigh: Signals | None = None
+    evaluate: Signals | None = None
 
 
 @dataclass(frozen=True)
@@ -98,8 +106,8 @@ class Cycle:
     def leaves(self) -> bool:
         return self.next in LEAVING
 
-    def view(self, ply: Ply) -> View:
-        return View(self.recording.board.turn, ply.board.turn)
+    def words_for(self, ply: Ply) -> ScoreWording:
+        return ScoreWording(self.recording.board.turn, ply.board.turn)
 
     @property
     def at_stack_end(self) -> bool:
@@ -107,42 +115,46 @@ class Cycle:
 
     @property
     def may_stand_pat(self) -> bool:
-        """From ``attack`` on."""
+        """From ``find_captures`` on."""
         signals = self.here.signals
         return self.at_stack_end or not (signals["depth"] or signals["in_check"])
 
     @property
     def stands_pat(self) -> bool:
-        """The refined score reaches beta. The chip sees that only in the cycle after ``stand``."""
-        after_stand = self.before == "stand" and self.state == "pick_aggressor"
-        return (self.state == "stand" or after_stand) and self.then["best"] >= self.now["beta"]
+        """The static score reaches beta. The chip sees that a cycle after ``stand_pat``."""
+        after_stand = self.before == "stand_pat" and self.state == "pick_aggressor"
+        return (self.state == "stand_pat" or after_stand) and self.then["best"] >= self.now["beta"]
 
     @property
     def uses_static(self) -> bool:
         """The search stands on this position's static score, or prunes by it."""
-        if not (attack := self.here.attack) or (self.here.decide or self.then)["exposed"]:
+        if not (entered := self.here.find_captures) or (self.here.decide or self.then)["exposed"]:
             return False
-        null_window = attack["beta"] - attack["alpha"] == 1
-        calm = attack["beta"] >> CALM_BITS in (0, -1)
-        prunes = bool(self.recording.techniques & STATIC_PRUNING) and not attack["checked"]
-        return self.may_stand_pat or (prunes and null_window and calm)
+        null_window = entered["beta"] - entered["alpha"] == 1
+        prunable = may_prune(null_window, bool(entered["checked"]), entered["beta"])
+        return self.may_stand_pat or (prunable and bool(self.recording.techniques & STATIC_PRUNING))
 
     @property
     def no_killer(self) -> bool:
-        """The hint comes from an empty slot, which reads as a move from a1 to a1."""
-        return self.here.hint is not None and not self.here.hint
+        """The killer's slot is empty, which reads as a move from a1 to a1."""
+        return self.here.table_or_killer is not None and not self.here.table_or_killer
 
     @cached_property
     def scan_is_idle(self) -> bool:
         """The array transmits, as it always does in this state, but nothing heeds the result."""
         if self.state == "decide":
             return bool(self.now["in_check"]) and (self.leaves or self.next == "drawn")
-        unheeded = self.leaves or self.stands_pat or self.no_killer or self.next == "aim"
-        return self.state in ("stand", "find_aggressors") and unheeded
+        unheeded = self.leaves or self.stands_pat or self.no_killer or self.next == "focus_king"
+        return self.state in ("stand_pat", "find_aggressors") and unheeded
+
+    @property
+    def cutoff(self) -> bool:
+        """As a position is left: the move that led there reaches the chip's beta in the parent."""
+        return bool(self.now["refutes"])
 
     @property
     def beats_alpha(self) -> bool:
-        """While a move is reviewed or taken back: it beats the chip's alpha where it was made."""
+        """As a position is left: the move that led there beats the chip's alpha in the parent."""
         return bool(self.now["legal"]) and self.now["best"] < self.now["beta"]
 
     @cached_property
@@ -184,7 +196,7 @@ def move_in(signals: Signals, board: chess.Board) -> chess.Move:
     return chess.Move(signals["origin"], signals["target"], promotion)
 
 
-def _hint_in(signals: Signals, board: chess.Board) -> chess.Move:
+def _table_or_killer_in(signals: Signals, board: chess.Board) -> chess.Move:
     squares = signals["origin"], signals["target"]
     castles = board.castling_rights & board.occupied_co[board.turn] & 1 << signals["origin"]
     return move_between(board, *squares) if castles else chess.Move(*squares)
@@ -194,7 +206,7 @@ def _ending(cycle: Cycle, ply: Ply) -> Ending | None:
     """Of the position that the search is in after this cycle."""
     expired, checked = ply.board.halfmove_clock >= FIFTY_MOVES, cycle.then["in_check"]
     if cycle.next == "drawn":
-        if cycle.state == "recall":
+        if cycle.state == "find_repetition":
             return Ending.REPETITION
         if cycle.state == "decide":
             return Ending.FIFTY_MOVES if expired and not checked else Ending.MATERIAL
@@ -205,9 +217,13 @@ def _ending(cycle: Cycle, ply: Ply) -> Ending | None:
 
 def _takes_short_cut(cycle: Cycle) -> bool:
     """This cycle prunes the position, or lets the fast score serve as its static score."""
-    if cycle.state == "plan":
+    if cycle.state == "prune":
         return bool(cycle.now["pruned"])
-    if cycle.state not in ("decide", "resolve") or cycle.next in ("recall", "weigh", *SUMMING):
+    if cycle.state not in ("decide", "decide_again") or cycle.next in (
+        "find_repetition",
+        "evaluate",
+        *SUMMING,
+    ):
         return False
     return cycle.may_stand_pat and bool(cycle.recording.terms)
 
@@ -216,23 +232,25 @@ def _stay(cycle: Cycle) -> Ply:
     """The position on top of the stack, with what this cycle adds."""
     now, then, ply = cycle.now, cycle.then, replace(cycle.here, signals=cycle.then)
     if cycle.before == "pick_aggressor":
-        ply = replace(ply, hint=None)
+        ply = replace(ply, table_or_killer=None)
     if cycle.next in SUMMING:
-        ply = replace(ply, weigh=now | {"slow_score": then["slow_score"]})
+        ply = replace(ply, evaluate=now | {"slow_score": then["slow_score"]})
     if _takes_short_cut(cycle):
         ply = replace(ply, estimated=True)
     match cycle.state:
-        case "danger":  # A position that is searched again starts afresh.
+        case "find_attacks":  # A position that is searched again starts afresh.
             return Ply(ply.board, then)
-        case "attack":
-            return replace(ply, attack=now)
+        case "find_captures":
+            return replace(ply, find_captures=now)
         case "decide":
             ply = replace(ply, decide=now)
         case "find_victims":
             return replace(ply, past_captures=True)
-        case "hint":
-            hint, from_table = _hint_in(then, ply.board), is_table_hint(cycle)
-            return replace(ply, hint=hint, hash_move=hint if from_table else ply.hash_move)
+        case "table_or_killer":
+            move, from_table = _table_or_killer_in(then, ply.board), is_table_move(cycle)
+            return replace(
+                ply, table_or_killer=move, table_move=move if from_table else ply.table_move
+            )
         case "make":
             move = move_in(now, ply.board)
             label = move_label(ply.board, move)
@@ -243,7 +261,7 @@ def _stay(cycle: Cycle) -> Ply:
 def _come_back(cycle: Cycle) -> Ply:
     """The parent, once it has its move's score."""
     ply = replace(cycle.parent, signals=cycle.then)
-    move, cutoff = ply.tried[-1], cycle.now["refutes"]
+    move, cutoff = ply.tried[-1], cycle.cutoff
     if move and cycle.now["legal"]:
         # A cutoff's score is that move's alone, whatever was found before it.
         estimated = cycle.took_short_cut or (ply.estimated and not cutoff)
@@ -254,8 +272,8 @@ def _come_back(cycle: Cycle) -> Ply:
     return replace(ply, ending=_ending(cycle, ply))
 
 
-def is_table_hint(cycle: Cycle) -> bool:
-    """In ``hint``. A killer has a stage of its own, and the table's move has none."""
+def is_table_move(cycle: Cycle) -> bool:
+    """In ``table_or_killer``. A killer has a stage of its own, and the table's move has none."""
     return cycle.now["upcoming"] == cycle.then["upcoming"]
 
 

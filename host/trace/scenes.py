@@ -47,11 +47,11 @@ class RootMove:
 
 
 def _row(cycle: Cycle, number: int, ply: Ply) -> StackRow:
-    view, alpha, beta = cycle.view(ply), ply.signals["alpha"], ply.signals["beta"]
+    words, alpha, beta = cycle.words_for(ply), ply.signals["alpha"], ply.signals["beta"]
     # A position starts from the score of being mated there, which limits nothing.
-    floor = NONE_YET if alpha <= number - MATE else view.figure(alpha)
-    ceiling = NONE_YET if beta >= MATE - number else view.figure(beta)
-    window = (floor, ceiling) if view.sign > 0 else (ceiling, floor)
+    floor = NONE_YET if alpha <= number - MATE else words.figure(alpha)
+    ceiling = NONE_YET if beta >= MATE - number else words.figure(beta)
+    window = (floor, ceiling) if words.sign > 0 else (ceiling, floor)
     trying = ply.label if ply is not cycle.here or cycle.state == "make" else ""
     return StackRow(side_name(ply.board.turn), ply.signals["depth"], *window, trying)
 

@@ -31,7 +31,7 @@ def what_is_left(cycle: Cycle, ply: Ply) -> str:
 
 def _is_exact(cycle: Cycle) -> bool:
     """A score outside the window is only a bound, unless the rules give it."""
-    return bool(cycle.here.ending) or (cycle.beats_alpha and not cycle.now["refutes"])
+    return bool(cycle.here.ending) or (cycle.beats_alpha and not cycle.cutoff)
 
 
 def _is_estimate(cycle: Cycle) -> bool:
@@ -42,48 +42,48 @@ def _is_estimate(cycle: Cycle) -> bool:
 
 
 def _result(cycle: Cycle) -> str:
-    view, value = cycle.view(cycle.parent), -cycle.now["best"]
+    words, value = cycle.words_for(cycle.parent), -cycle.now["best"]
     if cycle.here.ending:
-        return f", which is {cycle.here.ending.value}. That scores {view.score(value)}."
+        return f", which is {cycle.here.ending.value}. That scores {words.score(value)}."
     if _is_exact(cycle):
-        return f", {view.scoring(value, estimate=_is_estimate(cycle))}."
+        return f", {words.scoring(value, estimate=_is_estimate(cycle))}."
     shallow = cycle.now["depth"] < cycle.parent.signals["depth"] - 1
     search = "A shallower search" if shallow else "Its search"
     kind = "an estimate" if _is_estimate(cycle) else "a bound"
-    return f". {search} gave only {kind}, {view.bound(value, upper=not cycle.beats_alpha)}."
+    return f". {search} gave only {kind}, {words.bound(value, upper=not cycle.beats_alpha)}."
 
 
 def _consequence(cycle: Cycle) -> str:
-    parent, view = cycle.parent, cycle.view(cycle.parent)
+    parent, words = cycle.parent, cycle.words_for(cycle.parent)
     is_ = "seems" if _is_estimate(cycle) else "is"
-    if cycle.now["refutes"]:
-        return f"That reaches {view.ceiling}, so no other move is needed here: a cutoff."
+    if cycle.cutoff:
+        return f"That reaches {words.ceiling}, so no other move is needed here: a cutoff."
     if cycle.beats_alpha:
         where = "" if len(cycle.plies) == 2 else " here"
-        verdict = f"It becomes the best move so far{where}, and sets {view.floor}."
+        verdict = f"It becomes the best move so far{where}, and sets {words.floor}."
     elif parent.best:
-        whom = "It" if view.sign > 0 else f"For {side_name(view.mover)} it"
+        whom = "It" if words.sign > 0 else f"For {side_name(words.mover)} it"
         best = move_name(parent.board, parent.best)
         verdict = f"{whom} {is_} no better than the best so far, {best}."
     else:
-        verdict = f"That does not get {view.past_floor}, so the move {is_} of no use."
+        verdict = f"That does not get {words.past_floor}, so the move {is_} of no use."
     return f"{verdict} {what_is_left(cycle, parent)}"
 
 
 def taking_back(cycle: Cycle) -> str:
     """The sentence for ``unmake``."""
-    parent, view = cycle.parent, cycle.view(cycle.parent)
+    parent, words = cycle.parent, cycle.words_for(cycle.parent)
     side, move = side_name(parent.board.turn), parent.tried[-1]
     name = move_name(parent.board, move)
     if not cycle.now["legal"]:
         return f"{capital(name)} was illegal, and is taken back. {what_is_left(cycle, parent)}"
-    if not move and cycle.now["refutes"]:
+    if not move and cycle.cutoff:
         return (
-            f"Even after the null move {side} reaches {view.ceiling}. A real move is taken to be "
+            f"Even after the null move {side} reaches {words.ceiling}. A real move is taken to be "
             "as good, so none is tried: a cutoff."
         )
     if not move:
-        return f"The null move did not reach {view.ceiling}, so {side} must try real moves."
+        return f"The null move did not reach {words.ceiling}, so {side} must try real moves."
     if parent.ending:
         return f"{side} takes back {name}. It was legal, so this is no mate. {why_it_ends(parent)}"
     return f"{side} takes back {name}{_result(cycle)} {_consequence(cycle)}"
@@ -98,7 +98,9 @@ def in_brief(cycle: Cycle) -> str:
         return "legal"
     mate = Score.from_chip(value).mate
     if mate is None:
-        verdict = ("" if _is_exact(cycle) else "\u2264 ") + cycle.view(cycle.parent).figure(value)
+        verdict = ("" if _is_exact(cycle) else "\u2264 ") + cycle.words_for(cycle.parent).figure(
+            value
+        )
     else:
         verdict = str(Score(mate=mate)) if _is_exact(cycle) else "no better"
     return f"est. {verdict}" if _is_estimate(cycle) else verdict

@@ -24,7 +24,7 @@ def is_mate(value: int) -> bool:
 
 
 @dataclass(frozen=True)
-class View:
+class ScoreWording:
     """Words the scores of the ``mover``, for a reader who takes the ``root`` side's part."""
 
     root: chess.Color
@@ -106,12 +106,12 @@ def move_name(board: chess.Board, move: chess.Move) -> str:
     return f"*{move_label(board, move)}*" if board.is_legal(move) else f"the move {from_to(move)}"
 
 
-def hint_name(board: chess.Board, hint: chess.Move) -> str:
-    """A hint is two squares, which need not make a move here, and it names no promotion."""
-    if board.is_legal(hint):
-        return move_name(board, hint)
-    promotes = board.is_legal(chess.Move(hint.from_square, hint.to_square, chess.QUEEN))
-    return f"{'a promotion' if promotes else 'a move'} {from_to(hint)}"
+def table_or_killer_name(board: chess.Board, move: chess.Move) -> str:
+    """It is only two squares, which need not make a move here, and it names no promotion."""
+    if board.is_legal(move):
+        return move_name(board, move)
+    promotes = board.is_legal(chess.Move(move.from_square, move.to_square, chess.QUEEN))
+    return f"{'a promotion' if promotes else 'a move'} {from_to(move)}"
 
 
 def what_it_does(board: chess.Board, move: chess.Move) -> str:

@@ -1,4 +1,4 @@
-"""The network evaluator's refinements, worked out afresh as docs/network.md defines them."""
+"""The network evaluator's terms, worked out afresh as docs/network.md defines them."""
 
 from bellrook.hdl.weights.network import TABLES, Network
 
@@ -7,37 +7,40 @@ from .position import EMPTY, Position
 NAMES = {"P": "pawn", "N": "knight", "B": "bishop", "R": "rook", "Q": "queen", "K": "king"}
 
 
-def levels(position: Position, network: Network, white: bool) -> list[int]:
-    """Each unit's, in one side's view."""
+def activations(position: Position, network: Network, white: bool) -> list[int]:
+    """Each neuron's activation, from one side's perspective."""
     rows = []
-    for square, man in enumerate(position.squares):
-        if man != EMPTY:
+    for square, letter in enumerate(position.squares):
+        if letter != EMPTY:
             table = TABLES.index(
-                f"{'own' if man.isupper() == white else 'foe'}_{NAMES[man.upper()]}"
+                f"{'own' if letter.isupper() == white else 'foe'}_{NAMES[letter.upper()]}"
             )
             rank = square // 8 if white else 7 - square // 8
             rows.append(network.inputs[64 * table + 8 * rank + square % 8])
-    sums = ((sum(weights) + 512) % 1024 - 512 for weights in zip(*rows, strict=True))
-    return [min(max(total, 0), 63) for total in sums]
+    accumulator = ((sum(weights) + 512) % 1024 - 512 for weights in zip(*rows, strict=True))
+    return [min(max(total, 0), 63) for total in accumulator]
 
 
 def network_score(position: Position, network: Network, phase: int) -> int:
     bucket = network.buckets[phase // 2]
-    weighed = zip(
-        levels(position, network, position.white) + levels(position, network, not position.white),
+    pairs = zip(
+        activations(position, network, position.white)
+        + activations(position, network, not position.white),
         bucket.mover + bucket.opponent,
         strict=True,
     )
-    return bucket.bias + sum(level * weight for level, weight in weighed) // 8
+    return bucket.bias + sum(activation * weight for activation, weight in pairs) // 8
 
 
 def _places(position: Position, letters: str) -> list[tuple[int, int]]:
-    return [(at % 8, at // 8) for at, man in enumerate(position.squares) if man in letters]
+    return [(at % 8, at // 8) for at, letter in enumerate(position.squares) if letter in letters]
 
 
 def _army(position: Position, white: bool) -> str:
-    """A side's men, but for its king, in capitals."""
-    return "".join(position.squares[at].upper() for at in position.men(white)).replace("K", "")
+    """A side's pieces, but for its king, in capitals."""
+    return "".join(position.squares[at].upper() for at in position.pieces_of(white)).replace(
+        "K", ""
+    )
 
 
 def _bishops_colours(position: Position) -> set[int]:
@@ -67,7 +70,7 @@ def is_drawn(position: Position) -> bool:
 
 
 def mating_bonus(position: Position) -> int:
-    """For the mover. It is 0 unless one side has a lone king, and the other the men to mate it."""
+    """For the mover. It is 0 unless one side has a lone king, and the other can mate it."""
     white, black, colours = (
         _army(position, True),
         _army(position, False),
@@ -87,8 +90,8 @@ def mating_bonus(position: Position) -> int:
     return bonus if bool(white) == position.white else -bonus
 
 
-def refinements(position: Position, network: Network, phase: int, pieces: int) -> dict[str, int]:
-    """The terms that follow the ``pieces``' worth."""
+def network_terms(position: Position, network: Network, phase: int, pieces: int) -> dict[str, int]:
+    """The terms that are added to ``pieces``, the value of the pieces on their squares."""
     if is_drawn(position):
         return {"network": 0, "ending": -pieces}
     if bonus := mating_bonus(position):

@@ -78,15 +78,17 @@ class Position:
             chess960,
         )
 
-    def men(self, white: bool) -> list[int]:
+    def pieces_of(self, white: bool) -> list[int]:
         return [
-            at for at, man in enumerate(self.squares) if man != EMPTY and man.isupper() == white
+            at
+            for at, letter in enumerate(self.squares)
+            if letter != EMPTY and letter.isupper() == white
         ]
 
     def attacks_from(self, square: int) -> Iterator[int]:
         """The squares that the piece on ``square`` attacks or defends."""
-        man = self.squares[square]
-        kind, forward = man.upper(), 1 if man.isupper() else -1
+        letter = self.squares[square]
+        kind, forward = letter.upper(), 1 if letter.isupper() else -1
         for files, ranks in ((-1, forward), (1, forward)) if kind == "P" else STEPS[kind]:
             file, rank = square % 8 + files, square // 8 + ranks
             while 0 <= file < 8 and 0 <= rank < 8:
@@ -96,7 +98,7 @@ class Position:
                 file, rank = file + files, rank + ranks
 
     def attacked_by(self, white: bool) -> set[int]:
-        return {target for square in self.men(white) for target in self.attacks_from(square)}
+        return {target for square in self.pieces_of(white) for target in self.attacks_from(square)}
 
     def king(self, white: bool) -> int:
         return self.squares.index("K" if white else "k")
@@ -105,8 +107,8 @@ class Position:
         return self.king(white) in self.attacked_by(not white)
 
     def _pawn_targets(self, origin: int) -> Iterator[int]:
-        foes = self.men(not self.white)
-        yield from (at for at in self.attacks_from(origin) if at in foes or at == self.passant)
+        opponents = self.pieces_of(not self.white)
+        yield from (at for at in self.attacks_from(origin) if at in opponents or at == self.passant)
         forward, home_rank = (8, 1) if self.white else (-8, 6)
         if self.squares[origin + forward] == EMPTY:
             yield origin + forward
@@ -115,7 +117,7 @@ class Position:
 
     def candidate_moves(self) -> Iterator[Move]:
         """The moves that are legal unless they leave the king in check."""
-        friends = self.men(self.white)
+        friends = self.pieces_of(self.white)
         for origin in friends:
             if self.squares[origin].upper() != "P":
                 yield from (
@@ -144,7 +146,7 @@ class Position:
     def castling_rook(self, move: Move) -> int | None:
         """Its square, if the move is castling."""
         king = self.king(self.white)
-        for rook in self.rights.intersection(self.men(self.white)):
+        for rook in self.rights.intersection(self.pieces_of(self.white)):
             if move == Move(king, rook if self.chess960 else _castled(king, rook)[0]):
                 return rook
         return None
@@ -152,19 +154,23 @@ class Position:
     def after(self, move: Move) -> "Position":
         origin, target, promotion = move
         squares, rook = list(self.squares), self.castling_rook(move)
-        man, kind = squares[origin], squares[origin].upper()
-        zeroing = kind == "P" or target in self.men(not self.white)
+        letter, kind = squares[origin], squares[origin].upper()
+        zeroing = kind == "P" or target in self.pieces_of(not self.white)
         if promotion:
-            man = promotion if self.white else promotion.lower()
+            letter = promotion if self.white else promotion.lower()
         if rook is None:
-            squares[origin], squares[target] = EMPTY, man
+            squares[origin], squares[target] = EMPTY, letter
         else:
             king_to, rook_to = _castled(origin, rook)
             squares[origin] = squares[rook] = EMPTY
-            squares[king_to], squares[rook_to] = man, self.squares[rook]
+            squares[king_to], squares[rook_to] = letter, self.squares[rook]
         if self.is_en_passant(move):
             squares[origin // 8 * 8 + target % 8] = EMPTY
-        rights = self.rights - {origin, target, *(self.men(self.white) if kind == "K" else ())}
+        rights = self.rights - {
+            origin,
+            target,
+            *(self.pieces_of(self.white) if kind == "K" else ()),
+        }
         passant = (origin + target) // 2 if kind == "P" and abs(target - origin) == 16 else None
         clock = 0 if zeroing else self.clock + 1
         return Position("".join(squares), not self.white, rights, passant, clock, self.chess960)

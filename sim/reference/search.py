@@ -11,7 +11,7 @@ from .position import Move, Position
 
 
 def is_noisy(position: Position, move: Move) -> bool:
-    takes = move.target in position.men(not position.white) or position.is_en_passant(move)
+    takes = move.target in position.pieces_of(not position.white) or position.is_en_passant(move)
     return takes or bool(move.promotion)
 
 
@@ -23,7 +23,7 @@ def ordered_moves(position: Position) -> list[Move]:
         return "45362718".index(str(square // 8 + 1)), "decfbgah".index("abcdefgh"[square % 8])
 
     def key(move: Move) -> tuple[object, ...]:
-        if move.target in position.men(position.white):  # Chess960 castling
+        if move.target in position.pieces_of(position.white):  # Chess960 castling
             return (
                 True,
                 5,

@@ -48,17 +48,21 @@ def _numbered(names: list[str], port: str) -> str:
 
 _CELLS = "generator.array.cells."
 _KINDS = [f"{piece.name.lower()}s" for piece in PIECES]
+_SURVEY = " ".join(f"{name.replace('opponent', 'foe')}={name}" for name in FEATURES)
 
 PROBES = (
     *_group("controller", "controller.", STATE, "state"),
     *_group("controller", "controller.", FLAG, "legal again"),
     *_group(
-        "controller", "controller.facts.", FLAG, "checked exposed vetoed pruned refutes=cutoff"
+        "controller",
+        "controller.facts.",
+        FLAG,
+        "checked exposed vetoed=wrong_stage pruned refutes=cutoff",
     ),
     *_group("controller", "", COUNT, "ply=position.ply depth=node.frame.depth"),
     *_group("controller", "", FLAG, "black=position.black in_check=node.frame.in_check"),
     *_group("controller", "stages.frame.", Stage, "stage upcoming"),
-    *_group("controller", "counters.", COUNT, "positions"),
+    *_group("controller", "counters.", COUNT, "positions=nodes"),
     *_group("window", "window.", SIGNED, "alpha=bounds__alpha beta=bounds__beta best static"),
     *_group("move", "generator.move.", SQUARE, "origin target"),
     *_group("move", "generator.move.", Piece, "piece captured placed"),
@@ -66,7 +70,7 @@ PROBES = (
     *_group("move", "position.frame.last.", SQUARE, "last_origin=origin last_target=target"),
     *_group("move", "position.frame.last.", Piece, "last_placed=placed"),
     *_group("arbiter", "generator.arbiter.", FLAG, "found"),
-    *_group("arbiter", "generator.arbiter.", BITBOARD, "favoured"),
+    *_group("arbiter", "generator.arbiter.", BITBOARD, "favoured=history_squares"),
     *_group("arbiter", "generator.arbiter.", SQUARE, "choice=square"),
     *_group("arbiter", "generator.arbiter.", Piece, "chosen_piece=piece"),
     *_group("board", _CELLS, BITBOARD, f"{_numbered(_KINDS, 'pieces')} own pending danger"),
@@ -75,7 +79,7 @@ PROBES = (
     ),
     *_group("array", _CELLS, BITBOARD, _numbered([f"ray_{way}" for way in COMPASS], "rays")),
     *_group("array", _CELLS, BITBOARD, "knight_hit king_hit pawn_hit push_hit"),
-    *_group("evaluator", "", SIGNED, "fast_score=window.quick slow_score=window.refinement"),
+    *_group("evaluator", "window.", SIGNED, "fast_score slow_score"),
     *_group("evaluator", SLOW, SIGNED, " ".join(f"{at}_weight" for at in TERMS)),
     *_group(
         "evaluator",
@@ -83,6 +87,10 @@ PROBES = (
         SIGNED,
         " ".join(f"{at}_lead" for at in TERMS if at != "tempo"),
     ),
-    *_group("survey", f"{SLOW}features.cells.", BITBOARD, " ".join(FEATURES)),
+    *_group("survey", f"{SLOW}features.cells.", BITBOARD, _SURVEY),
 )
-"""A part that a preset leaves out reads as zero."""
+"""A part that a preset leaves out reads as zero.
+
+The names are those of the waveform, which users' programs read. So they stay as they are when a
+signal of the gateware is renamed.
+"""

@@ -2,7 +2,7 @@
 
 from chess import KING, PIECE_TYPES, SQUARES
 
-from laws import EMPTY, Move, Position, belongs, is_a, man
+from laws import EMPTY, Move, Position, belongs, is_a, piece
 from logic import Word, choose, every, some
 
 
@@ -25,7 +25,7 @@ def same_position(one, other):
 
 
 def king_square(board, black):
-    kings = [held == man(KING, black) for held in board]
+    kings = [held == piece(KING, black) for held in board]
     return Word(some(kings[at] for at in SQUARES if at >> bit & 1) for bit in range(6))
 
 
@@ -45,7 +45,7 @@ def registers(position, array):
     return bitboards(board, black, array) | {
         "keeper.black": black,
         "keeper.king": king_square(board, black),
-        "keeper.foe_king": king_square(board, ~black),
+        "keeper.opponent_king": king_square(board, ~black),
         "keeper.frame.rules.rights": position.rights,
         "keeper.frame.rules.passant": position.double_step,
         "keeper.frame.rules.passant_file": position.double_step_file,

@@ -36,7 +36,7 @@ class Move(NamedTuple):
     promotion: Word
 
 
-def man(kind, black):
+def piece(kind, black):
     return Word([*Word.of(kind, 3), black])
 
 
@@ -53,7 +53,7 @@ def clear_between(board, origin, target):
 
 
 def attacks(board, origin, target):
-    """The man on ``origin`` could capture on ``target``."""
+    """The piece on ``origin`` could capture on ``target``."""
     files = abs(square_file(target) - square_file(origin))
     ranks = abs(square_rank(target) - square_rank(origin))
     held, straight = board[origin], files * ranks == 0
@@ -72,7 +72,7 @@ def attacked(board, square, by_black):
 
 
 def in_check(board, black):
-    return some((board[at] == man(KING, black)) & attacked(board, at, ~black) for at in SQUARES)
+    return some((board[at] == piece(KING, black)) & attacked(board, at, ~black) for at in SQUARES)
 
 
 def is_passed(position, square):
@@ -82,7 +82,7 @@ def is_passed(position, square):
 
 
 def may_go(position, origin, target):
-    """The mover has a man that moves so. Castling and the king's safety are left aside."""
+    """The mover has a piece that moves so. Castling and the king's safety are left aside."""
     board, black = position.board, position.black_to_move
     attacking = attacks(board, origin, target)
     step = choose(black, target == origin - 8, target == origin + 8)
@@ -108,12 +108,12 @@ class Castling(NamedTuple):
     def is_held(self, position):
         standard = square_file(self.king) == 4 and square_file(self.rook) in (0, 7)
         named = position.rook_files[self.right] == square_file(self.rook)
-        men = position.board[self.king], position.board[self.rook]
-        home = (men[0] == KING + BLACK * self.black) & (men[1] == ROOK + BLACK * self.black)
+        pieces = position.board[self.king], position.board[self.rook]
+        home = (pieces[0] == KING + BLACK * self.black) & (pieces[1] == ROOK + BLACK * self.black)
         return position.rights[self.right] & choose(position.chess960, named, standard) & home
 
     def is_open(self, position):
-        """No other man is in either's way, and no square of the king's way is attacked."""
+        """No other piece is in either's way, and no square of the king's way is attacked."""
         board, black = position.board, position.black_to_move
         walk, run = _span(self.king, self.king_to), _span(self.rook, self.rook_to)
         clear = every(board[at] == EMPTY for at in (walk | run) - {self.king, self.rook})
@@ -174,8 +174,8 @@ def after(position, move):
     for way in CASTLINGS:
         castles = way.is_meant(position, move)
         board[way.rook] = choose(~castles, board[way.rook], EMPTY)
-        board[way.king_to] = choose(castles, man(KING, black), board[way.king_to])
-        board[way.rook_to] = choose(castles, man(ROOK, black), board[way.rook_to])
+        board[way.king_to] = choose(castles, piece(KING, black), board[way.king_to])
+        board[way.rook_to] = choose(castles, piece(ROOK, black), board[way.rook_to])
         touched = (move.origin == way.king) | (move.origin == way.rook) | (move.target == way.rook)
         rights[way.right] &= ~(way.is_held(position) & touched)
 
@@ -197,7 +197,7 @@ def is_legal(position, move):
 def is_sound(position):
     """All that the proofs assume of a position. Every position of a game is such, and many more."""
     board, black = position.board, position.black_to_move
-    men = every((held == EMPTY) | is_a(held, *chess.PIECE_TYPES) for held in board)
+    pieces = every((held == EMPTY) | is_a(held, *chess.PIECE_TYPES) for held in board)
     kings = every(exactly_one(held == KING + side for held in board) for side in (0, BLACK))
     pawns = ~some(is_a(board[at], PAWN) for at in chess.SquareSet(chess.BB_BACKRANKS))
     rights = every(
@@ -206,9 +206,9 @@ def is_sound(position):
     )
     double_step = every(
         is_passed(position, at).implies(
-            (board[at + ahead] == man(PAWN, ~black)) & (board[at] == 0) & (board[at - ahead] == 0)
+            (board[at + ahead] == piece(PAWN, ~black)) & (board[at] == 0) & (board[at - ahead] == 0)
         )
         for rank, ahead in ((2, 8), (5, -8))
         for at in range(8 * rank, 8 * rank + 8)
     )
-    return men & kings & pawns & rights & double_step & ~in_check(board, ~black)
+    return pieces & kings & pawns & rights & double_step & ~in_check(board, ~black)

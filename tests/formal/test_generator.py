@@ -69,11 +69,11 @@ class Proof:
         self.legal, self.after = laws.is_legal(position, move), laws.after(position, move)
         self.checked = laws.in_check(board, black)
         self.danger = Word(laws.attacked(board, at, ~black) for at in SQUARES)
-        self.foe_king = king_square(board, ~black)
+        self.opponent_king = king_square(board, ~black)
 
         # A Chess960 castling has the opposing king for its victim, and the rook for its aggressor.
         by_rook = belongs(move.target.pick(board), black)
-        self.victim = choose(by_rook, self.foe_king, move.target)
+        self.victim = choose(by_rook, self.opponent_king, move.target)
         self.aggressor = choose(by_rook, move.target, move.origin)
         captures = belongs(move.target.pick(board), ~black) | laws.is_en_passant(position, move)
         self.quiet = ~(captures | laws.promotes(position, move))
@@ -97,18 +97,18 @@ class Proof:
         return {"nothing is given yet": ~seen} | (self._set_so_far(now) if stop == "set_up" else {})
 
     def _set_so_far(self, now):
-        """A man reaches the board a cycle after the setter has placed it."""
+        """A piece reaches the board a cycle after the setter has placed it."""
         placed, black, soon = now["setter.placed"], now["setter.black"], now.then()
         board = [choose(placed[at], self.board[at], EMPTY) for at in SQUARES]
         kings = [
-            some(held == laws.man(KING, side) for held in board).implies(
+            some(held == laws.piece(KING, side) for held in board).implies(
                 soon[f"keeper.{name}"] == king_square(self.board, side)
             )
-            for name, side in (("king", black), ("foe_king", ~black))
+            for name, side in (("king", black), ("opponent_king", ~black))
         ]
         held = (soon[name] == value for name, value in bitboards(board, black, ARRAY).items())
         return {
-            "the men placed are on the board": every(held) & (soon["keeper.black"] == black),
+            "the pieces placed are on the board": every(held) & (soon["keeper.black"] == black),
             "the kings placed are known": every(kings),
         }
 
@@ -149,8 +149,10 @@ class Proof:
         return facts
 
     def _may_be_victim(self, square, quiet):
-        held, calm = self.board[square], quiet & ~self.checked
-        return choose(is_a(held, KING), self.position.chess960 & calm, ~calm | (held == EMPTY))
+        held, only_quiet = self.board[square], quiet & ~self.checked
+        return choose(
+            is_a(held, KING), self.position.chess960 & only_quiet, ~only_quiet | (held == EMPTY)
+        )
 
     def _can_take(self, origin, victim):
         position, steps = self.position, is_a(self.board[origin], KING)
@@ -159,13 +161,13 @@ class Proof:
             way.is_open(position)
             & choose(
                 position.chess960,
-                (victim == self.foe_king) & (origin == way.rook),
+                (victim == self.opponent_king) & (origin == way.rook),
                 (victim == way.king_to) & (origin == way.king),
             )
             for way in CASTLINGS
             if origin in (way.king, way.rook)
         )
-        return victim.pick(goes) & (victim != self.foe_king) | castles
+        return victim.pick(goes) & (victim != self.opponent_king) | castles
 
     def work_left(self, stop, now):
         """A number that falls from each stop to the next, so that the end must come."""

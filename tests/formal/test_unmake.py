@@ -129,7 +129,7 @@ def there_and_back(circuit, *, extra):
     given = {"move": choose(~null, bits, NULL_MOVE.as_bits()), "castles": castles & ~null}
     given |= registers(position, "array") | SETTLED | {"state": STATES["make"]}
     start, back = circuit.any_cycle(given), Word.unknown(6)
-    made = run(start, ["make_extra"] * extra + ["danger", "attack", "decide"])
+    made = run(start, ["make_extra"] * extra + ["find_attacks", "find_captures", "decide"])
 
     # Anything may have happened since, if it left these as they were.
     states = ["unmake_extra"] * extra + ["unmake"]
@@ -159,7 +159,7 @@ def test_unmake_undoes_make(extra):
 
 def test_no_other_state_changes_the_position():
     now = keepers().any_cycle(SETTLED | {f"state.{name}": 0 for name in MOVING})
-    shown = (~now["state.recall"]).implies(has_read(then := now.then()))
+    shown = (~now["state.find_repetition"]).implies(has_read(then := now.then()))
     prove([], unchanged(now, then, Word.unknown(6)) | {"the parent is shown": shown})
 
 

@@ -1,4 +1,4 @@
-"""The whole tiled chip with a store in block RAM, through its byte streams, against both models."""
+"""The whole tiled chip with a table in block RAM, through its byte streams, against both models."""
 
 from dataclasses import replace
 
@@ -80,6 +80,6 @@ async def a_count_passes_two_to_the_32(dut):
     await host.set_root(chess.Board())
     await host.submit(job)
     await ClockCycles(dut.clk, 200, FallingEdge)
-    counter, skipped = dut.core0.counters.positions, 2**32 - 100
+    counter, skipped = dut.core0.counters.nodes, 2**32 - 100
     counter.value = int(counter.value) + skipped
     assert (await host.outcome(job)).positions == skipped + 400

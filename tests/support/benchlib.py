@@ -23,9 +23,9 @@ def bitboard(squares):
 
 def bitboards_of(position):
     """What the array must hold: pawn to king, then the occupied squares and the mover's."""
-    men = position.squares.upper()
-    kinds = [bitboard(at for at in range(64) if men[at] == kind) for kind in "PNBRQK"]
-    return [*kinds, sum(kinds), bitboard(position.men(position.white))]
+    pieces = position.squares.upper()
+    kinds = [bitboard(at for at in range(64) if pieces[at] == kind) for kind in "PNBRQK"]
+    return [*kinds, sum(kinds), bitboard(position.pieces_of(position.white))]
 
 
 def bitboards_in(dut):

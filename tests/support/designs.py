@@ -80,19 +80,19 @@ class Datapath(wiring.Component):
         wires.tie_off(position, "mark_unique legal")
         pass_on(self, generator, "state in_check take")
         feed(generator, given=self.given.move, given_castles=self.given.castles)
-        pass_on(position, generator, "black pointer edit king foe_king variant")
+        pass_on(position, generator, "black pointer edit king opponent_king variant")
         feed(generator, rules=position.frame.rules, main_search=1)
-        wires.tie_off(generator, "steering favoured")
+        wires.tie_off(generator, "steering history_squares")
         feed(material, state=self.state, last=position.frame.last, clear=self.clear)
         pass_on(self, evaluator, "state clear write terms")
-        pass_on(position, evaluator, "black pointer king foe_king extra rook_file")
+        pass_on(position, evaluator, "black pointer king opponent_king extra rook_file")
         feed(evaluator, move=generator.move, last=position.frame.last)
         feed(evaluator, phase=material.phase, wanted=1)
 
         pass_on(position, self, "black king extra")
         pass_on(evaluator, self, "ready")
         pass_on(generator, self, "move castles checked exposed found progress")
-        feed(self, rules=position.frame.rules, fast=evaluator.quick, slow=evaluator.refinement)
+        feed(self, rules=position.frame.rules, fast=evaluator.fast_score, slow=evaluator.slow_score)
         return wires.checked()
 
 
@@ -136,7 +136,7 @@ def component_sources(name, folder):
 
 
 def bench_design(name, form):
-    """With a small store, as the test of a whole SDRAM would take days to simulate.
+    """With a small shared table, as the test of a whole SDRAM would take days to simulate.
 
     The form ``small`` is quick, for a board of which only the pins are in question.
     """

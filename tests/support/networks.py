@@ -20,7 +20,7 @@ def _with_network(seed, draw_input, draw_output, bias):
 
 
 def random_network(seed):
-    """Its sums lie below, within and above the levels about equally often."""
+    """Its neurons lie below, within and above the activation's range about equally often."""
     rng = random.Random(seed)
     return _with_network(
         seed,
@@ -31,7 +31,7 @@ def random_network(seed):
 
 
 def extreme_network(seed, sign):
-    """Every weight is at a limit. Sums wrap, and most products have this ``sign``."""
+    """Every weight is at a limit. Accumulators wrap, and most products have this ``sign``."""
     rng = random.Random(seed)
     return _with_network(
         seed,
@@ -52,10 +52,10 @@ def ending_boards(count, seed):
         board, file = chess.Board(None), rng.choice([0, 7])
         near = [at for at in chess.SQUARES if chess.square_distance(at, 56 + file) <= 2]
         board.set_piece_at(rng.choice(near if rng.random() < 0.6 else chess.SQUARES), BLACK_KING)
-        for man in "K" + rng.choice(ARMIES) + rng.choice(["", "", "", "", "", "b", "n", "p"]):
-            on_edge = man == "P" and rng.random() < 0.8
+        for piece in "K" + rng.choice(ARMIES) + rng.choice(["", "", "", "", "", "b", "n", "p"]):
+            on_edge = piece == "P" and rng.random() < 0.8
             square = 8 * rng.randrange(1, 7) + file if on_edge else rng.randrange(64)
-            board.set_piece_at(square, chess.Piece.from_symbol(man))
+            board.set_piece_at(square, chess.Piece.from_symbol(piece))
         board.turn = rng.random() < 0.5
         if board.is_valid():
             boards.append(board.mirror() if rng.random() < 0.5 else board)

@@ -18,7 +18,7 @@ def light_boards(count, seed):
     for rich in rich_boards(4 * count, seed):
         board = rich.copy(stack=False)
         spare = [
-            at for at, man in sorted(board.piece_map().items()) if man.piece_type != chess.KING
+            at for at, piece in sorted(board.piece_map().items()) if piece.piece_type != chess.KING
         ]
         for square in rng.sample(spare, max(0, len(spare) - 9)):
             board.remove_piece_at(square)

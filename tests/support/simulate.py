@@ -31,18 +31,24 @@ BENCH_SOURCES = (
 # Only what the benches touch is kept public. cocotb's default, everything, is many times slower.
 PUBLIC = """`verilator_config
 public_flat_rw -module "TOP" -var "*"
-public_flat_rw -module "*counters" -var "positions"
+public_flat_rw -module "*counters" -var "nodes"
 public_flat_rw -module "*PLL*" -var "locked"
 """
+
+
+def verilators():
+    """Those that are installed: the one on PATH, and the one from ``make simulator``."""
+    programs = shutil.which("verilator"), Path(sys.prefix, "verilator/bin/verilator")
+    return [Path(program) for program in programs if program and Path(program).exists()]
 
 
 def find_simulator():
     """Its name, its version and its program. BELLROOK_SIMULATOR=icarus insists on that."""
     if os.environ.get("BELLROOK_SIMULATOR") != "icarus":
-        for program in (shutil.which("verilator"), Path(sys.prefix, "verilator/bin/verilator")):
+        for program in verilators():
             version = re.match(r"Verilator (\d+\.\d+)", first_line(str(program), "--version") or "")
             if version and float(version[1]) >= 5.036:
-                return "verilator", version[0], Path(program)
+                return "verilator", version[0], program
     if program := shutil.which("iverilog"):
         return "icarus", first_line(program, "-V"), Path(program)
     pytest.fail("the benches need Verilator 5.036 or newer, or Icarus; run `make simulator`")

@@ -67,9 +67,9 @@ class Stepper:
         await self.enter()
 
     async def enter(self):
-        await self.step("danger")
+        await self.step("find_attacks")
         checked = int(self.dut.checked.value)
-        await self.step("attack")
+        await self.step("find_captures")
         self.dut.in_check.value = self.in_check = checked
 
     async def unmake(self):

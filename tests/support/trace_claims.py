@@ -14,7 +14,7 @@ from bellrook.sim.testbench.scoreboard import reference_of
 SAN = r"\*(\d+\.+[^*]+)\*"
 FIGURE = r"([-+]?\d+\.\d\d)"
 SCORE = rf"(?:{FIGURE} for (White|Black)|mate in (\d+) by (White|Black))"
-WORTH = {"pawn": 1, "knight": 3, "bishop": 3, "rook": 5, "queen": 9, "king": 0}
+VALUES = {"pawn": 1, "knight": 3, "bishop": 3, "rook": 5, "queen": 9, "king": 0}
 
 
 class Step(NamedTuple):
@@ -168,7 +168,7 @@ def aggressors(step, number):
 def loses(step, kind, square):
     board, target = step.board, chess.parse_square(square)
     aggressor = chess.piece_name(board.piece_type_at(step.signals["choice"]))
-    return target in attacked(board) and WORTH[aggressor] > WORTH[kind]
+    return target in attacked(board) and VALUES[aggressor] > VALUES[kind]
 
 
 def is_no_move(step, square, origin, quiet):
@@ -192,21 +192,21 @@ def was_tried(step, target, origin=None):
     return wanted in [move.from_square for move in moves]
 
 
-def worth(board, square):
+def rank_by_value(board, square):
     return board.piece_type_at(square) or 0
 
 
-def is_richest(step, square):
+def is_most_valuable(step, square):
     marked = squares(step.scene.picture.victims)
-    return worth(step.board, chess.parse_square(square)) == max(
-        worth(step.board, at) for at in marked
+    return rank_by_value(step.board, chess.parse_square(square)) == max(
+        rank_by_value(step.board, at) for at in marked
     )
 
 
-def is_cheapest(step, square):
+def is_least_valuable(step, square):
     marked = squares(step.scene.picture.aggressors)
-    return worth(step.board, chess.parse_square(square)) == min(
-        worth(step.board, at) for at in marked
+    return rank_by_value(step.board, chess.parse_square(square)) == min(
+        rank_by_value(step.board, at) for at in marked
     )
 
 
@@ -234,8 +234,8 @@ CLAIMS = {
     r"(\w+) is to move.* attack (\d+) square": lambda step, mover, number: (
         step.board.turn == side(mover) and len(attacked(step.board)) == int(number)
     ),
-    r"richest victim, the \w+ on (\w\d)": is_richest,
-    r"cheapest aggressor that is left, the \w+ on (\w\d)": is_cheapest,
+    r"most valuable victim, the \w+ on (\w\d)": is_most_valuable,
+    r"least valuable aggressor that is left, the \w+ on (\w\d)": is_least_valuable,
     r"(\w\d). The middle ranks come first": is_most_central,
     r"target for (en passant|a promotion), the empty square (\w\d)": is_aim,
     r"reach .*?(\w+) target": lambda step, number: (

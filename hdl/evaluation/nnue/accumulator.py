@@ -1,4 +1,4 @@
-"""The network's first layer: for each unit, the sum of its weights for all the men."""
+"""The network's first layer: for each neuron, the sum of its weights for all the pieces."""
 
 from amaranth import Cat, Module, Mux, Signal, Value
 from amaranth.lib import data, wiring
@@ -11,20 +11,23 @@ from bellrook.hdl.spec.network import FEATURES, UNITS, InputRow, Sum
 from .rows import RowWrite
 from .steps import Step
 
-Sums = data.ArrayLayout(Sum, UNITS)
+AccumulatorValues = data.ArrayLayout(Sum, UNITS)
 
 
 class Accumulator(wiring.Component):
-    """Reads a ``step``'s two rows in one cycle, and adds them in the next.
+    """Reads a ``step``'s two rows of weights in one cycle, and adds them in the next.
 
-    Both views of every position on the path are kept, so unmaking a move takes no work.
+    Both perspectives of every position on the path are on a stack, so unmaking a move takes no
+    work.
 
     clear
         The board has been emptied.
-    busy, black
-        A step is being added; it is of Black's view.
-    sums, complete
-        Two cycles after a view's last step: its sums, and that they are there.
+    busy
+        A step is being added.
+    black
+        That step belongs to Black's perspective.
+    values, complete
+        Two cycles after a perspective's last step, its ``values`` are ``complete``.
     """
 
     state: In(State)
@@ -32,7 +35,7 @@ class Accumulator(wiring.Component):
     clear: In(1)
     row: In(RowWrite)
     busy: Out(1)
-    sums: Out(Sums)
+    values: Out(AccumulatorValues)
     complete: Out(1)
     black: Out(1)
 
@@ -42,7 +45,7 @@ class Accumulator(wiring.Component):
 
     def elaborate(self, platform: object) -> Module:
         m = Module()
-        step, sums = self.step, self.sums
+        step, values = self.step, self.values
         gains, losses = self._rows(m)
         stored = self._stack(m)
 
@@ -55,10 +58,10 @@ class Accumulator(wiring.Component):
         with m.If(self.clear | self.state.decide):
             m.d.sync += empty.eq(self.clear)
         with m.If(adding.valid):
-            for unit in range(UNITS):
-                start = Mux(adding.first, Mux(empty, 0, stored[unit]), sums[unit])
-                change = (gains[unit] - losses[unit])[: Sum.width]
-                m.d.sync += sums[unit].eq(start + change.as_signed())
+            for neuron in range(UNITS):
+                start = Mux(adding.first, Mux(empty, 0, stored[neuron]), values[neuron])
+                change = (gains[neuron] - losses[neuron])[: Sum.width]
+                m.d.sync += values[neuron].eq(start + change.as_signed())
         return m
 
     def _rows(self, m: Module) -> tuple[Value, Value]:
@@ -76,8 +79,8 @@ class Accumulator(wiring.Component):
         return InputRow(gain.data), InputRow(loss.data)
 
     def _stack(self, m: Module) -> Value:
-        """It is a ring, so that the root's sums can stay where its set-up has left them."""
-        m.submodules.stack = stack = block_ram(Sums, 2 * self._plies)
+        """It is a ring, so that the root's values can stay where its set-up has left them."""
+        m.submodules.stack = stack = block_ram(AccumulatorValues, 2 * self._plies)
         write, read, state, step = stack.write_port(), stack.read_port(), self.state, self.step
         top = Signal(range(self._plies))
         with m.If(state.make | state.unmake):
@@ -86,7 +89,7 @@ class Accumulator(wiring.Component):
         m.d.sync += was_black.eq(self.black)
         m.d.comb += [
             write.addr.eq(Cat(was_black, top)),
-            write.data.eq(self.sums),
+            write.data.eq(self.values),
             write.en.eq(self.complete),
             read.addr.eq(Cat(step.black, top - step.from_parent)),
             read.en.eq(step.valid & step.first & ~self.complete),  # The two never meet.

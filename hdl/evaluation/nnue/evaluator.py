@@ -17,7 +17,7 @@ from .steps import Steps
 class NetworkEvaluator(Evaluator):
     """It is ``ready`` in ``decide`` after a move with one step, and otherwise a cycle later.
 
-    An ending that is known by rule changes the quick score, and is not refined.
+    An ending that is known by rule changes the fast score, and has no slow score.
     """
 
     def elaborate(self, platform: object) -> Module:
@@ -34,18 +34,18 @@ class NetworkEvaluator(Evaluator):
         output = wires.add("output", OutputLayer(network.output_rows() if network else []))
 
         pass_on(self, fast, "state move last rook_file black pointer clear write phase")
-        pass_on(self, endings, "state black king foe_king phase")
+        pass_on(self, endings, "state black king opponent_king phase")
         wires.join(wiring.flipped(self.board), endings.board)
         pass_on(self, writer, "write")
         pass_on(self, steps, "state move extra last rook_file black wanted")
         feed(accumulator, state=self.state, clear=self.clear, step=steps.step, row=writer.row)
-        pass_on(accumulator, output, "sums complete")
-        feed(output, view_black=accumulator.black, black=self.black)
+        pass_on(accumulator, output, "values complete")
+        feed(output, perspective_black=accumulator.black, black=self.black)
         feed(output, phase=self.phase, row=writer.row)
 
         with_network, with_ending = self.terms[:2]
         by_rule = Mux(endings.drawn, 0, fast.score + endings.bonus)
-        feed(self, quick=Mux(with_ending, by_rule, fast.score), ready=~accumulator.busy)
+        feed(self, fast_score=Mux(with_ending, by_rule, fast.score), ready=~accumulator.busy)
         feed(output, muted=~with_network | endings.drawn | endings.mating)
-        feed(self, refinement=output.score)
+        feed(self, slow_score=output.score)
         return wires.checked()

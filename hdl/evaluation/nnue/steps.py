@@ -1,4 +1,4 @@
-"""Tells the accumulator, cycle by cycle, which men a move adds and takes away."""
+"""Tells the accumulator, cycle by cycle, which features a move adds and removes."""
 
 from amaranth import Cat, Const, Module, Mux, Signal, Value
 from amaranth.lib import data, wiring
@@ -11,14 +11,16 @@ from bellrook.hdl.spec.network import Feature
 
 
 class Step(data.Struct):
-    """One cycle's work on one side's view of the board: to add a ``gain`` and take off a ``loss``.
+    """One cycle's work on one perspective: to add the feature ``gain``, and remove ``loss``.
 
     black
-        The view is Black's.
-    first, last
-        The step starts from sums that are stored, and not from the step before; it completes them.
+        The perspective is Black's.
+    first
+        The step starts from an accumulator on the stack, and not from the step before.
+    last
+        The step completes the accumulator.
     from_parent
-        Those stored are the parent's, as the move has been made by now.
+        The accumulator to start from is the parent's, as the move has been made by now.
     """
 
     valid: 1
@@ -33,17 +35,17 @@ class Step(data.Struct):
 class Steps(wiring.Component):
     """A move has two steps: its own, and one for a victim or a castling rook. White's go first.
 
-    ==============  ======================  =========================  ====================
-    State           A move with one step    With two                   No move
-    ==============  ======================  =========================  ====================
-    the one before  White: nothing          White: the victim
-    ``make``        White: the move         White: the move
-    ``make_extra``                          White: the rook or pawn
-    ``danger``      Black: the move         Black: the other step      White: nothing
-    ``attack``                              Black: the move            Black: nothing
-    ==============  ======================  =========================  ====================
+    =================  ====================  =======================  ==============
+    State              A move with one step  With two                 No move
+    =================  ====================  =======================  ==============
+    the one before     White: nothing        White: the victim
+    ``make``           White: the move       White: the move
+    ``make_extra``                           White: the rook or pawn
+    ``find_attacks``   Black: the move       Black: the other step    White: nothing
+    ``find_captures``                        Black: the move          Black: nothing
+    =================  ====================  =======================  ==============
 
-    With no move, as at the top of a job, the stored sums are only read out again. The inputs are
+    With no move, as at the top of a job, the accumulator is only read out again. The inputs are
     those of an ``Evaluator``.
     """
 
@@ -66,7 +68,7 @@ class Steps(wiring.Component):
         m.d.sync += [
             arriving.eq(state.make | state.make_extra),
             after_extra.eq(state.make_extra),
-            moved.eq(state.danger & arriving),
+            moved.eq(state.find_attacks & arriving),
         ]
         with m.If(state.make | state.make_extra):
             m.d.sync += has_second.eq(state.make_extra | (move.captured != Piece.NONE))
@@ -78,7 +80,7 @@ class Steps(wiring.Component):
         with m.If(state.pick_aggressor | state.fetch):
             take(first=1)
             self._victim(m, move, self.black)
-        with m.If(state.null):
+        with m.If(state.null_move):
             take(first=1)
         with m.If(state.make):
             take(last=~self.extra)
@@ -86,7 +88,7 @@ class Steps(wiring.Component):
         with m.If(state.make_extra):
             take(last=1)
             self._extra(m, last, ~self.black)
-        with m.If(state.danger & arriving):
+        with m.If(state.find_attacks & arriving):
             take(black=1, first=1, from_parent=1, last=~has_second)
             with m.If(after_extra):
                 self._extra(m, last, ~self.black)
@@ -94,16 +96,18 @@ class Steps(wiring.Component):
                 self._victim(m, last, ~self.black)
             with m.Else():
                 self._own(m, last, ~self.black)
-        with m.If(state.attack & moved & has_second):
+        with m.If(state.find_captures & moved & has_second):
             take(black=1, last=1)
             self._own(m, last, ~self.black)
-        with m.If(state.danger & ~arriving | state.attack & ~moved):
-            take(black=state.attack, first=1, last=1)
+        with m.If(state.find_attacks & ~arriving | state.find_captures & ~moved):
+            take(black=state.find_captures, first=1, last=1)
         return m
 
     def _feature(self, is_black: Value, piece: Value, file: Value, rank: Value) -> Value:
-        view = self.step.black
-        return Cat((file | Const(0, 3))[:3], Mux(view, ~rank, rank), is_black ^ view, piece)
+        perspective = self.step.black
+        return Cat(
+            (file | Const(0, 3))[:3], Mux(perspective, ~rank, rank), is_black ^ perspective, piece
+        )
 
     def _own(self, m: Module, move: Move, by_black: Value) -> None:
         origin, target = move.origin, move.target

@@ -1,6 +1,8 @@
 """The standalone blocks and the example, through the public testbench alone."""
 
 import os
+import re
+from pathlib import Path
 
 import chess
 import cocotb
@@ -23,6 +25,12 @@ MOST_MOVES = "3Q4/1Q4Q1/4Q3/2Q4R/Q4Q2/3Q4/1Q4Rp/1K1BBNNk w - - 0 1"
 
 def only_for(*blocks):
     return cocotb.test(timeout_time=100, timeout_unit="ms", skip=BLOCK not in blocks)
+
+
+def documented_cycles(page):
+    """The numbers above the page's timing diagram."""
+    text = (Path(__file__).parents[3] / "docs" / f"{page}.md").read_text()
+    return [int(number) for number in re.search(r"^cycle ([ \d]+)$", text, re.M)[1].split()]
 
 
 async def cycles_until(dut, port):
@@ -65,9 +73,10 @@ async def the_start_position_takes_the_documented_cycles(dut):
     first = taken + await cycles_until(dut, getattr(dut, f"{output}_valid"))
     if BLOCK == "movegen":
         end = first + await cycles_until(dut, dut.move_end)
-        assert (taken, first, end) == (34, 45, 158)
+        cycles = documented_cycles("movegen")
+        assert (taken, first, end) == (cycles[1], cycles[3], cycles[-1])
     else:
-        assert (taken, first) == (163, 164)
+        assert [0, taken, first] == documented_cycles("evaluator-block")
 
 
 @only_for("network", "default")

@@ -1,14 +1,21 @@
 """The blocks as users get them: written by ``bellrook verilog``, linted and simulated."""
 
+import os
 import re
 import subprocess
 import sys
+from dataclasses import replace
 
 import pytest
+from amaranth import Module
+from amaranth.lib import wiring
+from amaranth.lib.wiring import In, Out
 
+from bellrook.boards.catalog import all_boards
+from bellrook.hdl.blocks import block_verilog
 from bellrook.hdl.toolchain.fingerprint import digest
 from commands import bellrook
-from simulate import ROOT, find_simulator, run_bench
+from simulate import ROOT, run_bench, verilators
 
 pytestmark = pytest.mark.xdist_group("blocks")
 
@@ -62,14 +69,55 @@ def test_the_ports_are_those_of_its_page(written, block, page):
     assert {at for at in ports if not at[0].startswith("after_")} == set(listed)
 
 
-@pytest.mark.parametrize("block", BLOCKS)
-def test_verilator_s_lint_finds_nothing(written, block):
-    simulator, _, program = find_simulator()
-    if simulator != "verilator":
+def lint(path):
+    """Versions differ in what they warn of, so CI has Debian's old Verilator beside a new one."""
+    if not (verilators() or os.environ.get("CI")):
         pytest.skip("there is no Verilator")
-    assert "lint_off" not in written(block).read_text()
-    lint = subprocess.run([program, "--lint-only", written(block)], capture_output=True, text=True)
-    assert (lint.returncode, lint.stderr) == (0, "")
+    assert verilators()
+    assert "lint_off" not in path.read_text()
+    for program in verilators():
+        run = subprocess.run([program, "--lint-only", path], capture_output=True, text=True)
+        assert (run.returncode, run.stderr) == (0, ""), program
+
+
+@pytest.mark.parametrize("block", BLOCKS)
+def test_verilator_s_lint_finds_nothing_in_a_block(written, block):
+    lint(written(block))
+
+
+def test_a_zero_that_amaranth_gives_no_bits_is_exported_as_a_zero():
+    class AtLeastZero(wiring.Component):
+        value: In(3)
+        result: Out(1)
+
+        def elaborate(self, platform):
+            m = Module()
+            m.d.comb += self.result.eq(self.value >= 0)
+            return m
+
+    assert re.search(r">= 3'h0;", block_verilog(AtLeastZero(), "top"))
+
+
+def other_exports():
+    """The flags for each different chip, and for the smaller presets' blocks."""
+    boards = all_boards().items()
+    chips = {replace(board.preset.self_contained(), name="any"): name for name, board in boards}
+    yield from ("--preset default", "--evaluator classic")
+    yield from (f"--preset {name}" for name in chips.values())
+    yield from (f"--block evaluator --preset {name}" for name in ("ulx3s-12f", "ice40-hx8k"))
+    yield from ("--block evaluator --weights shannon", "--block movegen --preset ice40-hx8k")
+
+
+@pytest.mark.parametrize(
+    "flags",
+    [
+        pytest.param(flags, marks=[] if flags == "--preset default" else pytest.mark.long)
+        for flags in other_exports()
+    ],
+)
+def test_verilator_s_lint_finds_nothing_in_any_other_export(flags, tmp_path):
+    assert bellrook("verilog", *flags.split(), "--output", tmp_path / "top.v").status == 0
+    lint(tmp_path / "top.v")
 
 
 @pytest.mark.long

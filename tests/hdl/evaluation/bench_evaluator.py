@@ -22,7 +22,7 @@ async def each_term_is_counted_and_weighted(dut):
         for bit, term in enumerate(TERMS):
             dut.terms.value = 1 << bit
             await stepper.enter()
-            await stepper.step("decide", "weigh")
+            await stepper.step("decide", "evaluate")
             found[term] = dut.slow.value.to_signed()
         assert found == evaluate(reference_of(board), WEIGHTS), fen_of(board)
         seen |= {term for term, score in found.items() if score}

@@ -24,7 +24,7 @@ async def assert_scores(stepper, position, weights, case):
     if not dut.ready.value:
         await stepper.step("decide")
     assert dut.ready.value, f"the network is more than a cycle late {case}"
-    await stepper.step("weigh")
+    await stepper.step("evaluate")
     assert dut.slow.value.to_signed() == terms["network"], case
 
 
@@ -61,7 +61,7 @@ async def the_score_follows_make_and_unmake(dut):
 
 @cocotb.test(timeout_time=1, timeout_unit="sec")
 @cocotb.parametrize(sign=[1, -1])
-async def extreme_weights_overflow_nothing_but_the_sums(dut, sign):
+async def extreme_weights_overflow_nothing_but_the_accumulator(dut, sign):
     await follow_moves(dut, extreme_network(2, sign), bench_boards()[::8])
 
 

@@ -87,14 +87,14 @@ def test_the_reference_counts_the_later_terms_as_the_manual_says(fen, term, lead
 @pytest.mark.parametrize("device", ["sim", "twin"])
 def test_every_pair_of_armies_is_as_drawish_as_in_the_reference(device):
     weights = Weights({}, terms={"drawish": (1, 1)})
-    armies = list(product(*(("1", man) for man in "NBBR"), ("1", "P")))
+    armies = list(product(*(("1", piece) for piece in "NBBR"), ("1", "P")))
     with Engine(connect(device, None, evaluator="classic"), weights) as engine:
         for ours, theirs in product(armies, repeat=2):
             board = chess.Board("7k/8/8/8/8/8/8/7K w - - 0 1")
             for rank, army in ((1, ours), (6, "".join(theirs).lower())):
-                for file, man in enumerate(army):
-                    if man != "1":
-                        board.set_piece_at(chess.square(file, rank), chess.Piece.from_symbol(man))
+                for file, piece in enumerate(army):
+                    if piece != "1":
+                        board.set_piece_at(chess.square(file, rank), chess.Piece.from_symbol(piece))
             if board.is_valid():
                 expected = evaluate(reference_of(board), weights)["drawish"]
                 assert engine.evaluate(board).score == expected, fen_of(board)

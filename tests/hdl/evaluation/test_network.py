@@ -101,7 +101,7 @@ def test_bishop_and_knight_want_the_king_in_a_corner_of_the_bishops_colour(netwo
     assert network.evaluate(dark).terms["ending"] == 400 + 8 * 7
 
 
-def test_a_mans_worth_is_what_the_score_would_lose_without_it(network):
+def test_a_piece_s_value_is_what_the_score_would_lose_without_it(network):
     board = chess.Board("r1bqk2r/pppp1ppp/2n2n2/2b1p3/2B1P3/2P2N2/PP1P1PPP/RNBQK2R b - - 0 5")
     whole = network.evaluate(board)
     assert len(whole.men) == 30
@@ -119,7 +119,7 @@ def test_a_networks_file_is_read_back_and_chooses_the_evaluator(tmp_path):
         assert engine.evaluate().terms == expected
 
 
-def test_a_chip_keeps_the_pieces_worth_from_the_other_evaluators_weights(caplog):
+def test_a_chip_keeps_the_piece_values_from_the_other_evaluators_weights(caplog):
     fen = "4k3/p7/8/8/8/P7/P7/N3K3 w - - 0 1"
     with open_device("twin", weights="shannon", evaluator="network") as engine:
         assert engine.evaluate(fen).score == 400
@@ -169,7 +169,7 @@ def test_it_is_the_default(twin):
     assert twin.info.evaluator == all_boards()["ulx3s-85f"].preset.evaluator == NETWORK
 
 
-def test_an_added_board_whose_store_needs_the_block_ram_stays_classic():
+def test_an_added_board_whose_shared_table_needs_the_block_ram_stays_classic():
     added = replace(all_boards()["ulx3s-85f"], sdram=False)
     assert (added.preset.evaluator.kind, added.preset.shared_bits) == ("classic", 13)
 

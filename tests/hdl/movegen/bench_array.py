@@ -24,9 +24,9 @@ async def loaded_positions(dut):
         await cycle(
             dut, edit=pack(Edit, clear=1), scan=0, black=not position.white, passant=passant
         )
-        for square, man in board.piece_map().items():
-            content = {"write__target__piece": man.piece_type}
-            content["write__target__own"] = man.color == board.turn
+        for square, piece in board.piece_map().items():
+            content = {"write__target__piece": piece.piece_type}
+            content["write__target__own"] = piece.color == board.turn
             await cycle(dut, edit=pack(Edit, enable=1, origin=square, target=square, **content))
         await scan(dut, danger=1)
         yield position, fen_of(board)

@@ -120,7 +120,7 @@ async def it_is_an_aggressor_if_its_own_kind_of_signal_arrives(dut):
     async for rng, square, wires in squares(dut):
         allowing = "pieces_may", "king_may", "pawn_captures", "pawn_pushes"
         scan = {name: rng.randrange(2) for name in allowing}
-        scan["hinting"] = int(rng.random() < 0.3)
+        scan["validating"] = int(rng.random() < 0.3)
         wires["barred"] = int(rng.random() < 0.2)
         focus = int(not square["own"] and rng.random() < 0.3)
         await cycle(dut, scan=pack(Scan, aggressors=1, **scan), at_focus=focus, **wires)
@@ -130,14 +130,14 @@ async def it_is_an_aggressor_if_its_own_kind_of_signal_arrives(dut):
             reaches |= wires["push_hit"] & scan["pawn_pushes"]
         else:
             reaches = kind in arrivals(wires) and scan["king_may" if kind == "K" else "pieces_may"]
-        taken = (focus and not scan["hinting"]) or square["own"]
+        taken = (focus and not scan["validating"]) or square["own"]
         found = square["own"] and reaches and not wires["barred"]
         expected = found or (square["pending"] and not taken)
         assert dut.pending.value == bool(expected), (square, scan, wires)
 
 
 @cocotb.test(timeout_time=1, timeout_unit="ms")
-async def any_capturing_signal_puts_it_in_sight(dut):
+async def any_capturing_signal_makes_it_a_checking_square(dut):
     async for _, square, wires in squares(dut):
-        await cycle(dut, scan=pack(Scan, sight=1), **wires)
+        await cycle(dut, scan=pack(Scan, checks=1), **wires)
         assert dut.pending.value == bool(arrivals(wires) or wires["pawn_hit"]), (square, wires)

@@ -6,6 +6,7 @@ from contextlib import closing
 import chess
 import pytest
 
+from bellrook.hdl.spec.evaluators import NETWORK
 from bellrook.hdl.spec.techniques import EVERY_TECHNIQUE
 from bellrook.hdl.weights.sets import NAMED_WEIGHTS
 from bellrook.host.batch.openings import chess960_starts
@@ -103,14 +104,14 @@ def test_chip_and_twin_search_alike(thorough):
         closing(ready("sim", weights=weights)) as sim,
         closing(ready("twin", weights=weights)) as twin,
     ):
-        devices = (using(device, EVERY_TECHNIQUE.value, 170) for device in (sim, twin))
+        devices = (using(device, EVERY_TECHNIQUE, NETWORK.lazy_margin) for device in (sim, twin))
         boards = [at for at in chess960_boards(400 if thorough else 40, 5) if at.castling_rights]
         assert_alike(*devices, boards, random.Random(1), 4_000)
 
 
 @pytest.mark.parametrize("name", ["sim", "twin"])
 def test_a_position_after_castling_can_repeat(name):
-    """So the key after castling is that of the same men, however they came there."""
+    """So the key after castling is that of the same pieces, however they came there."""
     board = chess.Board("k7/8/8/8/8/8/PPP2PP1/5KR1 w G -", chess960=True)
     for move in ["f1g1", *["a8b8", "f1e1", "b8a8", "e1f1"] * 2]:
         board.push_uci(move)

@@ -1,27 +1,82 @@
-"""The controller, with the evaluator's part played by the test."""
+"""The controller alone, with the other parts played by the test."""
+
+import random
+import re
+from collections import defaultdict
+from itertools import pairwise
 
 import pytest
 from amaranth.sim import Simulator
 
 from bellrook.hdl.primitives.states import State
 from bellrook.hdl.search.controller import Controller
+from simulate import ROOT
+
+STATES = [name for name, _ in State.as_shape()]
 
 
-@pytest.mark.parametrize("delay", [0, 1, 5])
-def test_the_search_waits_for_as_long_as_the_evaluator_needs(delay):
+def states_visited(cycles, drive):
+    """``drive(ctx, controller, states)`` sets the inputs of each cycle."""
     controller, states = Controller(refines=True), []
 
     async def bench(ctx):
-        ctx.set(controller.facts, {"evaluate": 1, "within_lazy_margin": 1})
-        ctx.set(controller.start, 1)
-        for _ in range(delay + 5):
-            now = ctx.get(controller.state)
-            states.extend(name for name, _ in State.as_shape() if now[name])
-            ctx.set(controller.facts.refined, states.count("weigh") >= delay)
+        for _ in range(cycles):
+            bits = ctx.get(controller.state).as_bits()
+            assert bits.bit_count() == 1, states[-5:]
+            states.append(STATES[bits.bit_length() - 1])
+            drive(ctx, controller, states)
             await ctx.tick()
 
     simulator = Simulator(controller)
     simulator.add_clock(1e-6)
     simulator.add_testbench(bench)
     simulator.run()
-    assert states == ["idle", "danger", "attack", "decide", *["weigh"] * delay, "stand"]
+    return states
+
+
+@pytest.mark.parametrize("delay", [0, 1, 5])
+def test_the_search_waits_for_as_long_as_the_evaluator_needs(delay):
+    def drive(ctx, controller, states):
+        ready = states.count("evaluate") >= delay
+        ctx.set(controller.facts, {"evaluate": 1, "within_lazy_margin": 1, "evaluated": ready})
+        ctx.set(controller.start, 1)
+
+    entering = ["idle", "find_attacks", "find_captures", "decide"]
+    assert states_visited(delay + 5, drive) == [*entering, *["evaluate"] * delay, "stand_pat"]
+
+
+def drawn_arrows():
+    page = (ROOT / "docs/chip-search.md").read_text()
+    diagrams = "".join(re.findall(r"```mermaid\n(.*?)```", page, re.S))
+    return set(re.findall(r"(\w+) --> (\w+)", diagrams))
+
+
+def routes(arrows, state):
+    """Each way from a state to the next, through any choices between them."""
+    for origin, target in arrows:
+        if origin == state:
+            onward = [[target]] if target in STATES else routes(arrows, target)
+            yield from ([origin, *route] for route in onward)
+
+
+def test_the_manual_draws_just_the_steps_that_the_controller_takes():
+    rng, arrows = random.Random(1), drawn_arrows()
+    seldom = "perft evaluate cancel spent at_stack_end exposed insufficient_material pruned"
+
+    def drive(ctx, controller, _):
+        for port in controller.facts, controller.here, controller.parent:
+            ctx.set(port.as_value(), rng.getrandbits(len(port.as_value())))
+        # These end a node early, so at even odds the later states would hardly be reached.
+        for name in seldom.split():
+            ctx.set(controller.facts[name], rng.random() < 0.1)
+        ctx.set(controller.here.position.expired, rng.random() < 0.1)
+        ctx.set(controller.play, rng.random() < 0.2)
+        ctx.set(controller.start, rng.random() < 0.7)
+
+    drawn = defaultdict(set)
+    for state in STATES:
+        for route in routes(arrows, state):
+            drawn[route[0], route[-1]] |= set(pairwise(route))
+    taken = set(pairwise(states_visited(5_000, drive)))
+    assert taken - drawn.keys() == set(), "these steps are not drawn"
+    assert arrows - set().union(*map(drawn.get, taken)) == set(), "these arrows are never taken"

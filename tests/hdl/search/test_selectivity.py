@@ -65,11 +65,11 @@ def test_sim_and_twin_agree_whatever_is_switched_off(thorough):
 def test_each_switch_changes_the_tree(technique):
     twin = ready("twin")
 
-    def positions(techniques):
+    def nodes(techniques):
         using(twin, techniques)
         return sum(search(twin, ITALIAN, depth).positions for depth in range(1, 9))
 
-    assert positions(~technique) != positions(EVERY_TECHNIQUE)
+    assert nodes(~technique) != nodes(EVERY_TECHNIQUE)
 
 
 def test_all_the_techniques_together_save_nine_tenths():
@@ -137,9 +137,9 @@ def test_a_position_has_one_key_however_it_is_reached(counter, fen, move):
 
 @pytest.mark.parametrize("other", ["b KQkq -", "w Kkq -", "w KQk -", "w KQkq d6"])
 def test_the_key_tells_the_turn_the_rights_and_en_passant(counter, other):
-    men, window = "r3k2r/8/8/3pP3/8/8/8/R3K2R", {"alpha": 0, "beta": 1}
-    search(using(counter, CUTS), chess.Board(f"{men} w KQkq -"), 2, **window)
-    assert search(counter, chess.Board(f"{men} {other}"), 2, **window).positions
+    pieces, window = "r3k2r/8/8/3pP3/8/8/8/R3K2R", {"alpha": 0, "beta": 1}
+    search(using(counter, CUTS), chess.Board(f"{pieces} w KQkq -"), 2, **window)
+    assert search(counter, chess.Board(f"{pieces} {other}"), 2, **window).positions
 
 
 def test_the_table_is_not_trusted_when_forgotten_too_shallow_or_near_fifty_moves(counter):
@@ -163,7 +163,7 @@ def test_a_table_move_does_not_hide_that_en_passant_was_legal(name):
 
 
 @pytest.mark.parametrize(
-    ("men", "drawn"),
+    ("pieces", "drawn"),
     [
         ("8/8", True),
         ("N7/8", True),
@@ -173,10 +173,10 @@ def test_a_table_move_does_not_hide_that_en_passant_was_legal(name):
         ("BN6/8", False),
     ],
 )
-def test_insufficient_material_draws(counter, men, drawn):
-    board = chess.Board(f"7k/8/8/8/8/{men}/K7 w - -")
+def test_insufficient_material_draws(counter, pieces, drawn):
+    board = chess.Board(f"7k/8/8/8/8/{pieces}/K7 w - -")
     assert (search(using(counter, Technique.INSUFFICIENT_MATERIAL), board, 1).score == 0) == drawn
-    assert search(using(counter, PLAIN), board, 1).score or men == "8/8"
+    assert search(using(counter, PLAIN), board, 1).score or pieces == "8/8"
 
 
 @pytest.mark.parametrize(
@@ -205,7 +205,7 @@ def test_a_side_with_only_pawns_never_passes(counter):
     assert search(using(counter, Technique.NULL_MOVE), board, 4, alpha=-1, beta=0).score < 0
 
 
-def test_a_null_move_refutes_with_one_position_and_proves_no_mate(counter):
+def test_a_null_move_gives_a_cutoff_with_one_node_and_proves_no_mate(counter):
     board = chess.Board("6k1/8/8/8/8/8/1Q6/K7 w - -")
     outcome = search(using(counter, Technique.NULL_MOVE), board, 3, alpha=0, beta=1)
     assert (outcome.positions, outcome.score, outcome.move) == (1, 1, None)
@@ -256,7 +256,7 @@ def test_fourteen_queens_do_not_swamp_quiescence(counter):
     assert (every.status, few.status) == (Status.STOPPED, Status.DONE)
 
 
-def test_history_tries_first_the_square_that_refuted_before(counter):
+def test_history_tries_first_the_square_that_gave_a_cutoff_before(counter):
     board, window = chess.Board("6k1/5ppp/8/8/8/8/5PPP/R5K1 w - -"), {"alpha": 900, "beta": 901}
     using(counter, Technique.QUIET_ORDER | Technique.HISTORY)
     first, second = (search(counter, board, 1, **window) for _ in range(2))

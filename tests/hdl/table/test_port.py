@@ -1,4 +1,4 @@
-"""A core's end of the shared store, and the arbiter, with the other parts played by the test."""
+"""A core's end of the shared table, and the arbiter, with the other parts played by the test."""
 
 import random
 
@@ -7,11 +7,11 @@ from amaranth import Module
 from amaranth.lib import wiring
 from amaranth.sim import Simulator
 
-from bellrook.hdl.table.arbiter import StoreArbiter
-from bellrook.hdl.table.block_ram import BlockRamStore
-from bellrook.hdl.table.shared import PATIENCE_BITS, QUEUED_WRITES, SharedStore
+from bellrook.hdl.table.arbiter import TableArbiter
+from bellrook.hdl.table.block_ram import BlockRamTable
+from bellrook.hdl.table.shared import QUEUED_WRITES, TIMEOUT_BITS, SharedTable
 
-PATIENCE = 1 << PATIENCE_BITS
+TIMEOUT = 1 << TIMEOUT_BITS
 
 
 def simulate(design, *benches):
@@ -22,50 +22,50 @@ def simulate(design, *benches):
     simulator.run()
 
 
-@pytest.mark.parametrize("delay", [1, 30, PATIENCE + 5])
+@pytest.mark.parametrize("delay", [1, 30, TIMEOUT + 5])
 def test_a_late_reply_is_a_miss_and_answers_no_later_question(delay):
-    store, answers, available = SharedStore(9), [], []
+    table, answers, available = SharedTable(9), [], []
 
     async def bench(ctx):
-        ctx.set(store.port.request.ready, 1)
+        ctx.set(table.port.request.ready, 1)
         for cycle in range(delay + 2):
-            ctx.set(store.asking, not answers)
-            ctx.set(store.port.reply.valid, cycle == delay)  # Its zeros suit a key of zero.
-            assert ctx.get(store.port.request.valid) == (cycle == 0)
-            if ctx.get(store.answered):
-                answers.append((cycle, ctx.get(store.hit), ctx.get(store.replaceable)))
-            available.append(ctx.get(store.available))
+            ctx.set(table.probing, not answers)
+            ctx.set(table.port.reply.valid, cycle == delay)  # Its zeros suit a key of zero.
+            assert ctx.get(table.port.request.valid) == (cycle == 0)
+            if ctx.get(table.probe_done):
+                answers.append((cycle, ctx.get(table.hit), ctx.get(table.replaceable)))
+            available.append(ctx.get(table.available))
             await ctx.tick()
 
-    simulate(store, bench)
-    assert answers == [(delay, 1, 1) if delay < PATIENCE else (PATIENCE, 0, 0)]
+    simulate(table, bench)
+    assert answers == [(delay, 1, 1) if delay < TIMEOUT else (TIMEOUT, 0, 0)]
     assert available == [1, *[0] * delay, 1]
 
 
 def test_writes_queue_or_are_dropped_and_a_read_comes_after_them():
-    store, taken = SharedStore(9), []
+    table, taken = SharedTable(9), []
 
     async def bench(ctx):
         for key in range(QUEUED_WRITES + 3):
-            ctx.set(store.store, {"key": key, "shared": 1})
+            ctx.set(table.store, {"key": key, "shared": 1})
             await ctx.tick()
-        ctx.set(store.store, {})
-        for port, value in (store.key, 99), (store.asking, 1), (store.port.request.ready, 1):
+        ctx.set(table.store, {})
+        for port, value in (table.key, 99), (table.probing, 1), (table.port.request.ready, 1):
             ctx.set(port, value)
-        while ctx.get(store.port.request.valid):
-            request = ctx.get(store.port.request.payload)
+        while ctx.get(table.port.request.valid):
+            request = ctx.get(table.port.request.payload)
             taken.append((request.address, request.write))
             await ctx.tick()
 
-    simulate(store, bench)
+    simulate(table, bench)
     assert taken == [*((key, 1) for key in range(QUEUED_WRITES)), (99, 0)]
 
 
 def test_each_core_gets_the_replies_to_its_own_reads():
     m = Module()
-    m.submodules.arbiter = arbiter = StoreArbiter(3, 9)
-    m.submodules.store = store = BlockRamStore(9)
-    wiring.connect(m, arbiter.memory, store.port)
+    m.submodules.arbiter = arbiter = TableArbiter(3, 9)
+    m.submodules.table = table = BlockRamTable(9)
+    wiring.connect(m, arbiter.memory, table.port)
     checked = []
 
     def core(number, port):

@@ -1,4 +1,4 @@
-"""The shared store and the teamwork that goes through it, on the simulator and the twin."""
+"""The shared table, and ABDADA, which goes through it, on the simulator and the twin."""
 
 import random
 from contextlib import closing
@@ -13,9 +13,10 @@ from bellrook.hdl.progress import silent
 from bellrook.hdl.protocol import jobs
 from bellrook.hdl.protocol.layouts import Setting, Status
 from bellrook.hdl.protocol.packing import fields, unpack
+from bellrook.hdl.spec.constants import DEFAULTS
 from bellrook.hdl.spec.pages import Page
 from bellrook.hdl.spec.table_entry import SharedEntry
-from bellrook.hdl.spec.techniques import KEPT_PLIES, SHARED_DEPTH, Technique
+from bellrook.hdl.spec.techniques import Technique
 from bellrook.hdl.table.port import ENTRY_BITS
 from bellrook.hdl.weights.sets import DEFAULT_WEIGHTS
 from bellrook.host.control.options import FULL_STRENGTH
@@ -37,7 +38,7 @@ def write(device, *settings):
     device.run_all(jobs.write(Page.SETTINGS, settings))
 
 
-def core_on(name, memory, board=BOARD, teamwork=False):
+def core_on(name, memory, board=BOARD, abdada=False):
     """A fresh core, which leaves the memory as it is."""
     held = np.frombuffer(memory.words, np.uint64).copy()
     if name == "sim":
@@ -48,7 +49,7 @@ def core_on(name, memory, board=BOARD, teamwork=False):
     write(
         device,
         *FULL_STRENGTH.settings(DEFAULT.evaluator),
-        (Setting.TEAMWORK, teamwork),
+        (Setting.TEAMWORK, abdada),
         (Setting.FORGET, 0),
     )
     set_root(device, board)
@@ -75,7 +76,8 @@ def test_one_core_finds_what_another_has_stored_until_it_is_forgotten(name):
     job = jobs.search([], 6, alpha=0, beta=1)
     outcome = first.run(job)
     assert outcome.positions > 0
-    assert (second.run(job).score, second.run(job).positions) == (outcome.score, 0)
+    found = second.run(job)  # Only once, or its own local table would have the answer.
+    assert (found.score, found.positions) == (outcome.score, 0)
     write(first, (Setting.FORGET, 0))
     assert third.run(job).positions == outcome.positions
 
@@ -85,7 +87,7 @@ def test_shallow_positions_are_shared_only_with_a_full_window(name):
     memory = Memory(14)
     core = core_on(name, memory)
     core.run(jobs.search([], 6, alpha=0, beta=1))
-    assert min(entries(memory, "finding__depth")) == SHARED_DEPTH
+    assert min(entries(memory, "finding__depth")) == DEFAULTS.shared_depth
     core.run(jobs.search([], 6))
     assert min(entries(memory, "finding__depth")) == 1
 
@@ -130,22 +132,22 @@ def test_a_deep_entry_outlasts_shallow_ones_until_it_ages(name):
         core.run(jobs.search([], plies))
         return unpack(SharedEntry, int(words(memory)[root]), "finding__depth")
 
-    assert depth_after(5 - KEPT_PLIES) == 6
-    assert depth_after(6 - KEPT_PLIES) == 6 - KEPT_PLIES
+    assert depth_after(5 - DEFAULTS.replacement_margin) == 6
+    assert depth_after(6 - DEFAULTS.replacement_margin) == 6 - DEFAULTS.replacement_margin
     assert depth_after(6) == 6
     set_root(core, BOARD)
     assert depth_after(1) == 1
 
 
 @both
-@pytest.mark.parametrize("teamwork", [False, True])
-def test_only_a_team_s_unfinished_positions_are_busy(name, teamwork):
+@pytest.mark.parametrize("abdada", [False, True])
+def test_only_under_abdada_are_unfinished_positions_busy(name, abdada):
     memory = Memory(14)
-    core = core_on(name, memory, teamwork=teamwork)
+    core = core_on(name, memory, abdada=abdada)
     deepen(core, 7)
     assert not any(entries(memory, "busy"))
     assert core.run(jobs.search([], 12, alpha=0, beta=1, budget=200)).status is Status.STOPPED
-    assert any(entries(memory, "busy")) == teamwork
+    assert any(entries(memory, "busy")) == abdada
 
 
 def busy_word(word):
@@ -165,13 +167,13 @@ def test_sim_and_twin_defer_the_same_moves_and_make_up_for_them(thorough):
         score = deepen(core_on("twin", start, board), 8).score
         marked = [busy_word(at) if at and rng.random() < 0.5 else at for at in start.words]
         found = {}
-        for name, teamwork in ("sim", True), ("twin", True), ("twin", False):
+        for name, abdada in ("sim", True), ("twin", True), ("twin", False):
             memory = Memory(12)
             words(memory)[:] = marked
-            with closing(core_on(name, memory, board, teamwork)) as core:
+            with closing(core_on(name, memory, board, abdada)) as core:
                 todo = jobs.search([], 8, score + 20, score + 21), jobs.search([], 8)
                 outcomes = [replace(core.run(job), cycles=None) for job in todo]
-            found[name, teamwork] = outcomes, list(memory.words)
+            found[name, abdada] = outcomes, list(memory.words)
         assert found["sim", True] == found["twin", True], fen
         changed += found["twin", True][0] != found["twin", False][0]
     assert changed > 5
@@ -184,7 +186,7 @@ def test_a_deferred_move_is_searched_in_the_end(name):
     core = core_on(name, memory, board)
     core.run(jobs.search([], 8, alpha=3000, beta=3001))
     words(memory)[:] = [busy_word(word) if word else 0 for word in memory.words]
-    helper = core_on(name, memory, board, teamwork=True)
+    helper = core_on(name, memory, board, abdada=True)
     write(helper, *jobs.switches(~Technique.NULL_MOVE))  # The mate is by zugzwang.
     outcome = helper.run(jobs.search([], 8))
     assert move_of(board, outcome).uci() == "a1a6"

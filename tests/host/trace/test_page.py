@@ -94,7 +94,10 @@ def test_it_opens_on_the_idea_and_explains_its_words(page, traced):
     assert page.each("#purposes dt") == page.each("#states li") == list(STATES)
     page.open("start", f"#cycle={traced('start').cycle_of('killer slot is empty')}")
     assert page.each("#words dt") == page.each("#sentence dfn")[:2] == ["ply", "killer"]
-    assert (page.text("#state"), page.text("#purpose")) == ("hint", STATES["hint"])
+    assert (page.text("#state"), page.text("#purpose")) == (
+        "table_or_killer",
+        STATES["table_or_killer"],
+    )
     assert "quiet move" in page.each("#words dd")[1]
 
 
@@ -305,5 +308,5 @@ def test_the_heat_map_shows_what_the_network_makes_of_each_man(page, traced):
         zip(page.each("#heat .value", "dataset.square"), page.each("#heat .value"), strict=True)
     )
     assert float(shown["a8"]) < -3 and float(shown["c3"]) > 2
-    assert "the numbers do not add up to the score" in page.find("#about-men").text
+    assert "the numbers do not add up to the score" in page.find("#about-pieces").text
     assert not page.find("#about-terms").is_displayed()

@@ -55,13 +55,13 @@ def check_pictures(trace):
         assert all(board.color_at(at) is board.turn for at in squares(picture.aggressors)), step
         assert all(board.color_at(at) is None for at in squares(picture.targets)), step
         ends = {end for _, end in lines(picture.signals)}
-        if state == "danger":
+        if state == "find_attacks":
             assert squares(picture.danger) == attacked(board), step
-        elif state == "attack":
+        elif state == "find_captures":
             assert ends == squares(picture.victims + picture.targets), step
         elif "Only a castling rook" in step.scene.sentence:
             assert ends == set(), step
-        elif state in ("find_aggressors", "sift", "stand"):
+        elif state in ("find_aggressors", "find_losing", "stand_pat"):
             assert ends - {board.king(board.turn)} == squares(picture.aggressors) - {
                 board.king(board.turn)
             }, step
@@ -74,7 +74,10 @@ def check_sums(trace):
     cycles, checked = trace.recording.cycles, None
     for step in steps(trace):
         shown, sign = step.scene.evaluation, 1 if step.board.turn == step.line[0].turn else -1
-        if step.scene.state in ("total", "stand") or "fast score" in step.scene.sentence:
+        if (
+            step.scene.state in ("add_slow_score", "stand_pat")
+            or "fast score" in step.scene.sentence
+        ):
             if "worth adding" not in step.scene.sentence:
                 assert shown.total == sign * cycles[step.number]["static"], step
         if "will do as an estimate" in step.scene.sentence:

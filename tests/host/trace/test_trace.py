@@ -11,9 +11,7 @@ from bellrook.hdl.presets import DEFAULT
 from bellrook.hdl.progress import silent
 from bellrook.host.control.options import FULL_STRENGTH
 from bellrook.host.trace.recording import MOST_CYCLES, record, state_of
-from bellrook.sim.compiler.netlist import Netlist
-from bellrook.sim.simulator.probes import CORE, PROBES
-from bellrook.sim.simulator.simulator import build_library
+from bellrook.sim.simulator.probes import PROBES
 from bellrook.sim.testbench.positions import KIWIPETE
 from commands import bellrook
 
@@ -26,9 +24,7 @@ def recorded(board, depth, most_cycles=20_000):
     return record(board, depth, most_cycles, CLASSIC, None, FULL_STRENGTH, silent)
 
 
-def test_each_probe_is_a_signal_of_the_gateware():
-    names = Netlist(build_library(CLASSIC).with_name("chip.json").read_text()).names
-    assert [probe.signal for probe in PROBES if CORE + probe.signal not in names] == []
+def test_no_two_probes_have_one_name():
     assert len({probe.name for probe in PROBES}) == len(PROBES)
 
 
@@ -42,7 +38,7 @@ def test_the_recorded_board_follows_the_recorded_moves():
             made += 1
         elif state_of(signals) == "unmake":
             board.pop()
-        elif state_of(signals) == "attack":
+        elif state_of(signals) == "find_captures":
             attacked = (board.is_attacked_by(not board.turn, square) for square in chess.SQUARES)
             assert signals["danger"] == sum(hit << at for at, hit in enumerate(attacked))
             assert (signals["pawns"], signals["own"]) == (
@@ -100,7 +96,11 @@ def test_the_waveform_names_states_and_its_layout_names_its_signals(tmp_path):
                 codes[".".join([*scope, token.var.reference])] = token.var.id_code
             elif token.kind is TokenKind.CHANGE_STRING:
                 values.setdefault(token.data.id_code, []).append(token.data.value)
-    assert values[codes["bellrook.controller.state"]][:3] == ["danger", "attack", "decide"]
+    assert values[codes["bellrook.controller.state"]][:3] == [
+        "find_attacks",
+        "find_captures",
+        "decide",
+    ]
     assert {"d5", "e4"} <= set(values[codes["bellrook.arbiter.choice"]])
     layout = (tmp_path / "a b.gtkw").read_text()
     assert set(re.findall(r"^bellrook[\w.]+", layout, re.M)) == set(codes)

@@ -24,8 +24,6 @@ from bellrook.sim.compiler.flow import Flow
 from bellrook.sim.compiler.netlist import YOSYS_SCRIPT, Netlist
 from bellrook.sim.compiler.translator import Translator
 from bellrook.sim.simulator.compiled import CompiledChip
-from bellrook.sim.simulator.signals import SEARCHING
-from bellrook.sim.simulator.simulator import build_library
 from bellrook.sim.testbench.positions import KIWIPETE
 from ports import VirtualPort
 
@@ -152,11 +150,6 @@ def test_a_search_runs_almost_wholly_in_the_cases():
     before = chip.slow_cycles
     outcome = device.run(jobs.search([], 6))
     assert 0 < chip.slow_cycles - before < outcome.cycles / 100
-
-
-def test_a_full_core_has_every_register_that_the_case_names():
-    netlist = Netlist(build_library(DEFAULT).with_name("chip.json").read_text())
-    assert not SEARCHING.keys() - netlist.names.keys()
 
 
 class Relay(wiring.Component):

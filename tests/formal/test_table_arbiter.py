@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import pytest
 
-from bellrook.hdl.table.arbiter import StoreArbiter
+from bellrook.hdl.table.arbiter import TableArbiter
 from circuit import Circuit, plant
 from logic import (
     FALSE,
@@ -98,7 +98,7 @@ def facts(now, ledger):
 
 
 def prove_arbiter(cores):
-    circuit = Circuit(StoreArbiter(cores, ADDRESS_BITS))
+    circuit = Circuit(TableArbiter(cores, ADDRESS_BITS))
     now, nobody = circuit.any_cycle(), Word.of(0, cores)
     request = Word.unknown(len(now["memory__request__payload"]))
     prove([], facts(circuit.power_up(), Ledger(FALSE, request, nobody, [nobody] * cores)))
@@ -140,7 +140,7 @@ def test_nothing_is_lost_or_duplicated(cores):
 def test_a_planted_bug_is_caught(monkeypatch):
     plant(
         monkeypatch,
-        StoreArbiter.elaborate,
+        TableArbiter.elaborate,
         "request.ready & ~request.payload.write",
         "request.ready",
     )

@@ -1,4 +1,4 @@
-"""History by the square: where each side's quiet moves have lately refuted a position."""
+"""To-square history: the squares on which each side's quiet moves have lately given a cutoff."""
 
 from amaranth import Module, Mux, Signal
 from amaranth.lib import wiring
@@ -13,54 +13,59 @@ from bellrook.hdl.spec.techniques import FAILURE_BITS
 from .stages import StageFrame
 
 
-class Favourites(wiring.Component):
-    """Keeps one bit a square, and no counter. A square that often fails is soon struck off.
+class ToSquareHistory(wiring.Component):
+    """Holds one bit for each side and square. A cutoff sets the bit, and an occasional failure
+    clears it.
 
-    on, frame
-        The technique's switch; this position's stages.
-    refutes, fails, target
-        While unmaking a quiet move to ``target``: it is a cutoff; it is safe, and no cutoff.
-    favoured
-        The mover's squares, in each cycle in which the arbiter may pick a safe move's target.
+    on
+        The technique's switch.
+    frame
+        From ``Stages``.
+    cutoff
+        While unmaking a move to ``target``: it is quiet, and gives a cutoff.
+    fails
+        The same, but the move belongs to the stage ``SAFE`` and gives no cutoff.
+    history_squares
+        The mover's bits, in each cycle in which the arbiter may pick a safe move's target.
     """
 
     state: In(State)
     on: In(1)
     black: In(1)
     frame: In(StageFrame)
-    refutes: In(1)
+    cutoff: In(1)
     fails: In(1)
     target: In(Square)
     forget: In(1)
-    favoured: Out(64)
+    history_squares: Out(64)
 
     def elaborate(self, platform: object) -> Module:
         m = Module()
         state, frame = self.state, self.frame
         sides = Signal(64, name="white_squares"), Signal(64, name="black_squares")
 
-        # The verdict comes too late in its cycle to reach all the squares, so it waits for one.
+        # A cutoff is known too late in its cycle to reach all the squares, so it is held for one.
         target = Signal(Square)
-        refuted = Signal()
+        was_cutoff = Signal()
         failed = Signal()
         failures = Signal(FAILURE_BITS)
         m.d.sync += [
             target.eq(self.target),
-            refuted.eq(state.unmake & self.on & self.refutes),
+            was_cutoff.eq(state.unmake & self.on & self.cutoff),
             failed.eq(state.unmake & self.on & self.fails),
             failures.eq(failures + failed),
         ]
         for black, squares in enumerate(sides):
-            judged = (refuted | failed & failures.all()) & (self.black == black)
-            with m.If(judged):
+            changes = (was_cutoff | failed & failures.all()) & (self.black == black)
+            with m.If(changes):
                 square = select(target, 1)
-                m.d.sync += squares.eq(squares & ~square | when(refuted, square))
+                m.d.sync += squares.eq(squares & ~square | when(was_cutoff, square))
         with m.If(self.forget):
             m.d.sync += [failures.eq(0), *(squares.eq(0) for squares in sides)]
 
         starting = state.find_victims & (frame.upcoming == Stage.SAFE)
         going_on = state.pick_aggressor & (frame.stage == Stage.SAFE)
-        m.d.sync += self.favoured.eq(0)
+        m.d.sync += self.history_squares.eq(0)
         with m.If(self.on & (starting | going_on)):
-            m.d.sync += self.favoured.eq(Mux(self.black, *reversed(sides)))
+            m.d.sync += self.history_squares.eq(Mux(self.black, *reversed(sides)))
         return m

@@ -1,4 +1,4 @@
-"""A core's own table: small, and quick enough for every position before the horizon."""
+"""A core's local table: small, and quick enough to probe in every position before the horizon."""
 
 from amaranth import Module, Signal, Value
 from amaranth.lib import wiring
@@ -9,24 +9,26 @@ from bellrook.hdl.primitives.ram import block_ram
 from bellrook.hdl.rules.zobrist import KEY_BITS
 from bellrook.hdl.spec.table_entry import Finding, PrivateEntry
 
-from .client import Store
+from .client import TableWrite
 
 
-class PrivateTable(wiring.Component):
+class LocalTable(wiring.Component):
     """A ``store`` always replaces, and must not come in the cycle of a ``probe``.
 
-    probe, arriving_key, key
-        Looks a position up. The second key is the same as the first, a cycle later.
+    probe, arriving_key
+        Looks a position up.
+    key
+        The same key, a cycle later.
     hit, finding
-        The answer, in that cycle.
+        The answer, in that later cycle.
     forget, busy
-        Starts to wipe the table, and is still doing so.
+        ``forget`` starts to wipe the table, which is ``busy`` until that is done.
     """
 
     probe: In(1)
     arriving_key: In(KEY_BITS)
     key: In(KEY_BITS)
-    store: In(Store)
+    store: In(TableWrite)
     forget: In(1)
     hit: Out(1)
     finding: Out(Finding)
@@ -44,7 +46,7 @@ class PrivateTable(wiring.Component):
         m.submodules.entries = entries = block_ram(PrivateEntry, 1 << self._index_bits)
         write, read, store = entries.write_port(), entries.read_port(), self.store
         m.d.comb += [
-            write.en.eq(store.private | self.busy),
+            write.en.eq(store.local | self.busy),
             read.addr.eq(self.arriving_key),
             read.en.eq(self.probe & ~write.en),
             self.hit.eq(read.data.check == self._check(self.key)),
