@@ -9,7 +9,7 @@ from bellrook.hdl.table.port import StorePort
 
 
 class Echo(wiring.Component):
-    """Has the chip's ports, and sends bytes back through a block RAM and the shared table."""
+    """Has the chip's ports, sends bytes back through a block RAM, and shows its memory's status."""
 
     def __init__(self, preset, **_):
         members = {"reset": In(1), "busy": Out(1), "error": Out(1)}
@@ -29,7 +29,8 @@ class Echo(wiring.Component):
         m.d.comb += [read.addr.eq(self.rx.payload + 1), self.tx.payload.eq(read.data)]
         m.d.sync += self.tx.valid.eq(self.rx.valid)
         if hasattr(self, "memory"):
-            m.d.sync += self.error.eq(self.memory.status.failed)
+            status = self.memory.status
+            m.d.sync += [self.busy.eq(status.busy), self.error.eq(status.failed)]
         return m
 
 

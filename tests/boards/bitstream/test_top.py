@@ -1,7 +1,9 @@
 """What a board's top level puts on its pins."""
 
 import re
+import subprocess
 from dataclasses import astuple, dataclass, replace
+from pathlib import Path
 
 import pytest
 from amaranth import Module
@@ -12,6 +14,7 @@ from bellrook.boards.catalog import all_boards, find_board
 from bellrook.boards.transport.interface import Bridge, Transport
 from bellrook.hdl.errors import ChipError
 from bellrook.host.cli.hardware.build import chosen_design
+from designs import _board_verilog
 
 
 class ButtonBridge(Bridge):
@@ -69,6 +72,22 @@ def test_each_sdram_has_the_margins_that_the_manual_gives(name, pytestconfig):
     assert min(margins) >= 0.49
     manual = (pytestconfig.rootpath / "docs/boards.md").read_text()
     assert re.search(rf"`{name}`.* {margins[0]:.1f} ns \| {margins[1]:.1f} ns", manual), margins
+
+
+def test_at_180_degrees_a_read_has_a_whole_cycle(echo, icarus, tmp_path, monkeypatch):
+    """12.5 ns is the longest that the margins allow for. The long pause at power-up is cut."""
+    usual = Design.sdram_timing
+    monkeypatch.setattr(Design, "sdram_timing", lambda self: replace(usual(self), power_up=60))
+    design = Design.choose(find_board("icesugar-pro"))
+    design = replace(design, preset=replace(design.preset, shared_bits=9))
+    sources = _board_verilog(design, tmp_path, netlist=False)
+    models = tmp_path / "common_sim.vh"  # Icarus 11 takes $error only as a statement.
+    models.write_text(models.read_text().replace("$error(", "initial $error("))
+    bench = Path(__file__).with_name("late_sdram.v")
+    subprocess.run(["iverilog", "-slate_sdram", bench, *sources], cwd=tmp_path, check=True)
+    for delay_ps, error in (3000, 0), (12_500, 0), (18_000, 1):
+        printed = subprocess.check_output(["vvp", "a.out", f"+delay={delay_ps}"], cwd=tmp_path)
+        assert f"busy 0, error {error}" in printed.decode()
 
 
 def test_a_clock_that_leaves_the_sdram_no_margin_is_noted(capsys):
