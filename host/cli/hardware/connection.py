@@ -12,6 +12,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
+from bellrook.boards.catalog import all_boards
 from bellrook.hdl.errors import BuildError, ChipError
 from bellrook.host.cli.console import note
 from bellrook.host.devices.link_device import LinkDevice
@@ -69,6 +70,10 @@ def _named_port(option: str | None) -> str | None:
     return None if name in ("", "sim", "twin", AUTO) else name
 
 
+def _is_present(name: str) -> bool:
+    return "://" in name or os.path.exists(name) or any(at.is_named(name) for at in usb_ports())
+
+
 def _is_known(port: UsbPort, board: "Board") -> bool:
     return board.is_named_by(port.usb_id, port.description) or recorded_board(port) == board.name
 
@@ -89,6 +94,16 @@ def _chosen_bridge(board: "Board", named: str | None, ports: list[UsbPort]) -> U
         "it is not clear which device is the board, so none was loaded; give --device one of "
         + ", ".join(port.path for port in ports)
     )
+
+
+def _refuse_another_board(board: "Board", port: UsbPort) -> None:
+    """Its FPGA may be the same part on other pins. A user's own file may describe any board."""
+    boards = all_boards()
+    names = [name for name, at in boards.items() if at.is_named_by(port.usb_id, port.description)]
+    if names and board.name in boards and board.name not in names:
+        raise ChipError(
+            f"{port} is no {board.name}, so it was not loaded; choose from {', '.join(names)}"
+        )
 
 
 def _selection(board: "Board", port: UsbPort, ports: list[UsbPort]) -> tuple[str, ...]:
@@ -121,10 +136,11 @@ class Connection:
     def choose(cls, board: "Board", option: str | None) -> "Connection":
         """Asks every question and tries every port, and writes nothing."""
         named = _named_port(option)
-        if named and not board.has_usb:
+        if named and (not board.has_usb or _is_present(named)):
             SerialPort(named).close()
         if ports := [port for port in usb_ports() if port.usb_id in board.loaders]:
             bridge = _chosen_bridge(board, named, ports)
+            _refuse_another_board(board, bridge)
             cable = "-b", *board.loaders[bridge.usb_id].split(), *_selection(board, bridge, ports)
             connection = cls(board, named, bridge, [cable])
             connection.check_ports()
@@ -147,7 +163,7 @@ class Connection:
         if self.named and not self.board.has_usb:
             return [self.named]
         for _ in _attempts():
-            if self.named and ("://" in self.named or os.path.exists(self.named)):
+            if self.named and _is_present(self.named):
                 return [self.named]
             ports = usb_ports()
             if paths := [at.path for at in ports if self._has(at) and not at.is_for_loading(ports)]:

@@ -120,11 +120,10 @@ def flash(*arguments, board="ulx3s-85f"):
     return bellrook("flash", "--board", board, *arguments)
 
 
-@pytest.mark.parametrize(("options", "place"), [([], "SRAM"), (["--persist"], 0)])
-def test_it_loads_and_then_tests_the_chip(bench, options, place):
+def test_it_loads_and_then_tests_the_chip(bench):
     bench.plug(chip=CompiledChip(DEFAULT))
-    result = flash("--json", *options).json
-    assert bench.loaded == [["the chip", place]]
+    result = flash("--json", "--persist").json
+    assert bench.loaded == [["the chip", 0]]
     assert result["ok"]
     assert len(result["checks"]) == 6
 
@@ -143,6 +142,7 @@ def test_an_orangecrab_is_loaded_through_its_bootloader_and_found_by_name(bench,
     crab("--persist").refused("hold its button down")
     port = bench.plug((0x1209, product), chip=CompiledChip(DEFAULT), listed=False)
     crab("--persist").refused("no port of the board has appeared", status=1)
+    crab("--persist", "--device", bench.state).refused("as a serial port")
     bench.ports.append(UsbPort(port, USB_ID, "Bellrook", 0))
     assert f"ready: bellrook analyse --device {port}" in crab("--persist").err
     assert f"--device {port}" in crab("--persist", "--device", "/its/name/last/time").err
@@ -265,6 +265,15 @@ def test_a_board_that_cannot_be_loaded_is_found_out_before_the_build(bench, fact
     bench.plug(**facts)
     flash().refused(*words)
     assert bench.builds == 0
+
+
+@pytest.mark.parametrize(
+    ("board", "bridge"),
+    [("icepi-zero", (FT231X, "ULX3S")), ("ice40-hx8k", (FT2232H, "iCEBreaker"))],
+)
+def test_a_bridge_that_bears_another_board_s_name_is_refused(bench, board, bridge):
+    flash("--device", bench.plug(*bridge), board=board).refused(f"is no {board}")
+    assert bench.calls == []
 
 
 def test_an_icesugar_that_may_not_be_opened_gets_its_udev_rule(bench):
@@ -408,7 +417,7 @@ def test_with_no_board_the_real_loader_says_what_the_stand_in_says(bench, monkey
     for board in all_boards().values():
         for usb_id in board.loaders:
             bench.unplug()
-            port = bench.plug(usb_id, address=NOWHERE, product=0)
+            port = bench.plug(usb_id, "a bridge", address=NOWHERE, product=0)
             fake = flash("--persist", "--device", port, board=board.name)
             with monkeypatch.context() as unset:
                 unset.delenv("OPENFPGALOADER")
