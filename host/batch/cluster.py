@@ -113,9 +113,12 @@ class OnCluster(Executor[Tool]):
     def _result(self, future: Any) -> Any:
         give_up_s = None
         while not self._interrupted:
-            with suppress(TimeoutError):
+            try:
                 future.exception(POLL_S)
                 return future.result(CONNECT_S)  # It may be lost with its worker even now.
+            except TimeoutError:
+                if future.status == "error":  # The piece itself raised it.
+                    raise
             if self._count_workers():
                 give_up_s = None
             elif give_up_s is None:
@@ -123,8 +126,8 @@ class OnCluster(Executor[Tool]):
                 give_up_s = time.monotonic() + NO_WORKER_S
             elif time.monotonic() >= give_up_s:
                 raise ChipError(
-                    f"the cluster has had no worker for {NO_WORKER_S} s; what was finished is "
-                    "kept, so start a worker and run the rest"
+                    f"the cluster has had no worker for {NO_WORKER_S} s; "
+                    "start one with `dask worker`, and try again"
                 )
         raise KeyboardInterrupt
 

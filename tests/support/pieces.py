@@ -24,6 +24,10 @@ def refuse(tool, number):
     raise WrongAnswerError(f"piece {number}")
 
 
+def time_out(tool, number):
+    raise TimeoutError(f"piece {number}")
+
+
 def die_once(tool, piece):
     number, mark = piece
     if number == 5 and not mark.exists():

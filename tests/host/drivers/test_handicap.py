@@ -47,12 +47,12 @@ def test_moves_vary_unless_the_seed_is_the_same(twin):
 
 
 def test_a_lower_rating_throws_more_away(twin):
-    def worth(elo):
+    def value(elo):
         """Of the positions after its moves, as the full strength sees them."""
         moves = {fen: search(twin, fen, elo).best_move for fen in POSITIONS}
         return -sum(twin.analyse(fen, moves=[at], depth=4).score.cp for fen, at in moves.items())
 
-    lost_cp = (worth(HIGHEST_ELO) - worth(LOWEST_ELO)) / len(POSITIONS)
+    lost_cp = (value(HIGHEST_ELO) - value(LOWEST_ELO)) / len(POSITIONS)
     assert 0.15 < lost_cp / level_of(LOWEST_ELO).slack_cp < 1
 
 

@@ -19,13 +19,13 @@ def script(pytestconfig):
 
 def test_the_fit_finds_the_model_that_made_the_results(script):
     truth, random = Model(300, 60, 150, 90), np.random.default_rng(0)
-    cp, men, luck = (
+    cp, pieces, luck = (
         random.integers(-800, 800, 20_000),
         random.integers(2, 33, 20_000),
         random.random(20_000),
     )
-    result = (luck < truth.wins(cp, men)).astype(int) - (1 - luck < truth.wins(-cp, men))
-    assert script.fit(script.Samples(0 * cp, cp, men, result)) == pytest.approx(truth, rel=0.1)
+    result = (luck < truth.wins(cp, pieces)).astype(int) - (1 - luck < truth.wins(-cp, pieces))
+    assert script.fit(script.Samples(0 * cp, cp, pieces, result)) == pytest.approx(truth, rel=0.1)
 
 
 def test_a_sample_has_its_movers_score_and_result(script):
