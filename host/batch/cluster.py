@@ -1,5 +1,6 @@
 """The executor on Dask. Dask itself does a lost worker's pieces again."""
 
+import asyncio
 import itertools
 import logging
 import pickle
@@ -81,6 +82,11 @@ def _close_tools(*tokens: str) -> None:
             _tools.pop(token).close()
 
 
+async def _end_run(token: str) -> None:
+    """Dask calls this on the worker's event loop, where a tool could not run a loop of its own."""
+    await asyncio.to_thread(_close_tools, token)
+
+
 def _ignore_ctrl_c() -> None:
     """It reaches a local worker too, but is for the command to act on."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)
@@ -160,7 +166,7 @@ class OnCluster(Executor[Tool]):
         if self._client.status == "running":
             with suppress(OSError):
                 self._client.cancel([*self._pending])
-                self._client.run(_close_tools, self._token, on_error="ignore")
+                self._client.run(_end_run, self._token, on_error="ignore")
 
 
 def _check_versions(client: Client) -> None:

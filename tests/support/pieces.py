@@ -1,5 +1,6 @@
 """Work for a cluster's workers, which must be able to import it."""
 
+import asyncio
 import os
 import signal
 
@@ -14,6 +15,16 @@ class Nothing:
 
     def close(self):
         pass
+
+
+class WithOwnLoop(Nothing):
+    """It closes as an opponent's process is closed, and then leaves a mark."""
+
+    def __init__(self, mark):
+        self._mark = mark
+
+    def close(self):
+        asyncio.run(asyncio.to_thread(self._mark.touch))
 
 
 def square(tool, number):

@@ -25,7 +25,7 @@ from bellrook.host.batch.local_cluster import local_cluster
 from bellrook.host.batch.recipe import Recipe
 from bellrook.host.diagnostics.bench_positions import POSITIONS
 from commands import PROGRAM, bellrook, started
-from pieces import Nothing, die_once, end_worker_at_3, refuse, square, time_out
+from pieces import Nothing, WithOwnLoop, die_once, end_worker_at_3, refuse, square, time_out
 
 pytestmark = pytest.mark.xdist_group("cluster")
 
@@ -129,6 +129,12 @@ def test_a_worker_s_error_is_the_user_s(executor):
 def test_a_piece_that_times_out_is_not_taken_for_one_that_is_slow(executor):
     with pytest.raises(ChipError, match="piece 0"):
         [*executor.map(time_out, range(3))]
+
+
+def test_a_run_closes_its_tools_on_a_cluster_that_stays(address, tmp_path):
+    with Place(cluster=address).executor(WithOwnLoop(tmp_path / "closed")) as executor:
+        assert [*executor.map(square, [3])] == [9]
+    assert (tmp_path / "closed").exists()
 
 
 def test_a_suite_is_as_in_one_process(address, tmp_path):
