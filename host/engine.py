@@ -26,14 +26,13 @@ from bellrook.host.control.turns import Turns
 from bellrook.host.devices.connect import Names, connect
 from bellrook.host.devices.device import Device
 from bellrook.host.devices.translate import set_root
-from bellrook.host.drivers.context import Context
+from bellrook.host.drivers.context import Context, SearchTables
 from bellrook.host.drivers.search import DeviceLostError, run_search
 from bellrook.host.formats.notation import Moves, Position, read_position
 from bellrook.host.formats.weight_files import find_weights
 from bellrook.host.history.machine import Machine
 from bellrook.host.scheduling.counting import LeafCounter, list_moves
-from bellrook.host.scheduling.hosted import HOSTED, HostedSearch
-from bellrook.host.search.tables import SearchTables
+from bellrook.host.scheduling.hosted import HOSTED
 from bellrook.host.tables.table import Table
 from bellrook.host.tables.tablebases import Tablebases
 from bellrook.sim.reference.evaluation import worth_of_men
@@ -42,8 +41,8 @@ log = logging.getLogger("bellrook")
 
 DEFAULT_TIME_S = 5.0
 
-TABLE_BESIDE_STORE_MB = 64
-"""The host's table needs no more, as few positions ever reach the host."""
+MOST_HOST_TABLE_MB = 64
+"""Beside a shared table, the host's needs no more, as few positions reach the host."""
 
 
 class Engine:
@@ -54,12 +53,10 @@ class Engine:
     """
 
     def __init__(self, device: Device, weights: Weights) -> None:
-        self._device = self._chip = device
-        if not device.info.searches:
-            self._device = HostedSearch(device)
+        self._device = device
         self.info: DeviceInfo = device.info
         self.projected = device.projected
-        self._tables = SearchTables(device.round_trip_s)
+        self._tables = SearchTables()
         self._chip_options: SearchOptions | None = None  # Until the chip is told to forget.
         self._has_searched = False
         self._machine: Machine | None = None  # That of the last search.
@@ -108,7 +105,7 @@ class Engine:
     ) -> list[chess.Move]:
         """In the order in which the chip finds them."""
         with self._turn_at(position, moves, chess960) as board:
-            return list_moves(self._chip.run_all, board)
+            return list_moves(self._device.run_all, board)
 
     def perft(
         self,
@@ -123,7 +120,7 @@ class Engine:
         """Counts the leaves ``depth`` plies down. ``on_count`` hears of the total as it grows."""
         depth, on_count = whole("depth", depth), listener("on_count", on_count)
         with self._turn_at(position, moves, chess960) as board:
-            counter = LeafCounter(self._chip, board, on_count, self._turns.closing)
+            counter = LeafCounter(self._device, board, on_count, self._turns.closing)
             return counter.run(depth, divide)
 
     def evaluate(
@@ -243,8 +240,9 @@ class Engine:
     def _set_chip_options(self, options: SearchOptions) -> None:
         if options != self._chip_options:
             self._chip_options = None
-            teamwork = Setting.TEAMWORK, self._device.has_teamwork
-            settings = [*options.settings(self.info.evaluator), teamwork, (Setting.FORGET, 0)]
+            chip = self._device.best
+            abdada = Setting.TEAMWORK, chip.shares_table and chip.info.cores > 1
+            settings = [*options.settings(self.info.evaluator), abdada, (Setting.FORGET, 0)]
             self._device.run_all(jobs.write(Page.SETTINGS, settings))
             self._chip_options = options
 
@@ -264,13 +262,13 @@ class Engine:
             self._device.run(jobs.Job(Kind.WRITE))
 
     def set_hash(self, megabytes: int) -> None:
-        """Sizes the shared store of ``sim`` or ``twin``, or else the host's own table."""
+        """Sizes the shared table of ``sim`` or ``twin``, or else the host's own table."""
         megabytes = whole("megabytes", megabytes)
         with self._turns.take():
-            if (memory := self._device.memory) and megabytes > 0:
+            if (memory := self._device.best.memory) and megabytes > 0:
                 memory.fit(megabytes)
                 self.info = replace(self.info, shared_entries=len(memory.words))
-                megabytes = min(megabytes, TABLE_BESIDE_STORE_MB)
+                megabytes = min(megabytes, MOST_HOST_TABLE_MB)
             if megabytes != self._tables.table.megabytes:
                 self._tables.table = Table(megabytes)
 

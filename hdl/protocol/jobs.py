@@ -27,15 +27,11 @@ BUDGET_AT, DEPTH_AT = (fields(Subtree)[name][0] for name in ("budget", "depth"))
 
 @dataclass(frozen=True, slots=True)
 class Job:
-    """``arguments`` and each of the ``records`` are the packed bits of those layouts.
-
-    A search ``for_team`` may be given to several cores with a shared table, to do by ABDADA.
-    """
+    """``arguments`` and each of the ``records`` are the packed bits of those layouts."""
 
     kind: Kind
     arguments: int = 0
     records: tuple[int, ...] = ()
-    for_team: bool = False
 
     @property
     def is_for_all(self) -> bool:

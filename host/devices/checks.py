@@ -28,9 +28,6 @@ FASTEST_CLOCK_HZ = 1e9
 COUNTER_WRAPS_S = (1 << COUNTER_BITS) / FASTEST_CLOCK_HZ
 """The cycles of a job that takes less have not overflowed."""
 
-SEARCH, PERFT, STOPPED = Kind.SEARCH, Kind.PERFT, Status.STOPPED
-"""Every result is checked, and an enum is slow to give up its members."""
-
 
 def miscomputed(fault: str, name: str | None = None) -> WrongAnswerError:
     return WrongAnswerError(f"the chip {f'on {name} ' if name else ''}{fault}; {CURE}")
@@ -38,26 +35,26 @@ def miscomputed(fault: str, name: str | None = None) -> WrongAnswerError:
 
 def count_fault(job: Job, outcome: Outcome, *, cancelled: bool, took_s: float) -> str | None:
     """What is impossible about how far the job went, if anything."""
-    kind, positions, cycles = job.kind, outcome.positions, outcome.cycles or 0
-    budget = budget_of(job) if kind is SEARCH or kind is PERFT else None
-    if outcome.status is STOPPED and not (cancelled or (budget and positions == budget)):
+    kind, nodes, cycles = job.kind, outcome.positions, outcome.cycles or 0
+    budget = budget_of(job) if kind in (Kind.SEARCH, Kind.PERFT) else None
+    if outcome.status is Status.STOPPED and not (cancelled or (budget and nodes == budget)):
         return "stopped a job that was neither cancelled nor at the end of its budget"
     if cycles > (took_s + 1) * FASTEST_CLOCK_HZ:
         return f"counted {cycles:,} cycles in {took_s:.3f} s"
     if budget is None:
-        return f"counted {positions:,} positions in a job that has none" if positions else None
-    if positions > budget > 0:
-        return f"counted {positions:,} positions on a budget of {budget:,}"
-    if kind is PERFT and positions > MOST_MOVES ** depth_of(job):
-        return f"counted {positions:,} leaves at depth {depth_of(job)}"
-    if positions > cycles and took_s < COUNTER_WRAPS_S:
-        return f"counted {positions:,} positions in {cycles:,} cycles"
+        return f"counted {nodes:,} nodes in a job that has none" if nodes else None
+    if nodes > budget > 0:
+        return f"counted {nodes:,} nodes on a budget of {budget:,}"
+    if kind is Kind.PERFT and nodes > MOST_MOVES ** depth_of(job):
+        return f"counted {nodes:,} leaves at depth {depth_of(job)}"
+    if nodes > cycles and took_s < COUNTER_WRAPS_S:
+        return f"counted {nodes:,} nodes in {cycles:,} cycles"
     return None
 
 
 def score_fault(job: Job, outcome: Outcome, stack_plies: int) -> str | None:
     """A score is static, or else that of a mate between the job's position and the stack's end."""
-    size = abs(outcome.score)
-    if size < MAX_STATIC or (job.kind is SEARCH and len(job.records) <= MATE - size <= stack_plies):
+    is_mate = len(job.records) <= MATE - abs(outcome.score) <= stack_plies
+    if abs(outcome.score) < MAX_STATIC or (is_mate and job.kind is Kind.SEARCH):
         return None
     return f"gave the score {outcome.score}, which is out of range"

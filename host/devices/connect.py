@@ -2,8 +2,8 @@
 
 import logging
 import os
-from collections.abc import Callable, Sequence
-from contextlib import ExitStack
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import ExitStack, closing
 from dataclasses import replace
 from functools import partial
 
@@ -20,7 +20,7 @@ from bellrook.sim.simulator.compiled import CompiledChip
 from .device import JOINER, Device
 from .link_device import LinkDevice
 from .pool import Pool
-from .team import teamed
+from .threads import Threads
 
 log = logging.getLogger("bellrook")
 
@@ -52,30 +52,29 @@ def is_modelled(names: Names) -> bool:
     return bool(models)
 
 
-def _models(names: list[str], sized: Callable[[str], Preset], progress: Progress) -> Device:
-    """The boards with the clocks and baud rates that their last builds met."""
+def _models(names: list[str], sized: Callable[[str], Preset], progress: Progress) -> list[Device]:
+    """The boards, in one virtual time, with the clocks and baud rates that their builds met."""
     from bellrook.boards.bitstream.results import board_rows, core_hz
-    from bellrook.sim.link_model.board import BoardModel
+    from bellrook.host.transport.model_port import ModelPort, VirtualTime
     from bellrook.sim.link_model.cores import model_of
     from bellrook.sim.link_model.line import Line
 
-    from .model_pool import modelled
-
-    def model(name: str) -> BoardModel:
+    time, devices = VirtualTime(), list[Device]()
+    for name in names:
         board = find_board(name.removeprefix(MODEL))
         built = next((row for row in board_rows() if row["name"] == board.name), {})
         if "baud" not in built:
             raise ChipError(f"{board.name} has no recorded build to model; run `make boards`")
         line = Line(built["baud"], is_usb=board.has_usb)
-        return model_of(sized(board.name), core_hz(built), line, progress)
-
-    boards = [(name, model(name)) for name in names]
+        model = model_of(sized(board.name), core_hz(built), line, progress)
+        time.resume()  # The host is not charged for making the model.
+        devices.append(LinkDevice(ModelPort(model, name=name, shared=time)))
     for name in dict.fromkeys(names):
         log.warning(f"{name} is a model of that board, so its times and speeds are projected")
-    return modelled(boards)
+    return devices
 
 
-def _in_software(name: str, preset: Preset, progress: Progress, memory: Memory | None) -> Device:
+def _software_core(name: str, preset: Preset, progress: Progress, memory: Memory | None) -> Device:
     if name == "sim":
         return LinkDevice(SimPort(CompiledChip(preset, progress, memory)))
     from .twin_device import TwinDevice  # Importing Numba takes half a second.
@@ -83,18 +82,33 @@ def _in_software(name: str, preset: Preset, progress: Progress, memory: Memory |
     return TwinDevice(preset, progress, memory)
 
 
-def _of_preset(device: Device, preset: str | None) -> Device:
+def _in_software(name: str, count: int, preset: Preset, progress: Progress) -> Device:
+    """So many cores. They share one memory, unless the preset's table is within the chip."""
+    preset = replace(preset, cores=1)
+    memory = Memory(preset.shared_bits) if preset.has_memory_port else None
+    try:
+        cores = [_software_core(name, preset, progress, memory) for _ in range(count)]
+        device = Threads(cores, shares_table=memory is not None) if cores[1:] else cores[0]
+    except MemoryError:
+        raise ChipError(f"there is no room for {count} threads of {name}; try fewer") from None
+    device.memory = memory if preset.name == DEFAULT.name else None
+    return device
+
+
+def _opened(names: list[str], preset: Preset, threads: int, progress: Progress) -> Iterator[Device]:
+    for name in dict.fromkeys(name for name in names if name in IN_SOFTWARE):
+        yield _in_software(name, names.count(name) * threads, preset, progress)
+    for name in names:
+        if name not in IN_SOFTWARE:
+            yield LinkDevice(SerialPort(find_chip() if name == AUTO else name))
+
+
+def _require_preset(device: Device, preset: str | None) -> None:
     if preset and device.info.preset not in (preset, find_preset(preset).name):
-        device.close()
         raise ChipError(
             f"the chip on {device.name} is of preset {device.info.preset}, not {preset}; "
             "leave the preset out, as a board has its own"
         )
-    return device
-
-
-def _pooled(devices: list[Device]) -> Device:
-    return Pool(devices) if devices[1:] else devices[0]
 
 
 def connect(
@@ -107,32 +121,21 @@ def connect(
 ) -> Device:
     """The simulator and the twin run a core of the ``preset`` on each of ``threads``.
 
-    They share one memory, unless the preset's store is within the chip. Like a modelled board, they
-    have the ``evaluator``, or else the one that takes weights of that kind.
+    Like a modelled board, they have the ``evaluator``, or else the one that takes weights of that
+    kind.
     """
     if not 1 <= threads <= MOST_THREADS:
         raise ChipError(f"the number of threads must be from 1 to {MOST_THREADS}, not {threads}")
     sized = partial(preset_for, evaluator=evaluator, weights_kind=weights_kind)
+    several = device_names(names)
     if is_modelled(names):
-        return _of_preset(_models(device_names(names), sized, progress), preset)
-    one_core = replace(sized(preset), cores=1)
-    memory = Memory(one_core.shared_bits) if one_core.has_memory_port else None
+        opening: Iterable[Device] = _models(several, sized, progress)
+    else:
+        opening = _opened(several, sized(preset), threads, progress)
     with ExitStack() as on_failure:
-
-        def kept(device: Device) -> Device:
-            on_failure.callback(device.close)
-            return device
-
-        sharers: list[Device] = []
-        others: list[Device] = []
-        for name in device_names(names):
-            if name in IN_SOFTWARE:
-                cores = (_in_software(name, one_core, progress, memory) for _ in range(threads))
-                (sharers if memory else others).extend(map(kept, cores))
-            else:
-                port = SerialPort(find_chip() if name == AUTO else name)
-                others.append(kept(teamed(_of_preset(LinkDevice(port), preset))))
-        device = _pooled([kept(teamed(_pooled(sharers))), *others] if sharers else others)
+        devices = [on_failure.enter_context(closing(device)) for device in opening]
+        for device in devices:
+            _require_preset(device, preset)
+        device = Pool(devices) if devices[1:] else devices[0]
         on_failure.pop_all()
-    device.memory = memory if sharers and one_core.name == DEFAULT.name else None
     return device

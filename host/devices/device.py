@@ -1,5 +1,6 @@
 """What the host needs of anything that does jobs."""
 
+import itertools
 import math
 import time
 from abc import ABC, abstractmethod
@@ -14,8 +15,9 @@ from bellrook.sim.memory import Memory
 JOINER = " + "
 """Between the names of devices, where there is room for only one string."""
 
-JOBS_FOR_A_CORE = 3
-"""Most jobs are over in less than a round trip, so each of several cores needs more than one."""
+CYCLES_FOR_A_NODE = 10
+NODES_PER_S = {"sim": 400_000, "twin": 5_000_000}
+"""Roughly, and for one core."""
 
 POLL_S = 0.002
 """How long a wait goes without a look at whether to stop."""
@@ -24,50 +26,68 @@ POLL_S = 0.002
 class Device(ABC):
     """Takes any number of jobs, and gives their outcomes back in any order.
 
-    On one that is ``in_process``, work goes on only inside ``collect``.
-    ``counts_cycles`` says whether outcomes have cycles; ``baud`` is the rate of its line, if any.
-    The times of one that is ``projected`` are a model's. ``memory`` holds its shared store, if
-    that is the host's to size.
+    counts_cycles, baud
+        Whether outcomes have cycles; the rate of its line, if it has one.
+    projected
+        Its times are a model's.
+    shares_table
+        All its cores probe one transposition table.
+    memory
+        Holds that table, if the table is the host's to size.
     """
 
     name: str
     info: DeviceInfo
     counts_cycles: bool
     baud: int | None = None
-    in_process = True
+    shares_table = False
     projected = False
-    round_trip_s = 0.0
+    round_trip_s = 100e-6  # Roughly that of a device in this process.
     memory: Memory | None = None
 
-    @property
-    def teams(self) -> int:
-        """How many groups its cores form. Those of one group share a store."""
-        return self.info.cores
+    def __init__(self) -> None:
+        self._tickets = itertools.count()
+        self._jobs: dict[int, Job] = {}  # By ticket, until their outcomes are collected.
+        self._cancelled: set[int] = set()
 
     @property
-    def has_teamwork(self) -> bool:
-        """Whether any of its cores share a store."""
-        return self.teams < self.info.cores
+    def best(self) -> "Device":
+        """The device that carries out its searches."""
+        return self
 
-    @abstractmethod
+    @property
+    def core_nodes_per_s(self) -> float:
+        """In a search, roughly. A chip that has no clock is a simulation."""
+        if self.info.clock_hz:
+            return self.info.searches * self.info.clock_hz / CYCLES_FOR_A_NODE
+        return NODES_PER_S.get(self.name, NODES_PER_S["sim"])
+
     def submit(self, job: Job) -> int:
         """Queues the job, and returns its ticket."""
+        ticket = next(self._tickets)
+        self._jobs[ticket] = job
+        return ticket
 
-    @abstractmethod
     def cancel(self, ticket: int) -> None:
         """Asks for the job to be cut short. It still gives an outcome."""
+        if ticket in self._jobs:
+            self._cancelled.add(ticket)
 
     @abstractmethod
     def collect(self, timeout_s: float = math.inf) -> dict[int, Outcome]:
         """Waits for at least one outcome, by ticket, unless time is up or no job is left."""
 
-    @abstractmethod
+    def _retire(self, ticket: int) -> None:
+        del self._jobs[ticket]
+        self._cancelled.discard(ticket)
+
     def outstanding(self) -> list[int]:
         """The tickets whose outcomes have not been collected."""
+        return list(self._jobs)
 
-    @abstractmethod
     def close(self) -> None:
         """Stops all work, and lets go of the device."""
+        self._jobs.clear()
 
     def now_s(self) -> float:
         """The clock against which a search is timed."""
@@ -87,23 +107,20 @@ class Device(ABC):
         while self.outstanding():
             self.collect()
 
-    def run_all(
-        self, jobs: Iterable[Job], should_stop: Callable[[], bool] = lambda: False
-    ) -> list[Outcome]:
+    def run_all(self, jobs: Iterable[Job]) -> list[Outcome]:
         """The outcomes, in order, of jobs that may be carried out in any order."""
         tickets = [self.submit(job) for job in jobs]
         outcomes: dict[int, Outcome] = {}
-        while len(outcomes) < len(tickets):
-            outcomes |= self.collect(POLL_S)
-            if should_stop():
-                for ticket in self.outstanding():
-                    self.cancel(ticket)
+        while self._jobs:
+            outcomes |= self.collect()
         return [self.accepted(outcomes[ticket]) for ticket in tickets]
 
-    def run(self, job: Job, should_stop: Callable[[], bool] = lambda: False) -> Outcome:
+    def run(
+        self, job: Job, should_stop: Callable[[], bool] = lambda: False, poll_s: float = POLL_S
+    ) -> Outcome:
         """The outcome of one job, which is cancelled once ``should_stop``."""
         ticket = self.submit(job)
-        while ticket not in (outcomes := self.collect(POLL_S)):
+        while ticket not in (outcomes := self.collect(poll_s)):
             if should_stop():
                 self.cancel(ticket)
         return self.accepted(outcomes[ticket])

@@ -1,9 +1,9 @@
 """A chip at the far end of a port: slots, retries, cancellation, and no trust in its results."""
 
 import contextlib
-import itertools
 import logging
 import math
+from collections import deque
 from dataclasses import dataclass
 
 from bellrook.hdl.errors import ChipError, WrongAnswerError
@@ -66,6 +66,7 @@ class LinkDevice(Device):
     counts_cycles = True
 
     def __init__(self, port: Port) -> None:
+        super().__init__()
         self._port, self.name = port, port.name
         try:
             greeting = greet(port)
@@ -80,12 +81,10 @@ class LinkDevice(Device):
             )
         if self.info.memory_failed:
             log.warning(f"the chip on {port.name} {MEMORY_FAULT}")
-        self.baud, self.in_process, self.retries = port.baud, port.in_process, 0
-        self.projected = port.projected
+        self.baud, self.projected, self.retries = port.baud, port.projected, 0
+        self.shares_table = self.info.shared_entries > 0
         self._reader = FrameReader()
-        self._tickets = itertools.count()
-        self._backlog: dict[int, Job] = {}
-        self._cancelled: set[int] = set()
+        self._backlog: deque[int] = deque()  # The tickets of the jobs that wait for a slot.
         self._flights: dict[int, Flight] = {}
         self._next_ids = list(range(self.info.slots))
         self._last_slot = -1
@@ -108,22 +107,18 @@ class LinkDevice(Device):
         self._port.resume()
 
     def submit(self, job: Job) -> int:
-        ticket = next(self._tickets)
-        self._backlog[ticket] = job
+        ticket = super().submit(job)
+        self._backlog.append(ticket)
         self._launch()
         return ticket
 
     def cancel(self, ticket: int) -> None:
-        if ticket in self._backlog:
-            self._cancelled.add(ticket)
+        super().cancel(ticket)
         for flight in self._flights.values():
             if flight.ticket == ticket and not flight.cancelled:
                 flight.cancelled, flight.wait_s = True, RETRY_S
                 self._repeats.clear()
                 self._send(flight, b"")
-
-    def outstanding(self) -> list[int]:
-        return [*(flight.ticket for flight in self._flights.values()), *self._backlog]
 
     def collect(self, timeout_s: float = math.inf) -> dict[int, Outcome]:
         deadline_s = self.now_s() + timeout_s
@@ -144,6 +139,7 @@ class LinkDevice(Device):
                 self._port.write(Frame(0, Kind.HELLO.value).encode())
         self._flights.clear()
         self._backlog.clear()
+        super().close()
         self._port.close()
 
     def _launch(self) -> None:
@@ -153,14 +149,12 @@ class LinkDevice(Device):
             slot = (self._last_slot + 1) % slots
             while slot in self._flights:
                 slot = (slot + 1) % slots
-            ticket = next(iter(self._backlog))
-            job, job_id = self._backlog.pop(ticket), self._next_ids[slot]
+            ticket = self._backlog.popleft()
+            job, job_id = self._jobs[ticket], self._next_ids[slot]
             self._last_slot, self._next_ids[slot] = slot, (job_id + slots) % 256
             frame = job_frame(job_id, job).encode()
-            flight = Flight(ticket, job, job_id, frame, self._port.now_s())
+            flight = self._flights[slot] = Flight(ticket, job, job_id, frame, self._port.now_s())
             flight.cancelled = ticket in self._cancelled
-            self._cancelled.discard(ticket)
-            self._flights[slot] = flight
             self._send(flight, flight.frame)
 
     def _send(self, flight: Flight, data: bytes) -> None:
@@ -180,6 +174,7 @@ class LinkDevice(Device):
             flight.unanswered = 0
         elif frame.kind == Kind.RESULT.value:
             del self._flights[slot]
+            self._retire(flight.ticket)
             outcome = self._believed(flight, frame.body)
             if flight.restarting and not flight.cancelled and outcome.status is Status.STOPPED:
                 self._restart(flight, outcome)
@@ -198,12 +193,15 @@ class LinkDevice(Device):
         fault = count_fault(job, outcome, cancelled=cancelled, took_s=took_s)
         if fault := fault or score_fault(job, outcome, self.info.stack_plies):
             raise miscomputed(fault, self.name)
+        if job.kind is Kind.LOOK_UP:  # The handshake's timing may have met a hiccup.
+            self.round_trip_s = min(self.round_trip_s, 2 * took_s)
         return outcome
 
     def _restart(self, flight: Flight, outcome: Outcome) -> None:
         was_last = not any(other.restarting for other in self._flights.values())
         self._watchdog.stopped(outcome.positions, was_last=was_last)
-        self._backlog = {flight.ticket: flight.job} | self._backlog
+        self._jobs[flight.ticket] = flight.job
+        self._backlog.appendleft(flight.ticket)
 
     def _retry(self) -> None:
         now_s = self._port.now_s()
@@ -215,7 +213,7 @@ class LinkDevice(Device):
                     f"the chip on {self.name} has stopped answering; check its cable and power, "
                     "and load it again with `bellrook flash` if it was switched off"
                 )
-            if not self.in_process:  # A simulation cannot miss timing, and may be slow at will.
+            if not self._port.in_process:  # A simulation cannot miss timing, and may be slow.
                 self._watch(flight)
             flight.unanswered += 1
             flight.wait_s = min(2 * flight.wait_s, LONGEST_RETRY_S)

@@ -6,8 +6,6 @@ from functools import cache
 import chess
 
 from bellrook.hdl.protocol import jobs
-from bellrook.hdl.protocol.layouts import PathStep, Setup
-from bellrook.hdl.protocol.packing import unpack
 from bellrook.hdl.rules.castling import CASTLINGS, LONG, SHORT
 from bellrook.hdl.rules.encoding import FIFTY_MOVES
 
@@ -69,14 +67,14 @@ def root_jobs(board: chess.Board) -> Iterator[jobs.Job]:
     start = board.copy(stack=min(board.halfmove_clock, FIFTY_MOVES))
     history = [start.pop() for _ in range(len(start.move_stack))][::-1]
 
-    def men(color: chess.Color) -> dict[int, int]:
+    def pieces(color: chess.Color) -> dict[int, int]:
         placed = start.piece_map(mask=start.occupied_co[color])
         return {square: piece.piece_type for square, piece in placed.items()}
 
     rooks = castling_rooks(start)
     yield jobs.set_up(
-        men(chess.WHITE),
-        men(chess.BLACK),
+        pieces(chess.WHITE),
+        pieces(chess.BLACK),
         black_to_move=start.turn == chess.BLACK,
         rights=sum((rook is not None) << bit for bit, rook in enumerate(rooks)),
         passant_file=None if start.ep_square is None else chess.square_file(start.ep_square),
@@ -88,32 +86,6 @@ def root_jobs(board: chess.Board) -> Iterator[jobs.Job]:
         steps.append(step_of(start, move))
         start.push(move)
     yield from jobs.play(steps)
-
-
-def move_in(step: int) -> chess.Move:
-    """The move of a ``PathStep`` in standard chess."""
-    fields = "origin", "target", "piece", "placed"
-    origin, target, piece, placed = (unpack(PathStep, step, f"move__{name}") for name in fields)
-    if not piece:
-        return chess.Move.null()
-    return chess.Move(origin, target, None if placed == piece else placed)
-
-
-def board_of(setup: jobs.Job) -> chess.Board:
-    """The position of a ``SETUP`` in standard chess."""
-    board = chess.Board.empty()
-    for drop in setup.records:
-        if piece := unpack(PathStep, drop, "move__placed"):
-            board.set_piece_at(
-                unpack(PathStep, drop, "move__target"), chess.Piece(piece, board.turn)
-            )
-        board.turn = not board.turn
-    fields = "rights", "passant", "passant_file", "clock"
-    rights, passant, file, clock = (unpack(Setup, setup.arguments, f"rules__{at}") for at in fields)
-    board.set_castling_fen("".join(at for bit, at in enumerate("KQkq") if rights >> bit & 1))
-    board.ep_square = chess.square(file, 5 if board.turn else 2) if passant else None
-    board.halfmove_clock = clock
-    return board
 
 
 def set_root(device: Device, board: chess.Board) -> None:

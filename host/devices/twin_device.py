@@ -7,14 +7,14 @@ from dataclasses import replace
 from bellrook.hdl.presets import Preset
 from bellrook.hdl.progress import Progress
 from bellrook.hdl.protocol.identity import identity_of, read_identity
-from bellrook.hdl.protocol.jobs import Job, Outcome
+from bellrook.hdl.protocol.jobs import Outcome
 from bellrook.sim.memory import Memory
 from bellrook.sim.twin.twin import TwinChip
 
-from .queued import QueuedDevice
+from .device import Device
 
 
-class TwinDevice(QueuedDevice[Job]):
+class TwinDevice(Device):
     """One core, which takes its jobs in the order given. Any cycles that it counts are modelled."""
 
     name = "twin"
@@ -33,17 +33,13 @@ class TwinDevice(QueuedDevice[Job]):
         self.info = read_identity(identity_of(preset, shared_bits=preset.shared_bits))
         self.chip = TwinChip(preset, progress, memory)
         [self._twin] = self.chip.cores
+        self.shares_table = preset.has_table
         self._started: int | None = None
-
-    def submit(self, job: Job) -> int:
-        ticket = next(self._tickets)
-        self._queue[ticket] = job
-        return ticket
 
     def collect(self, timeout_s: float = math.inf) -> dict[int, Outcome]:
         deadline = time.monotonic() + timeout_s
-        while self._queue:
-            ticket, job = next(iter(self._queue.items()))
+        while self._jobs:
+            ticket, job = next(iter(self._jobs.items()))
             if self._started != ticket:
                 self._cycles_before = self._twin.modelled_cycles
                 self._twin.start(job)

@@ -38,9 +38,9 @@ class Watchdog:
         self._counts.append(0)
         return True
 
-    def stopped(self, positions: int, *, was_last: bool) -> None:
+    def stopped(self, nodes: int, *, was_last: bool) -> None:
         """One of the jobs that were to be restarted had come so far."""
-        self._counts[-1:] = [sum(self._counts[-1:]) + positions]
+        self._counts[-1:] = [sum(self._counts[-1:]) + nodes]
         if was_last and self._counts[-1] <= max(self._counts[:-1], default=0):
             raise miscomputed("never ends a job, and its counts stand still", self._name)
 

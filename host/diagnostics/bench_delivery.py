@@ -4,13 +4,13 @@ import gc
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import partial
 
 from bellrook.hdl.presets import Preset
 from bellrook.hdl.progress import Progress
 from bellrook.host.control.results import Analysis
-from bellrook.host.devices.model_pool import modelled
-from bellrook.host.engine import engine_on
+from bellrook.host.devices.link_device import LinkDevice
+from bellrook.host.engine import Engine, engine_on
+from bellrook.host.transport.model_port import ModelPort
 from bellrook.sim.link_model.cores import model_of
 from bellrook.sim.link_model.line import Line
 
@@ -20,12 +20,11 @@ ONE_CORE_PATIENCE = 2
 
 @dataclass(frozen=True)
 class Machine:
-    """All that decides the speed of a board, or of several ``boards`` that are alike."""
+    """All that decides the speed of a board."""
 
     preset: Preset
     clock_hz: int
     line: Line
-    boards: int = 1
 
 
 @dataclass(frozen=True)
@@ -39,14 +38,18 @@ class Run:
 def search_on(
     machine: Machine, fens: Sequence[str], time_s: float, progress: Progress
 ) -> list[Run]:
-    board = partial(model_of, machine.preset, machine.clock_hz, machine.line, progress)
+    board = model_of(machine.preset, machine.clock_hz, machine.line, progress)
+    with engine_on(LinkDevice(ModelPort(board))) as engine:
+        return timed_searches(engine, fens, time_s)
+
+
+def timed_searches(engine: Engine, fens: Sequence[str], time_s: float) -> list[Run]:
+    gc.freeze()  # As in a UCI session.
     runs = []
-    with engine_on(modelled([("model", board()) for _ in range(machine.boards)])) as engine:
-        gc.freeze()  # As in a UCI session.
-        for fen in fens:
-            depths: list[Analysis] = []
-            analysis = engine.analyse(fen, time_s=time_s, on_depth=depths.append)
-            runs.append(Run(analysis, [each.seconds for each in depths]))
+    for fen in fens:
+        depths: list[Analysis] = []
+        analysis = engine.analyse(fen, time_s=time_s, on_depth=depths.append)
+        runs.append(Run(analysis, [each.seconds for each in depths]))
     return runs
 
 

@@ -180,7 +180,7 @@ def run_checks(device: Device, **more: Callable[[], None]) -> Iterator[Check]:
     if not device.info.searches:  # Repetitions are then the host's concern.
         del usual["history"]
     # Several chips have a store each, and a job may go to any of them.
-    if device.info.memory_failed or (device.info.shared_entries and device.teams == 1):
+    if device.info.memory_failed or device.shares_table:
         usual["shared memory"] = partial(_hold_to, _shared_store, device)
     for name, check in (usual | more).items():
         try:

@@ -1,33 +1,35 @@
 """What the drivers that keep a tree of their own share."""
 
+from collections.abc import Callable
+
 from bellrook.hdl.rules.encoding import INFINITY, MATE, MAX_STATIC
-from bellrook.host.scheduling.path import SearchPath
 from bellrook.host.scheduling.worker import Result
 from bellrook.host.tables.packed_move import NO_MOVE, PackedMove
 
 from .context import Context
 
 
-def moves_at(context: Context, path: SearchPath, first: PackedMove = NO_MOVE) -> list[PackedMove]:
+def moves_at(context: Context, first: PackedMove = NO_MOVE) -> list[PackedMove]:
     """The likeliest first. There are none where the game is over, or a job's path must end."""
-    ply = len(path.steps)
+    path, ply = context.path, len(context.path.steps)
     if not ply:
         return [move for move, _ in context.root.candidates(0)]
-    if ply >= context.worker.longest_path - 1 or context.tree.is_drawn(path):
+    if ply >= context.worker.longest_path - 1 or context.tree.is_drawn():
         return []
     return [move for move, _ in context.tables.ordering.moves(path.board, ply, first)]
 
 
-async def probe(context: Context, path: SearchPath, depth: int) -> Result:
-    """The mover's score and best move, by a short search on the chip."""
-    if context.tree.is_drawn(path) or path.board.is_stalemate():
-        return 0, ()
-    if path.board.is_checkmate():
-        return len(path.steps) - MATE, ()
-    if context.tablebases:
-        if (verdict := context.tablebases.score(path.board, len(path.steps))) is not None:
-            return verdict, ()
-    return await context.worker.search(path, depth, -INFINITY, INFINITY)
+def start_probe(context: Context, depth: int, on_result: Callable[[Result], None]) -> None:
+    """Starts a short search for the mover's score and best move. Several may run at once."""
+    board, ply = context.path.board, len(context.path.steps)
+    if context.tree.is_drawn() or board.is_stalemate():
+        on_result((0, ()))
+    elif board.is_checkmate():
+        on_result((ply - MATE, ()))
+    elif context.tablebases and (score := context.tablebases.score(board, ply)) is not None:
+        on_result((score, ()))
+    else:
+        context.worker.start_search(depth, -INFINITY, INFINITY, lambda result, _: on_result(result))
 
 
 def publish(context: Context, lines: list[Result], depth: int, probe_depth: int) -> None:

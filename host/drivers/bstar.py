@@ -10,11 +10,11 @@ import math
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from bellrook.host.scheduling.path import SearchPath
+from bellrook.hdl.rules.encoding import INFINITY
 from bellrook.host.scheduling.worker import Result
 from bellrook.host.tables.packed_move import NO_MOVE, PackedMove
 
-from .best_first import moves_at, probe, publish
+from .best_first import moves_at, publish, start_probe
 from .context import Context
 from .deepening import Deepening
 
@@ -118,24 +118,35 @@ class _Tree:
         return True
 
     def expand(self, line: list[Node]) -> None:
-        path, leaf = self._context.path.clone(), line[-1]
+        context, leaf = self._context, line[-1]
         for node in line[1:]:
-            path.push(node.move)
-        leaf.children = [Node(move) for move in moves_at(self._context, path)]
+            context.path.push(node.move)
+        leaf.children = [Node(move) for move in moves_at(context)]
         leaf.is_final = not leaf.children
-        probes = (self._probe(path.clone(), child) for child in leaf.children)
-        self._context.worker.scheduler.complete_all(probes)
+        for child in leaf.children:
+            self._start_probes(child)
+        context.scheduler.wait()
+        context.path.rewind()
         for node in reversed(line):
             if node.children:
                 node.real = -node.best_child().real
 
-    async def _probe(self, path: SearchPath, node: Node) -> None:
-        context = self._context
-        context.worker.count_move()
+    def _start_probes(self, node: Node) -> None:
+        context, path = self._context, self._context.path
+        context.scheduler.count_move()
         path.push(node.move)
-        node.real = -(await probe(context, path, self.probe_depth))[0]
-        if path.board.is_check():
-            node.hope = node.real + CHECK_HOPE_CP
-        else:
+        gives_check, node.hope = path.board.is_check(), -INFINITY
+
+        def on_reply(result: Result) -> None:
+            node.real = -result[0]
+            node.hope = max(node.hope, node.real + CHECK_HOPE_CP * gives_check)
+
+        def on_second_move(result: Result) -> None:
+            node.hope = max(node.hope, result[0])
+
+        start_probe(context, self.probe_depth, on_reply)
+        if not gives_check:
             path.push(NO_MOVE)
-            node.hope = max(node.real, (await probe(context, path, self.probe_depth))[0])
+            start_probe(context, self.probe_depth, on_second_move)
+            path.pop()
+        path.pop()

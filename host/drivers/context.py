@@ -10,17 +10,30 @@ from bellrook.host.control.options import SearchOptions
 from bellrook.host.control.results import Analysis, Score
 from bellrook.host.control.timer import Timer
 from bellrook.host.devices.device import Device
+from bellrook.host.scheduling.hosted import HostedWorker
 from bellrook.host.scheduling.path import SearchPath
-from bellrook.host.scheduling.split import FixedSplit
+from bellrook.host.scheduling.split import Split
 from bellrook.host.scheduling.worker import Worker
 from bellrook.host.search.root import Root
-from bellrook.host.search.tables import SearchTables
 from bellrook.host.search.tree import Tree
 from bellrook.host.search.variation import PvExtender
+from bellrook.host.tables.ordering import Ordering
+from bellrook.host.tables.table import Table
 from bellrook.host.tables.tablebases import Tablebases
 
 FOLLOWING_SHARE = 0.04
 """The part of the time so far that the round trips along one line may take."""
+
+
+class SearchTables:
+    """What an engine keeps from one search to the next."""
+
+    def __init__(self) -> None:
+        self.table, self.ordering, self.tablebases = Table(), Ordering(), Tablebases()
+
+    def forget(self) -> None:
+        """Drops all that searches have learnt about positions."""
+        self.table, self.ordering = Table(self.table.megabytes), Ordering()
 
 
 class Context:
@@ -49,13 +62,15 @@ class Context:
         multipv: int,
         root_moves: Iterable[chess.Move] | None,
     ) -> None:
-        self.timer = Timer(limits, control, tables.timing.latency_s, device.now_s)
+        self.timer = Timer(limits, control, device.best.round_trip_s, device.now_s)
         self.device, self.tables, self.limits, self.options = device, tables, limits, options
-        tables.ordering.start(options.techniques)
+        tables.ordering.start(options.techniques, options.constants)
         tables.tablebases.hits = 0
         self.path = SearchPath(board)
         self.root = Root(self.path.board, tables.ordering, multipv, root_moves)
-        self.worker = Worker(device, tables.timing, self.timer, limits.nodes, options)
+        worker = Worker if device.info.searches else HostedWorker
+        self.worker = worker(device, self.path, options, self.timer.must_stop, limits.nodes)
+        self.scheduler = self.worker.scheduler
         self.tablebases: Tablebases | None = None
         self.on_move: Callable[[int, chess.Move, int], None] = lambda depth, move, number: None
 
@@ -65,46 +80,51 @@ class Context:
         self.depth = self.seldepth = 0
         self.no_mate_within = None if limits.mate is None else 0
 
+    @property
+    def is_repeatable(self) -> bool:
+        """Whether the search must be the same on every device of a preset."""
+        return not self.is_timed and not self.worker.is_parallel
+
+    @cached_property
+    def split(self) -> Split:
+        probes = self.tablebases is not None
+        return Split(
+            self.device.best, self.worker, repeatable=self.is_repeatable, probes_tablebases=probes
+        )
+
     @cached_property
     def tree(self) -> Tree:
-        """The alpha-beta tree, which not every driver needs."""
-        tree = Tree(self.worker, self.tables, self.options)
-        tree.tablebases = self.tablebases
-        return tree
+        tables = self.tables.table, self.tables.ordering, self.tablebases
+        return Tree(self.path, self.worker, self.split, *tables, self.options)
 
     @cached_property
     def extender(self) -> PvExtender:
-        hurried = self.limits.clock is not None and not self.worker.scheduler.parallel
-        exact = self.options.sees_every_mate
+        exact, hurried = self.options.sees_every_mate, self.limits.clock is not None
         return PvExtender(self.path, self.worker, self.tree, exact=exact, hurried=hurried)
 
     def jobs_for_line(self, wanted: int) -> int:
         """How many of the jobs along a line there is time for, unless no clock may count."""
-        if not self.is_timed and not self.worker.in_teams:
+        if self.is_repeatable:
             return wanted
         if self.timer.is_early():  # A later depth will replace this line.
             return 1
-        spare_s, latency_s = FOLLOWING_SHARE * self.timer.elapsed_s(), self.tables.timing.latency_s
-        return max(int(spare_s / latency_s), 1) if wanted * latency_s > spare_s else wanted
-
-    def fixed_split(self) -> FixedSplit:
-        return FixedSplit(self.worker.techniques, for_mate=self.limits.mate is not None)
+        spare_s, job_s = FOLLOWING_SHARE * self.timer.elapsed_s(), self.device.best.round_trip_s
+        return max(int(spare_s / job_s), 1) if wanted * job_s > spare_s else wanted
 
     def report(self) -> Analysis:
-        work, lines, outcome = self.worker.scheduler, self.root.report(), self.root.outcome
+        counts, lines, outcome = self.scheduler, self.root.report(), self.root.outcome
         final = Score(mate=0) if outcome == "checkmate" else Score(cp=0)
         horizon = min(self.seldepth, self.device.info.stack_plies - 1)
-        hosted = not self.device.info.searches
         return Analysis(
             best_move=lines[0].pv[0] if lines else None,
             score=lines[0].score if lines else final,
             pv=lines[0].pv if lines else (),
             depth=self.depth,
-            nodes=self.worker.host_nodes + work.positions,
-            chip_nodes=0 if hosted else work.positions,
-            cancelled_nodes=0 if hosted else work.cancelled_positions,
-            jobs=work.jobs,
-            cycles=work.cycles if self.device.counts_cycles else None,
+            nodes=counts.nodes,
+            chip_nodes=counts.chip_nodes,
+            cancelled_nodes=counts.cancelled_nodes,
+            jobs=counts.jobs,
+            cycles=counts.cycles if self.device.counts_cycles else None,
             seconds=self.timer.elapsed_s(),
             outcome=outcome,
             lines=lines,
@@ -112,6 +132,6 @@ class Context:
             no_mate_within=self.no_mate_within,
             projected=self.device.projected,
             seldepth=max([horizon, *(len(line.pv) for line in lines)]),
-            hashfull=(self.device.memory or self.tables.table).permille_used,
-            hosted=hosted,
+            hashfull=(self.device.best.memory or self.tables.table).permille_used,
+            hosted=not self.device.info.searches,
         )

@@ -12,7 +12,7 @@ class MateProver(Driver):
 
     def run(self, context: Context, on_depth: Listener) -> None:
         assert context.limits.mate is not None
-        wanted, split = context.root.wanted, context.fixed_split()
+        wanted, split = context.root.wanted, context.split
         deepest = min(2 * context.limits.mate - 1, context.deepest)
         search_for_fallback(context, deepest)
         found = 0

@@ -4,12 +4,13 @@ import itertools
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from functools import partial
 
 from bellrook.hdl.rules.encoding import MAX_STATIC
 from bellrook.host.scheduling.worker import Result
 from bellrook.host.tables.packed_move import NO_MOVE, PackedMove
 
-from .best_first import moves_at, probe, publish
+from .best_first import moves_at, publish, start_probe
 from .context import Context
 from .deepening import Deepening
 from .root_search import search_for_fallback
@@ -60,13 +61,13 @@ class Node:
         all_are_mated = all(child.mate for child in self.children)
         return all_are_mated or (len(self.children) + 1) ** 2 <= self.visits
 
-    def merit(self) -> tuple[int, int, float]:
+    def rank_key(self) -> tuple[int, int, float]:
         return self.mate or 0, self.visits, self.points
 
     def result(self) -> Result:
         node, line = self, [self.move]
         while node.children and self.mate is None:
-            node = max(node.children, key=Node.merit)
+            node = max(node.children, key=Node.rank_key)
             line.append(node.move)
         share = min(max(self.points / self.visits, 1e-4), 1 - 1e-4)
         return self.mate or round(CENTIPAWNS_FOR_ODDS * math.log(share / (1 - share))), tuple(line)
@@ -82,9 +83,10 @@ class Mcts(Deepening):
         for depth in itertools.count(1):
             is_open = tree.top.mate is None
             wanted = least + is_open * round(FIRST_PLAYOUTS * GROWTH ** (depth - 1))
-            playouts = (tree.play_out() for _ in range(wanted - tree.top.visits))
-            context.worker.scheduler.complete_all(playouts)
-            best_first = sorted(tree.top.children, key=Node.merit, reverse=True)
+            for _ in range(wanted - tree.top.visits):
+                tree.play_out()
+            context.scheduler.wait()
+            best_first = sorted(tree.top.children, key=Node.rank_key, reverse=True)
             publish(context, [child.result() for child in best_first], depth, LEAF_DEPTH)
             yield
 
@@ -93,11 +95,11 @@ class _Tree:
     def __init__(self, context: Context) -> None:
         self._context, self.top, self._size = context, Node(NO_MOVE), 0
 
-    async def play_out(self) -> None:
-        context, path, line = self._context, self._context.path.clone(), [self.top]
+    def play_out(self) -> None:
+        context, path, line = self._context, self._context.path, [self.top]
         while (node := line[-1]) is self.top or (node.visits and node.mate is None):
             if node.untried is None and self._size < MOST_NODES:
-                node.untried = moves_at(context, path, node.reply)[::-1]
+                node.untried = moves_at(context, node.reply)[::-1]
             if node.untried and (node is self.top or node.may_widen()):
                 self._size += 1
                 node.children.append(child := Node(node.untried.pop()))
@@ -105,16 +107,22 @@ class _Tree:
                 child = max(node.children, key=lambda each: each.appeal(node.visits))
             else:
                 break
-            context.worker.count_move()
+            context.scheduler.count_move()
             path.push(child.move)
             line.append(child)
         for each in line:
             each.visits += 1
         if node.mate:
-            return _back_up(line, node.mate)
-        score, replies = await probe(context, path, LEAF_DEPTH)
-        node.reply = replies[0] if replies else NO_MOVE
-        _back_up(line, -score)
+            _back_up(line, node.mate)
+        else:
+            start_probe(context, LEAF_DEPTH, partial(_score_leaf, line))
+        path.rewind()
+
+
+def _score_leaf(line: list[Node], result: Result) -> None:
+    score, replies = result
+    line[-1].reply = replies[0] if replies else NO_MOVE
+    _back_up(line, -score)
 
 
 def _back_up(line: list[Node], score: int) -> None:

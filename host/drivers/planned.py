@@ -25,8 +25,7 @@ class Planned(Deepening):
         for depth in range(1, plan.depth + 1):
             walk, left, lines = _Walk(context, plan, depth), [*moves], list[Result]()
             while left and len(lines) < context.root.wanted:
-                best = walk.best_of(left, -INFINITY, INFINITY, (-INFINITY, ()))
-                lines.append(context.worker.scheduler.complete(best))
+                lines.append(walk.best_of(left, -INFINITY, INFINITY, (-INFINITY, ())))
                 left = [move for move in left if packed(move) != lines[-1][1][0]]
             publish(context, lines, depth, walk.chip_depth)
             yield
@@ -48,11 +47,11 @@ class _Walk:
         self._widths, self.chip_depth = plan.widths[:depth], max(depth - len(plan.widths), 0)
         self._killers: dict[int, PackedMove] = {}
 
-    async def best_of(self, moves: list[chess.Move], alpha: int, beta: int, best: Result) -> Result:
+    def best_of(self, moves: list[chess.Move], alpha: int, beta: int, best: Result) -> Result:
         for move in map(packed, moves):
-            self._context.worker.count_move()
+            self._context.scheduler.count_move()
             self._path.push(move)
-            score, line = await self._search(-beta, -max(alpha, best[0]))
+            score, line = self._search(-beta, -max(alpha, best[0]))
             self._path.pop()
             if -score > best[0]:
                 best = -score, (move, *line)
@@ -61,7 +60,7 @@ class _Walk:
                 break
         return best
 
-    async def _search(self, alpha: int, beta: int) -> Result:
+    def _search(self, alpha: int, beta: int) -> Result:
         path, plan, worker = self._path, self._plan, self._context.worker
         board, ply = path.board, len(path.steps)
         if not any(board.generate_legal_moves()):
@@ -70,12 +69,12 @@ class _Walk:
             return 0, ()
         if ply < len(self._widths):
             moves = plan.plausible(board)[: self._widths[ply]]
-            # The ply's last refutation comes first, which saves time and changes no score.
+            # The ply's killer comes first, which saves time and changes no score.
             moves.sort(key=lambda move: packed(move) != self._killers.get(ply))
-            return await self.best_of(moves, alpha, beta, (-INFINITY, ()))
+            return self.best_of(moves, alpha, beta, (-INFINITY, ()))
         if plan.chip_plies is not None:
-            return await worker.search(path, self.chip_depth, alpha, beta)
-        standing: Result = await worker.static(path), ()
+            return worker.search(self.chip_depth, alpha, beta)
+        standing: Result = worker.static(), ()
         if plan.beyond and standing[0] < beta and ply < worker.longest_path:
-            return await self.best_of(plan.beyond(board), alpha, beta, standing)
+            return self.best_of(plan.beyond(board), alpha, beta, standing)
         return standing

@@ -1,14 +1,17 @@
 """Alpha-beta at the root, one depth at a time, for the drivers that are built on it."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import partial
 
 from bellrook.hdl.rules.encoding import INFINITY, MAX_STATIC
 from bellrook.hdl.spec.techniques import Technique
+from bellrook.host.devices.translate import move_of
 from bellrook.host.scheduling.scheduler import LimitReachedError
 from bellrook.host.scheduling.worker import Result
+from bellrook.host.search.tree import Node
 from bellrook.host.search.variation import UNSHOWN_MATE
-from bellrook.host.tables.packed_move import PackedMove, unpacked
+from bellrook.host.tables.ordering import StagedMove
+from bellrook.host.tables.packed_move import packed, unpacked
 from bellrook.host.tables.tablebases import DECISIVE
 
 from .context import Context
@@ -17,8 +20,6 @@ ASPIRATION_DEPTH = 5
 ASPIRATION_WIDTH = 25
 WIDEST_ASPIRATION = 700
 """From this depth, a window reaches so many centipawns each way, and triples up to the widest."""
-
-PARALLEL_FOLLOWING_DEPTH = 5
 
 FALLBACK_DEPTH = 3
 
@@ -34,7 +35,7 @@ class RootSearch:
         self._context, self._root, self._depth = context, context.root, depth
         self._whole_on_chip = chip_depth >= depth and self._root.is_plain and not context.tablebases
         self._chip_depth = min(chip_depth, depth - 1)
-        context.tree.start(depth, self._chip_depth)
+        context.tree.chip_depth = self._chip_depth
 
     def find_best_lines(self) -> None:
         """Gives each of the lines that are wanted an exact score and its continuation."""
@@ -64,52 +65,54 @@ class RootSearch:
         return bool(line)
 
     def _search_whole(self, alpha: int, beta: int) -> Result:
-        worker = self._context.worker
-        score, line = worker.search_whole(self._context.path, self._depth, alpha, beta)
-        if score is None:
-            if worker.in_overtime:
-                return 0, ()
-            # With a table the last best move was tried first. Any other is better, unless both may
-            # have failed low.
-            last_score = self._root.lines[0][0]
-            is_better = Technique.TABLE in worker.techniques and alpha == -INFINITY
-            if line and is_better and abs(last_score) < DECISIVE:
-                self._root.adopt(0, (last_score, line), self._depth - 1)
-            raise LimitReachedError
+        try:
+            score, line = self._context.worker.search(self._depth, alpha, beta)
+        except LimitReachedError:
+            if alpha == -INFINITY:  # Or else every move may have failed low.
+                self._adopt_unfinished()
+            raise
         if line and score >= beta:
             self._adopt(0, beta, (score, line))
         return score, line
 
+    def _adopt_unfinished(self) -> None:
+        """With a table the chip tries the last best move first, so any other is better."""
+        context, (last_score, last_line) = self._context, self._root.lines[0]
+        if Technique.TABLE in context.worker.techniques and abs(last_score) < DECISIVE:
+            for outcome in context.scheduler.stopped:
+                move = move_of(context.path.board, outcome)
+                if move and packed(move) != last_line[0]:
+                    self._root.adopt(0, (last_score, (packed(move),)), self._depth - 1)
+
     def search(self, rank: int, alpha: int, beta: int) -> Result:
         """The best of the moves that no better line has."""
-        return self._search(self._root.candidates(rank), rank, alpha, beta)
+        node = Node(0, self._depth, alpha, beta, on_best=partial(self._adopt, rank, beta))
+        return self._context.tree.search_moves(node, self._announced(rank))
 
-    def prefer(self, move: tuple[PackedMove, int], least_score: int) -> bool:
+    def _announced(self, rank: int) -> Iterator[StagedMove]:
+        for number, candidate in enumerate(self._root.candidates(rank), start=rank + 1):
+            self._context.on_move(self._depth, unpacked(candidate.move), number)
+            yield candidate
+
+    def prefer(self, move: StagedMove, least_score: int) -> bool:
         """Puts one of the root's candidates first, if it scores so much."""
-        result = self._test([move], least_score - 1, INFINITY)
+        node = Node(0, self._depth, least_score - 1, INFINITY)
+        result = self._context.tree.search_moves(node, [move])
         if result[0] >= least_score:
             self._adopt(0, INFINITY, result)
             self._root.drop_better_lines()
             self._follow(0, result)
         return result[0] >= least_score
 
-    def test(self, moves: list[tuple[PackedMove, int]], bar: int) -> Result:
+    def test(self, moves: list[StagedMove], bar: int) -> Result:
         """Whether any of the moves scores ``bar`` or more. The root hears nothing of it."""
-        return self._test(moves, bar - 1, bar)
-
-    def _test(self, moves: list[tuple[PackedMove, int]], alpha: int, beta: int) -> Result:
-        context = self._context
-        return context.tree.search_root(
-            context.path, moves, self._depth, alpha, beta, lambda _: None, lambda *_: None
-        )
+        return self._context.tree.search_moves(Node(0, self._depth, bar - 1, bar), moves)
 
     def test_all(self, rank: int, bar: int) -> Result:
         """The same of all the moves that no better line has."""
         context = self._context
         if self._whole_on_chip:
-            score, line = context.worker.search_whole(context.path, self._depth, bar - 1, bar)
-            if score is None:
-                raise LimitReachedError
+            score, line = context.worker.search(self._depth, bar - 1, bar)
             if line or score < bar:
                 return score, line
         return self.test(self._root.candidates(rank), bar)
@@ -124,17 +127,6 @@ class RootSearch:
         self._adopt(rank, INFINITY, result)
         self._follow(rank, self._root.lines[rank])
         self._root.settle(rank + 1)
-
-    def _search(
-        self, moves: list[tuple[PackedMove, int]], rank: int, alpha: int, beta: int
-    ) -> Result:
-        context, depth = self._context, self._depth
-
-        def on_move(move: PackedMove, index: int) -> None:
-            context.on_move(depth, unpacked(move), rank + index + 1)
-
-        on_best = partial(self._adopt, rank, beta)
-        return context.tree.search_root(context.path, moves, depth, alpha, beta, on_best, on_move)
 
     def _aspire(self, rank: int, search: Callable[[int, int], Result]) -> Result:
         """Searches near the line's last score, and further out each time that proves wrong."""
@@ -162,8 +154,8 @@ class RootSearch:
             result = beta, line
         elif abs(score) >= MAX_STATIC:
             result = context.extender.follow(result, self._chip_depth - 1, 0)
-        if context.limits.nodes and context.worker.in_teams and abs(score) < DECISIVE:
-            # Once the nodes are spent, a move that the store has lost cannot be searched for.
+        if context.limits.nodes and context.worker.abdada and abs(score) < DECISIVE:
+            # Once the nodes are spent, a move that the table has lost cannot be searched for.
             result = context.extender.follow(result, self._depth - len(line), 2 * self._depth)
         self._root.adopt(rank, result, self._depth)
 
@@ -172,8 +164,6 @@ class RootSearch:
         if abs(result[0]) >= DECISIVE:
             return
         context, depth = self._context, self._chip_depth
-        if context.tree.sizes:  # Another core has the line in its table, so it is searched anew.
-            depth = min(context.depth + 2 - len(result[1]), PARALLEL_FOLLOWING_DEPTH)
         last = self._depth == context.deepest
         most_jobs = 2 * depth if last else context.jobs_for_line(2 * depth)
         self._root.adopt(rank, context.extender.follow(result, depth - 1, most_jobs), self._depth)

@@ -52,27 +52,25 @@ def run_search(context: Context, on_depth: Listener) -> Analysis:
             _probe_tablebases(context)
             _driver_for(context).run(context, on_depth)
         except LimitReachedError:
-            while context.path.steps:  # The limit left it where the search was.
-                context.path.pop()
-            if not context.root.is_searched:
+            context.path.rewind()
+            if not context.root.finished:
                 _search_in_overtime(context)
             if context.limits.mate is None:
                 context.depth = max(context.depth, 1)
             _read_rest_of_line(context)
-        context.worker.scheduler.drain()
     return context.report()
 
 
 def _probe_tablebases(context: Context) -> None:
     tablebases = context.tables.tablebases
     if context.options.tablebases and tablebases.pieces:
-        if not context.root.consult(tablebases, context.timer.must_stop):
+        if not context.root.probe(tablebases, context.timer.must_stop):
             context.tablebases = tablebases
 
 
 def _search_in_overtime(context: Context) -> None:
     """One ply for one line, whatever the limits, so that no move is played unsearched."""
-    context.worker.in_overtime, context.root.wanted = True, 1
+    context.scheduler.in_overtime, context.root.wanted = True, 1
     RootSearch(context, 1, 1).find_best_lines()
 
 

@@ -11,7 +11,7 @@ from bellrook.host.formats.text import quoted
 
 from .machine import ALL, Machine, Plan
 from .plausibility import (
-    WORTH,
+    VALUE,
     by_goals,
     by_position_play,
     by_promise,
@@ -46,7 +46,7 @@ _MACHINES = (
         'Turing, "Chess", in Faster than Thought, 1953',
         modelled="two plies, then considerable moves; his piece values; ties go by position play",
         not_modelled="material as a ratio; the point for a threat of mate",
-        weights=Weights({at: (round(100 * WORTH[at.value]),) * 2 for at in PIECES[:-1]}),
+        weights=Weights({at: (round(100 * VALUE[at.value]),) * 2 for at in PIECES[:-1]}),
         plan=Plan((ALL, ALL), by_victim, at_root=by_position_play, beyond=considerable),
     ),
     Machine(
@@ -127,7 +127,7 @@ _MACHINES = (
         "Kaissa",
         'Adelson-Velsky, Arlazarov and Donskoy, "Some Methods of Controlling the Tree Search"'
         ", 1975",
-        modelled="the null move, a window at the root, and a store of best moves",
+        modelled="the null move, a window at the root, and a table of best moves",
         not_modelled="its method of analogies; its null move found threats, and this one prunes",
         weights=_tuned("doubled", "isolated", "passed", "control"),
         positions_per_s=200,

@@ -5,37 +5,39 @@ from collections.abc import Callable
 
 import chess
 
-WORTH = 0, 1, 3, 3.5, 5, 10, 1000
+VALUE = 0, 1, 3, 3.5, 5, 10, 1000
 """In pawns, by piece type, as Turing had it."""
 
 CENTRE = chess.BB_CENTER
 MINOR_PIECES = chess.KNIGHT, chess.BISHOP
 
 
-def _worth_on(board: chess.Board, square: chess.Square) -> float:
-    return WORTH[board.piece_type_at(square) or 0]
+def _value_on(board: chess.Board, square: chess.Square) -> float:
+    return VALUE[board.piece_type_at(square) or 0]
 
 
-def _risk(board: chess.Board, square: chess.Square, worth: float, leaving: chess.Square) -> float:
-    """What the mover would lose with a man of that ``worth`` there, in one exchange."""
-    men = board.occupied & ~chess.BB_SQUARES[leaving]
-    foes = chess.SquareSet(board.attackers_mask(not board.turn, square, men))
-    if not foes:
+def _risk(board: chess.Board, square: chess.Square, value: float, leaving: chess.Square) -> float:
+    """What the mover would lose with a piece of that ``value`` there, in one exchange."""
+    pieces = board.occupied & ~chess.BB_SQUARES[leaving]
+    opponents = chess.SquareSet(board.attackers_mask(not board.turn, square, pieces))
+    if not opponents:
         return 0
-    defended = board.attackers_mask(board.turn, square, men) & men
-    return max(worth - bool(defended) * min(_worth_on(board, foe) for foe in foes), 0)
+    defended = board.attackers_mask(board.turn, square, pieces) & pieces
+    return max(
+        value - bool(defended) * min(_value_on(board, opponent) for opponent in opponents), 0
+    )
 
 
 def _gain(board: chess.Board, move: chess.Move) -> float:
     """In material: what the move takes or saves, less what it puts at risk."""
-    origin, worth = move.from_square, _worth_on(board, move.from_square)
+    origin, value = move.from_square, _value_on(board, move.from_square)
     if board.piece_type_at(origin) == chess.KING:
-        return 0 if board.is_castling(move) else _worth_on(board, move.to_square)
+        return 0 if board.is_castling(move) else _value_on(board, move.to_square)
     taken = (
-        _worth_on(board, move.to_square) + board.is_en_passant(move) + WORTH[move.promotion or 0]
+        _value_on(board, move.to_square) + board.is_en_passant(move) + VALUE[move.promotion or 0]
     )
-    saved = _risk(board, origin, worth, origin)
-    return taken + saved - _risk(board, move.to_square, worth, origin)
+    saved = _risk(board, origin, value, origin)
+    return taken + saved - _risk(board, move.to_square, value, origin)
 
 
 def _centrality(square: chess.Square) -> float:
@@ -65,7 +67,7 @@ def _best_first(
 def by_victim(board: chess.Board) -> list[chess.Move]:
     """For a program that tries every move, where the order only saves time."""
     return _best_first(
-        board, lambda at: (_worth_on(board, at.to_square), _centrality(at.to_square))
+        board, lambda at: (_value_on(board, at.to_square), _centrality(at.to_square))
     )
 
 
@@ -110,7 +112,7 @@ def by_questions(board: chess.Board) -> list[chess.Move]:
 
 
 def considerable(board: chess.Board) -> list[chess.Move]:
-    """Turing's: a recapture, the capture of a man that is loose or worth more, and mate."""
+    """Turing's: a recapture, the capture of a piece that is loose or worth more, and mate."""
     after = board.copy(stack=1)
     last = after.pop() if after.move_stack else None
     contested = last.to_square if last and after.is_capture(last) else None
@@ -119,7 +121,7 @@ def considerable(board: chess.Board) -> list[chess.Move]:
         board.push(move)
         mates, defended = board.is_checkmate(), board.is_attacked_by(board.turn, move.to_square)
         board.pop()
-        richer = _worth_on(board, move.to_square) > _worth_on(board, move.from_square)
+        richer = _value_on(board, move.to_square) > _value_on(board, move.from_square)
         takes = board.is_capture(move) and (move.to_square == contested or richer or not defended)
         return mates or takes
 

@@ -11,7 +11,7 @@ from bellrook.hdl.protocol.identity import DeviceInfo
 from bellrook.host.control.results import Perft
 from bellrook.host.control.turns import CLOSED
 from bellrook.host.devices.checks import miscomputed
-from bellrook.host.devices.device import Device
+from bellrook.host.devices.device import POLL_S, Device
 from bellrook.host.devices.translate import move_of, step_of
 
 DEEPEST_JOB = 5
@@ -57,33 +57,32 @@ class LeafCounter:
             raise ChipError(f"a perft's depth must be from 0 to {deepest}, not {depth}")
         started_s = self._device.now_s()
         shares: dict[chess.Move, int] = {}
-        if depth == 0:
-            self._leaves = 1
-        elif divide or depth >= DEEPEST_JOB:
+        if (divide and depth > 0) or depth >= DEEPEST_JOB:
             shares = self._divide([], depth)
         else:
             self._count([[]], depth)
         cycles = self._cycles if self._device.counts_cycles else None
         seconds = self._device.now_s() - started_s
-        return Perft(
-            self._leaves, cycles, seconds, shares if divide else None, self._device.projected
-        )
+        by_move = shares if divide else None
+        return Perft(self._leaves, cycles, seconds, by_move, self._device.projected)
 
     def _count(self, paths: list[list[int]], depth: int) -> list[int]:
-        counts: list[int] = []
-        batch = 2 * self._device.info.cores
-        for start in range(0, len(paths), batch):
-            todo = (jobs.perft(path, depth) for path in paths[start : start + batch])
-            outcomes = self._device.run_all(todo, self._closing.is_set)
-            if self._closing.is_set():
-                raise ChipError(CLOSED)
-            for outcome in outcomes:
-                # A job counts the moves that it makes, so at depth 0 it leaves out its one leaf.
-                counts.append(outcome.positions if depth else 1)
-                self._leaves += counts[-1]
-                self._cycles += outcome.cycles or 0
-            self._on_count(self._leaves)
-        return counts
+        device, counts = self._device, dict[int, int]()
+        tickets = [device.submit(jobs.perft(path, depth)) for path in paths]
+        try:
+            while len(counts) < len(tickets):
+                for ticket, outcome in device.collect(POLL_S).items():
+                    # A job counts the moves that it makes, and at depth 0 it makes none.
+                    counts[ticket] = device.accepted(outcome).positions if depth else 1
+                    self._leaves += counts[ticket]
+                    self._cycles += outcome.cycles or 0
+                    self._on_count(self._leaves)
+                if self._closing.is_set():
+                    raise ChipError(CLOSED)
+        finally:
+            for ticket in device.outstanding():
+                device.cancel(ticket)
+        return [counts[ticket] for ticket in tickets]
 
     def _divide(self, path: list[int], depth: int) -> dict[chess.Move, int]:
         board = self._board

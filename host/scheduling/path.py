@@ -31,13 +31,12 @@ def key_of(board: chess.Board) -> int:
 
 
 class SearchPath:
-    """Starts at the root, with the game's history behind it. ``work`` is in chip positions."""
+    """Starts at the root, with the game's history behind it."""
 
     def __init__(self, root: chess.Board) -> None:
         self.board = root.copy(stack=FIFTY_MOVES)
         self.steps: list[int] = []
         self.key = key_of(root)
-        self.work = 0.0
         self._keys: list[int] = []  # Of all positions before this one, the game's included.
         earlier = root.copy(stack=min(root.halfmove_clock, FIFTY_MOVES))
         while earlier.move_stack:
@@ -45,18 +44,6 @@ class SearchPath:
             self._keys.insert(0, key_of(earlier))
         self._root = len(self._keys)
         self._null_moves = [-1]  # Where each null move stands among the keys.
-
-    def clone(self) -> "SearchPath":
-        """Goes on by itself from here. It cannot step back past this position."""
-        other = SearchPath.__new__(SearchPath)
-        other.board, other.key, other._root = self.board.copy(stack=False), self.key, self._root
-        other.steps, other._keys, other._null_moves = (
-            [*self.steps],
-            [*self._keys],
-            [*self._null_moves],
-        )
-        other.work = 0
-        return other
 
     def push(self, move: PackedMove) -> None:
         """``NO_MOVE`` passes."""
@@ -78,8 +65,9 @@ class SearchPath:
         if self._null_moves[-1] == len(self._keys):
             self._null_moves.pop()
 
-    def after_null_move(self) -> bool:
-        return self._null_moves[-1] == len(self._keys) - 1
+    def rewind(self, ply: int = 0) -> None:
+        while len(self.steps) > ply:
+            self.pop()
 
     def is_drawn(self) -> bool:
         """The chip's rule: a position repeats once since the root, or twice at any time."""

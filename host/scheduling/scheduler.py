@@ -1,263 +1,180 @@
-"""Runs a search's coroutines on a device, and keeps all of its cores supplied with jobs.
+"""Keeps a device's cores at work on a search's jobs, within its limits.
 
-A coroutine waits either for a job, or for the moves of a position, each of which then becomes a
-task of its own. One of those always runs. More are started while the device has room, from the
-position that is surest to need them. Once a move refutes a position, the tasks of the others are
-dropped and their jobs cancelled.
-
-With one core nothing waits: each job runs at once, and none is speculative.
+Several cores search in one way. The host queues the jobs that do not depend on each other, and a
+core that is left without one becomes a *helper*: it is given the deepest running job too. Cores
+that have the same job divide it through their shared table, by ABDADA.
 """
 
-import contextlib
 import math
-import types
-from collections import deque
-from collections.abc import Callable, Coroutine, Generator, Iterator
-from dataclasses import dataclass, field
-from typing import Any, Protocol, TypeVar
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field, replace
 
+from bellrook.hdl.protocol import jobs
 from bellrook.hdl.protocol.jobs import Job, Outcome
 from bellrook.hdl.protocol.layouts import Status
-from bellrook.host.devices.device import JOBS_FOR_A_CORE, POLL_S, Device
+from bellrook.hdl.spec.techniques import ABDADA_DEPTH
+from bellrook.host.devices.device import POLL_S, Device
 
-from .split import DeviceTiming
+JOBS_FOR_A_CORE = 3
+"""Most jobs are over in less than a round trip, so each of several cores needs more than one."""
 
-Answer = TypeVar("Answer")
-Step = Coroutine[Any, Any, None]
+LEAST_HELPED_DEPTH = ABDADA_DEPTH + 2
+"""A shallower job is over before a helper could join it."""
 
-WAIT, DOUBTFUL, LIKELY = range(3)
-"""How sure a position is that its next move will be needed."""
+OVERTIME_NODES = 1000
+"""Enough for one ply in most positions, and 3 ms on the simulator."""
 
 
 class LimitReachedError(Exception):
     """Unwinds the search."""
 
 
-class Shared(Protocol):
-    """A position whose moves may be searched side by side."""
-
-    depth: int
-    refuted: bool
-
-    def need(self) -> int: ...
-
-    def next_step(self) -> Step | None: ...
-
-
-@dataclass(eq=False, slots=True)
+@dataclass(eq=False)
 class Task:
-    """It works for ``parent``, and waits for the job of a ``ticket`` or for a ``fork``."""
+    """A job, and the ``tickets`` of the cores that have it. ``on_done`` hears of its outcome.
 
-    coroutine: Coroutine[Any, Any, Any]
-    parent: "Fork | None"
-    ticket: int | None = None
-    overdue_s: float = math.inf
-    fork: "Fork | None" = None
-    over: bool = False
-    answer: Any = None
+    Under a node limit, each of those cores may spend one of so many ``shares`` of what is left.
+    """
 
-
-@dataclass(eq=False, slots=True)
-class Fork:
-    position: Shared
-    owner: Task
-    tasks: list[Task] = field(default_factory=list)
-
-
-class Batch:
-    """Steps that do not depend on each other. Each is asked for only when a core needs it."""
-
-    depth, refuted = 0, False
-
-    def __init__(self, steps: Iterator[Step]) -> None:
-        self._steps, self._need = steps, LIKELY
-
-    def need(self) -> int:
-        return self._need
-
-    def next_step(self) -> Step | None:
-        if not (step := next(self._steps, None)):
-            self._need = WAIT
-        return step
-
-
-@types.coroutine
-def _wait_for(request: tuple[Job, float] | Shared) -> Generator[object, Any, Any]:
-    return (yield request)
-
-
-def _urgency(fork: Fork) -> tuple[int, int]:
-    return fork.position.need(), fork.position.depth
+    job: Job
+    on_done: Callable[[Outcome], None]
+    shares: int
+    helpers_wanted: int = 0
+    tickets: set[int] = field(default_factory=set)
+    outcomes: list[Outcome] = field(default_factory=list)
 
 
 class Scheduler:
-    """``positions`` and ``cycles`` are those of all ``jobs``, the ``cancelled`` ones' included.
+    """Counts the ``jobs``, their ``chip_nodes`` and ``cycles``, and the ``nodes`` with the host's.
 
-    Unless it ``speculates``, it starts no move that is doubtful.
+    cancelled_nodes
+        Those of the ``chip_nodes`` whose jobs gave no score.
+    stopped
+        The outcomes of the cores that were stopped in the last ``run``.
+    in_overtime
+        The limits no longer apply, but each job has a small budget.
     """
 
     def __init__(
-        self,
-        device: Device,
-        timing: DeviceTiming,
-        must_stop: Callable[[], bool],
-        *,
-        speculates: bool = True,
+        self, device: Device, must_stop: Callable[[], bool], nodes: int | None, *, abdada: bool
     ) -> None:
-        self._device, self._timing, self._must_stop = device, timing, must_stop
-        self.parallel, self.speculates = device.info.cores > 1, speculates
-        most = min(JOBS_FOR_A_CORE * device.info.cores, device.info.slots)
-        self.queue_length = most if self.parallel else 1
-        self.jobs = self.positions = self.cycles = self.cancelled_positions = 0
-        self.in_flight: dict[int, Job] = {}
-        self._waiting: dict[int, Task] = {}  # Those in flight that are still wanted.
-        self._ready: deque[tuple[Task, Outcome | None]] = deque()
-        self._forks: list[Fork] = []
+        self._device, self._must_stop, self._most_nodes = device, must_stop, nodes
+        info = device.best.info
+        self._cores, self._cores_for_a_job = info.cores, info.cores if abdada else 1
+        self._queue_length = min(JOBS_FOR_A_CORE * info.cores, info.slots)
+        self._running: dict[int, tuple[Task, int]] = {}  # By ticket, and with its budget.
+        self.jobs = self.chip_nodes = self.nodes = self.cycles = self.cancelled_nodes = 0
+        self.stopped: list[Outcome] = []
+        self.in_overtime = False
 
-    async def run(self, job: Job, patience_s: float = math.inf) -> Outcome:
-        """After ``patience_s`` the job is stopped if cores stand idle, so that it can be split."""
-        if not self.parallel:
-            return self.run_alone(job)
-        outcome: Outcome = await _wait_for((job, patience_s))
-        return outcome
+    def count_move(self) -> None:
+        """The host is about to make a move."""
+        self._check_limits()
+        self.nodes += 1
 
-    async def share(self, position: Shared) -> None:
-        """Returns when the position is refuted, or all its steps are done."""
-        await _wait_for(position)
+    def ask_all(self, todo: Iterable[Job]) -> list[Outcome]:
+        """Runs jobs that search nothing, whatever the limits. No other may be running."""
+        outcomes = self._device.run_all(todo)
+        self.jobs += len(outcomes)
+        self.cycles += sum(outcome.cycles or 0 for outcome in outcomes)
+        return outcomes
 
-    def complete_all(self, steps: Iterator[Step]) -> None:
-        """Side by side, on as many cores as there are."""
-        self.complete(self.share(Batch(steps)))
+    def run(self, job: Job) -> Outcome:
+        """Runs a search that has the device to itself. Only in overtime can it be unfinished."""
+        outcomes: list[Outcome] = []
+        self.stopped = []
+        self._begin(Task(job, outcomes.append, self._cores_to_use(job)))
+        self.wait()
+        return outcomes[0]
 
-    def is_hungry(self) -> bool:
-        """Cores are idle, and no move that is likely to be needed waits for one."""
-        idle = len(self._waiting) + len(self._ready) < self._device.info.cores
-        return idle and all(fork.position.need() < LIKELY for fork in self._forks)
-
-    def run_alone(self, job: Job, *, interruptible: bool = True) -> Outcome:
-        """Blocks, and is timed. It may be called from within a task."""
-        device = self._device
-        self.drain()
-        started_s = device.now_s()
-        outcome = device.run(job, self._must_stop) if interruptible else device.run(job)
-        self._timing.record(device.now_s() - started_s, outcome.positions)
-        self._count(outcome, wanted=True)
-        return outcome
-
-    def drain(self) -> None:
-        """Waits until the device is idle. The tasks get their outcomes later."""
-        while self.in_flight:
+    def start(self, job: Job, on_done: Callable[[Outcome], None]) -> None:
+        """Queues a search beside others, and returns once there is room for one more."""
+        self._begin(Task(job, on_done, self._queue_length))
+        while len(self._running) >= self._queue_length:
             self._collect()
 
-    def complete(self, coroutine: Coroutine[Any, Any, Answer]) -> Answer:
-        top = Task(coroutine, None)
-        self._ready.append((top, None))
-        try:
-            while not top.over:
-                if self._ready:
-                    self._resume(*self._ready.popleft())
-                elif not self._start_another():
-                    self._stop_straggler()
-                    self._collect()
-        except LimitReachedError:
-            self._drop(top)
-            self.drain()
-            raise
-        except BaseException:
-            self._waiting.clear()  # The device may be gone, so it is left to `abandon`.
-            self._drop(top)
-            raise
-        answer: Answer = top.answer
-        return answer
+    def wait(self, is_enough: Callable[[], object] = lambda: False) -> None:
+        """Waits for all the searches that were started, or cancels the rest once ``is_enough``."""
+        while self._running and not is_enough():
+            self._send_helpers()
+            self._collect()
+        self._cancel_all()
 
-    def _resume(self, task: Task, outcome: Outcome | None) -> None:
-        if task.over:
-            if outcome:
-                self.cancelled_positions += outcome.positions * (outcome.status == Status.DONE)
-            return
-        task.ticket = task.fork = None
-        try:
-            request = task.coroutine.send(outcome)
-        except StopIteration as end:
-            task.over, task.answer = True, end.value
-            if task.parent:
-                task.parent.tasks.remove(task)
-                self._advance(task.parent)
-            return
-        if not isinstance(request, tuple):
-            task.fork = Fork(request, task)
-            self._forks.append(task.fork)
-            self._advance(task.fork)
-        else:
-            self._submit(task, *request)
+    def _cancel_all(self) -> None:
+        for ticket in self._running:
+            self._device.cancel(ticket)
+        while self._running:
+            for ticket, outcome in self._device.collect().items():
+                if task := self._receive(ticket, outcome):
+                    self._give_up(task)
 
-    def _submit(self, task: Task, job: Job, patience_s: float) -> None:
-        task.ticket = self._device.submit(job)
-        task.overdue_s = self._device.now_s() + patience_s
-        self.in_flight[task.ticket], self._waiting[task.ticket] = job, task
+    def _cores_to_use(self, job: Job) -> int:
+        return self._cores_for_a_job if jobs.depth_of(job) >= LEAST_HELPED_DEPTH else 1
 
-    def _advance(self, fork: Fork) -> None:
-        if fork.position.refuted or not (fork.tasks or self._start(fork)):
-            self._close(fork)
-            self._ready.append((fork.owner, None))
+    def _begin(self, task: Task) -> None:
+        self._check_limits()
+        task.helpers_wanted, task.outcomes = self._cores_to_use(task.job) - 1, []
+        self._send(task)
 
-    def _start(self, fork: Fork) -> bool:
-        if step := fork.position.next_step():
-            fork.tasks.append(Task(step, fork))
-            self._ready.append((fork.tasks[-1], None))
-        return step is not None
+    def _send(self, task: Task) -> None:
+        budget = self._budget(max(task.shares - len(task.tickets), 1))
+        job = jobs.with_budget(task.job, int(budget)) if budget <= jobs.MAX_BUDGET else task.job
+        ticket = self._device.submit(job)
+        task.tickets.add(ticket)
+        self._running[ticket] = task, jobs.budget_of(job)
 
-    def _start_another(self) -> bool:
-        """A doubtful move is only worth a core that may well be idle; a likely one may queue."""
-        slots, busy = self._device.info.slots, len(self._waiting)
-        if len(self.in_flight) >= slots or busy >= self.queue_length or not self._forks:
-            return False
-        fork = max(self._forks, key=_urgency)
-        may_be_idle = (
-            2 * busy < 3 * self._device.info.cores
-        )  # Some of the jobs are still on the line.
-        if fork.position.need() < (DOUBTFUL if may_be_idle and self.speculates else LIKELY):
-            return False
-        self._start(fork)
-        return True
-
-    def _stop_straggler(self) -> None:
-        if self._waiting and 2 * len(self._waiting) <= self._device.info.cores:
-            ticket, task = min(self._waiting.items(), key=lambda at: at[1].overdue_s)
-            if task.overdue_s < self._device.now_s():
-                task.overdue_s = math.inf
-                self._device.cancel(ticket)
+    def _send_helpers(self) -> None:
+        while len(self._running) < self._cores and self._budget():
+            tasks = [task for task, _ in self._running.values() if task.helpers_wanted]
+            if not tasks:
+                return
+            deepest = max(tasks, key=lambda task: jobs.depth_of(task.job) - len(task.tickets))
+            deepest.helpers_wanted -= 1
+            self._send(deepest)
 
     def _collect(self) -> None:
-        device = self._device
-        outcomes = device.collect(POLL_S)
-        for ticket, outcome in outcomes.items():
-            del self.in_flight[ticket]
-            task = self._waiting.pop(ticket, None)
-            self._count(device.accepted(outcome), wanted=task is not None)
-            if task:
-                self._ready.append((task, outcome))
-        if self._waiting and self._must_stop():
+        outcomes = self._device.collect(POLL_S)
+        ended = [task for reply in outcomes.items() if (task := self._receive(*reply))]
+        for task in ended:
+            done = [outcome for outcome in task.outcomes if outcome.status is Status.DONE]
+            if done or self.in_overtime:
+                nodes = sum(outcome.positions for outcome in task.outcomes)
+                task.on_done(replace((done or task.outcomes)[0], positions=nodes))
+            else:  # It has spent its share of the nodes, and goes on from what it has stored.
+                self._give_up(task)
+                self._begin(task)
+        if self._running and self._must_stop():
+            self._check_limits()
+
+    def _receive(self, ticket: int, outcome: Outcome) -> Task | None:
+        """Returns the task once its last core has answered. The first to finish stops the rest."""
+        task, _ = self._running.pop(ticket)
+        task.tickets.remove(ticket)
+        task.outcomes.append(self._device.accepted(outcome))
+        self.nodes += outcome.positions
+        self.chip_nodes += outcome.positions
+        self.cycles += outcome.cycles or 0
+        if outcome.status is Status.DONE:
+            task.helpers_wanted = 0
+            for other in task.tickets:
+                self._device.cancel(other)
+        self.jobs += not task.tickets
+        return None if task.tickets else task
+
+    def _give_up(self, task: Task) -> None:
+        self.stopped += task.outcomes
+        self.cancelled_nodes += sum(outcome.positions for outcome in task.outcomes)
+
+    def _check_limits(self) -> None:
+        if not self.in_overtime and (self._must_stop() or not self._budget()):
+            self._cancel_all()
             raise LimitReachedError
 
-    def _count(self, outcome: Outcome, *, wanted: bool) -> None:
-        self.jobs += 1
-        self.positions += outcome.positions
-        self.cycles += outcome.cycles or 0
-        if not wanted or outcome.status == Status.STOPPED:
-            self.cancelled_positions += outcome.positions
-
-    def _close(self, fork: Fork) -> None:
-        with contextlib.suppress(ValueError):
-            self._forks.remove(fork)
-        while fork.tasks:
-            self._drop(fork.tasks.pop())
-
-    def _drop(self, task: Task) -> None:
-        task.over = True
-        if task.fork:
-            self._close(task.fork)
-        if task.ticket is not None and task.ticket in self._waiting:
-            del self._waiting[task.ticket]
-            self._device.cancel(task.ticket)
-        task.coroutine.close()
+    def _budget(self, shares: int = 1) -> float:
+        """One share of the nodes that are neither spent nor promised to a running job."""
+        if self.in_overtime:
+            return OVERTIME_NODES
+        if self._most_nodes is None:
+            return math.inf
+        promised = sum(budget for _, budget in self._running.values())
+        return math.ceil((self._most_nodes - self.nodes - promised) / shares)

@@ -8,7 +8,7 @@ from bellrook.hdl.rules.encoding import MAX_STATIC
 from bellrook.host.control.results import Line, Score
 from bellrook.host.formats.games import ending_by_rule
 from bellrook.host.scheduling.worker import Result
-from bellrook.host.tables.ordering import FIRST, Ordering
+from bellrook.host.tables.ordering import Ordering, Stage, StagedMove
 from bellrook.host.tables.packed_move import NO_MOVE, PackedMove, packed, unpacked
 from bellrook.host.tables.tablebases import DECISIVE, Tablebases, Verdict
 
@@ -50,12 +50,7 @@ class Root:
         # A mate comes first, as that spares the search of the other moves.
         self.lines: list[Result] = [(0, (move,)) for move in (self.mates or self.moves)[:1]]
         self._depths: dict[PackedMove, int] = {}  # Of each line, by its first move.
-        self._finished: tuple[Line, ...] = ()  # The lines of the last depth that has them all.
-
-    @property
-    def is_searched(self) -> bool:
-        """Whether any depth has been finished."""
-        return bool(self._finished)
+        self.finished: tuple[Line, ...] = ()  # The lines of the last depth that has them all.
 
     @property
     def is_plain(self) -> bool:
@@ -67,7 +62,7 @@ class Root:
         special = self._narrowed or self._verdicts or self.stalemates or drawn
         return self.wanted == 1 and not special
 
-    def consult(self, tablebases: Tablebases, must_stop: Callable[[], bool]) -> bool:
+    def probe(self, tablebases: Tablebases, must_stop: Callable[[], bool]) -> bool:
         """Ranks the moves by the tables. Returns whether that alone is sure to make progress."""
         if not tablebases.covers(self._board):
             return False
@@ -76,16 +71,16 @@ class Root:
         self.lines = [(0, (self.candidates(0)[0][0],))]
         return steered
 
-    def candidates(self, rank: int) -> list[tuple[PackedMove, int]]:
+    def candidates(self, rank: int) -> list[StagedMove]:
         """The moves for line ``rank``: those that no better line has, and that the tables allow."""
         firsts = [line[0] for _, line in self.lines]
         free = set(self.moves) - set(firsts[:rank])
         if self._verdicts:
             best = max(self._verdicts[move] for move in free)
             free = {move for move in free if self._verdicts[move] == best}
-        rest = self._ordering.root_moves(self._board)
-        ordered = [(move, FIRST) for move in firsts] + [at for at in rest if at[0] not in firsts]
-        return [at for at in ordered if at[0] in free]
+        ordered = [StagedMove(move, Stage.TABLE_MOVE) for move in firsts]
+        ordered += [at for at in self._ordering.root_moves(self._board) if at.move not in firsts]
+        return [at for at in ordered if at.move in free]
 
     def adopt(self, rank: int, result: Result, depth: int) -> None:
         """Makes ``result`` line ``rank``, and moves the others down."""
@@ -104,7 +99,7 @@ class Root:
         """Sorts the first ``count`` lines, as a later one may have come out better."""
         self.lines[:count] = sorted(self.lines[:count], key=self._rank_key, reverse=True)
         if count >= self.wanted:
-            self._finished = tuple(map(self._reported, self.lines[: self.wanted]))
+            self.finished = tuple(map(self._reported, self.lines[: self.wanted]))
 
     def replace(self, lines: list[Result], depth: int) -> None:
         """Takes all the lines of a finished depth at once."""
@@ -125,8 +120,8 @@ class Root:
         """
         lines = self.lines[: self.wanted]
         ranked = sorted(lines, key=self._rank_key, reverse=True)
-        if lines != ranked and self._finished:
-            return self._finished
+        if lines != ranked and self.finished:
+            return self.finished
         return tuple(map(self._reported, ranked))
 
     def _known_score(self, result: Result) -> int:

@@ -1,7 +1,7 @@
 """Carries a line on through the chip's part of the tree.
 
-A job reports only its first move. The others are read from the chip's shared store, one to a job.
-Where that has none, or the chip has no such store, a search one ply shallower finds the next.
+A job reports only its first move. The others are read from the chip's shared table, one to a job.
+Where that has none, or the chip has no such table, a search one ply shallower finds the next.
 """
 
 import contextlib
@@ -21,12 +21,8 @@ UNSHOWN_MATE = MAX_STATIC - 1
 SPARE_DEPTH = 8
 """Plies beyond its length that a selective search may need to see a mate again."""
 
-HURRIED_DEPTH = 3
-HURRIED_MARGIN = 30
-"""In a hurry, the table's move stands if so few plies find it within so many centipawns.
-
-On a chip with no shared store, more would overwrite the very entries that hold the line.
-"""
+HURRIED_DEPTH, HURRIED_MARGIN = 3, 30
+"""On a clock, a search for a line's next move has this depth, and this slack in centipawns."""
 
 
 class PvExtender:
@@ -43,14 +39,15 @@ class PvExtender:
     def follow(self, result: Result, depth: int, most_jobs: int) -> Result:
         """``depth`` is what was left after the line's last move. A limit only cuts the line short.
 
-        A mate is followed to its end however many jobs that takes, or else is not called one.
+        A mate is followed as far as a job can reach, or else is not called one.
         """
         path, (score, start) = self._path, result
         line, mates = list(start), abs(score) >= MAX_STATIC
+        longest_path = self._worker.longest_path
         for move in line:
             path.push(move)
         with contextlib.suppress(LimitReachedError):
-            while not self._tree.is_drawn(path) and any(path.board.generate_legal_moves()):
+            while len(line) <= longest_path and not self._is_over():
                 expected = -score if len(line) % 2 else score
                 if mates:
                     step = self._towards_mate(max(depth, 0), expected)
@@ -63,26 +60,29 @@ class PvExtender:
                 line += step
                 path.push(*step)
                 depth -= not (self._stored and path.board.is_check())  # Its search was extended.
-        if mates and not path.board.is_checkmate():
+        path.rewind(len(line))  # A limit leaves the path where the search was.
+        if mates and not path.board.is_checkmate() and len(line) <= longest_path:
             score = UNSHOWN_MATE if score > 0 else -UNSHOWN_MATE
-        for _ in line:
-            path.pop()
+        path.rewind()
         return score, tuple(line)
+
+    def _is_over(self) -> bool:
+        return self._tree.is_drawn() or not any(self._path.board.generate_legal_moves())
 
     def _holding(self, depth: int, expected: int) -> Variation:
         """The first move that holds the score; failing that, the best."""
-        if self._stored and (move := self._worker.look_up_now(self._path)):
+        if self._stored and (move := self._worker.table_move()):
             return (move,)
         if self._hurried and depth > HURRIED_DEPTH:
             depth, expected = HURRIED_DEPTH, expected - HURRIED_MARGIN
-        return self._worker.search_now(self._path, depth, -INFINITY, expected)[1]
+        return self._worker.search(depth, -INFINITY, expected)[1]
 
     def _towards_mate(self, depth: int, expected: int) -> Variation:
         """The quickest attack or the longest defence, from the first depth that sees the mate."""
         plies = MATE - abs(expected) - len(self._path.steps)
         window = (expected - 1, expected + 1) if self._exact else (-INFINITY, INFINITY)
         for deeper in range(min(depth, max(plies, 0)), plies + SPARE_DEPTH):
-            score, line = self._worker.search_now(self._path, deeper, *window)
+            score, line = self._worker.search(deeper, *window)
             if line and (score >= expected if expected > 0 else score <= expected):
                 return line
         return ()

@@ -1,130 +1,142 @@
-"""The order in which the host tries moves."""
+"""The order in which the host tries moves: the chip's stages, with the chip's history."""
 
 from collections import defaultdict
 from collections.abc import Iterator
+from enum import IntEnum, auto
+from typing import NamedTuple
 
 import chess
 
-from bellrook.hdl.spec.techniques import Technique
+from bellrook.hdl.spec.constants import DEFAULTS, Constants
+from bellrook.hdl.spec.pruning import MOST_HISTORY, history_reduction, updated_history
+from bellrook.hdl.spec.techniques import PLAIN, Technique
 
-from .packed_move import MOVE_BITS, NO_MOVE, PackedMove, packed, unpacked
+from .packed_move import NO_MOVE, PackedMove, packed, unpacked
 
-RISKY, LOSING, QUIET, KILLER, GAINING, FIRST = range(6)
-"""The groups of moves. The highest is tried first. A risky move is a quiet one that loses a man."""
 
-WORTH = 0, 1, 3, 3, 5, 9, 0
+class Stage(IntEnum):
+    """Moves are tried in this order."""
+
+    TABLE_MOVE = auto()
+    GOOD_CAPTURE = auto()  # Or a promotion to a queen.
+    KILLER = auto()
+    SAFE = auto()  # A quiet move to a square that the opponent does not attack.
+    UNSAFE = auto()  # Any other quiet move, or a capture that loses material.
+
+
+class StagedMove(NamedTuple):
+    move: PackedMove
+    stage: Stage
+
+
+VALUE = 0, 1, 3, 3, 5, 9, 0
 """By piece type. A king counts nothing, as it only takes what is undefended."""
 
-MOST_HISTORY = 1 << 13
-"""A move's history tends to this, or to its negative, and never passes it."""
-
 _CENTRALITY = [7 - max(abs(2 * (at & 7) - 7), abs(2 * (at >> 3) - 7)) for at in chess.SQUARES]
-_GROUP_SHIFT = MOVE_BITS + 16
-_MOVE_MASK = (1 << MOVE_BITS) - 1
+
+PieceTo = tuple[chess.Color, chess.PieceType | None, chess.Square]
 
 
-class Threats:
-    """The squares on which the mover's men could be taken at a profit."""
+def _piece_to(board: chess.Board, move: chess.Move) -> PieceTo:
+    return board.turn, board.piece_type_at(move.from_square), move.to_square
 
-    def __init__(self, board: chess.Board) -> None:
-        self._board, self._attacked = board, 0
-        self._by_cheaper = [0] * len(WORTH)  # By piece type.
-        for kinds in (chess.PAWN,), (chess.KNIGHT, chess.BISHOP), (chess.ROOK,), (chess.QUEEN,):
-            cheaper = self._attacked
-            for kind in kinds:
-                self._by_cheaper[kind] = cheaper
-                self._add(kind)
-        self._add(chess.KING)
 
-    def _add(self, kind: chess.PieceType) -> None:
-        for square in chess.scan_forward(self._board.pieces_mask(kind, not self._board.turn)):
-            self._attacked |= self._board.attacks_mask(square)
+def is_noisy(board: chess.Board, move: chess.Move) -> bool:
+    """Whether quiescence tries it: a capture, or a promotion to a queen, but to no other piece."""
+    return move.promotion == chess.QUEEN if move.promotion else board.is_capture(move)
 
-    def group_and_bonus(self, move: chess.Move) -> tuple[int, int]:
-        """For a quiet move. One that flees a cheaper aggressor comes before the others."""
-        board, origin, target = self._board, move.from_square, move.to_square
-        unsafe = self._by_cheaper[board.piece_type_at(origin) or 0]
-        if unsafe >> target & 1:
-            return RISKY, 0
-        if self._attacked >> target & 1:
-            others = board.occupied & ~chess.BB_SQUARES[origin]
-            if not board.attackers_mask(board.turn, target, others) & others:
-                return RISKY, 0
-        return QUIET, 2 * MOST_HISTORY * (unsafe >> origin & 1)
+
+def mvv_lva(board: chess.Board, move: chess.Move) -> tuple[int, int]:
+    """Lowest for the most valuable victim, and then for the least valuable aggressor."""
+    victim = chess.PAWN if board.is_en_passant(move) else board.piece_type_at(move.to_square) or 0
+    return -victim - (move.promotion or 0), board.piece_type_at(move.from_square) or 0
+
+
+def _attacked_squares(board: chess.Board) -> chess.Bitboard:
+    attacked = 0
+    for square in chess.scan_forward(board.occupied_co[not board.turn]):
+        attacked |= board.attacks_mask(square)
+    return attacked
+
+
+def _loses_material(board: chess.Board, capture: chess.Move) -> bool:
+    """Of a defended victim. A second aggressor makes up for that, unless a pawn defends."""
+    target = capture.to_square
+    victim, aggressor = (board.piece_type_at(at) or 1 for at in (target, capture.from_square))
+    has_support = (board.attackers_mask(board.turn, target) & ~board.kings).bit_count() > 1
+    pawn_defends = board.attackers_mask(not board.turn, target) & board.pawns
+    return VALUE[aggressor] > VALUE[victim] and (bool(pawn_defends) or not has_support)
 
 
 class Ordering:
-    """The table's move, captures and promotions, killers, quiet moves by history, and bad moves."""
+    """Keeps two killers for each ply, and a history for each piece and target."""
 
     def __init__(self) -> None:
-        self._history = [[0] * (1 << MOVE_BITS) for _ in chess.COLORS]
-        self.start(Technique(0))
+        self._history: dict[PieceTo, int] = {}
+        self.start(PLAIN)
 
-    def start(self, techniques: Technique) -> None:
+    def start(self, techniques: Technique, constants: Constants = DEFAULTS) -> None:
         """Begins a search. History carries over; killers do not, as they belong to a ply."""
+        self._constants = constants
         self._killers: defaultdict[int, tuple[PackedMove, ...]] = defaultdict(tuple)
         self._efforts: defaultdict[PackedMove, float] = defaultdict(float)
         self._keeps_killers = Technique.KILLERS in techniques
-        self._heeds_threats = Technique.QUIET_ORDER in techniques
+        self._defers_unsafe = Technique.QUIET_ORDER in techniques
         self._keeps_history = Technique.HISTORY in techniques
-        self._defers_losses = Technique.LOSING_CAPTURES in techniques
 
-    def moves(
-        self, board: chess.Board, ply: int, first: PackedMove
-    ) -> Iterator[tuple[PackedMove, int]]:
-        """Each legal move and its group. If ``first`` cuts off, no other is even generated."""
-        if first != NO_MOVE and board.is_legal(unpacked(first)):
-            yield first, FIRST
-        killers, history = self._killers[ply], self._history[board.turn]
-        foes, passant = board.occupied_co[not board.turn], board.ep_square
-        ranks, threats = [], Threats(board) if self._heeds_threats else None
-        for move in board.generate_legal_moves():
-            code, target = packed(move), move.to_square
-            if code == first:
-                continue
-            takes = foes >> target & 1 or (target == passant and board.is_en_passant(move))
-            if takes or move.promotion == chess.QUEEN:
-                group, merit = self._exchange(board, move)
-            elif code in killers:
-                group, merit = KILLER, code == killers[0]
-            else:
-                group, merit = threats.group_and_bonus(move) if threats else (QUIET, 0)
-                merit += MOST_HISTORY + history[code] + _CENTRALITY[target]
-            # Ties fall to the code: python-chess's order could change with a new release.
-            ranks.append(group << _GROUP_SHIFT | merit << MOVE_BITS | code)
-        for rank in sorted(ranks, reverse=True):
-            yield rank & _MOVE_MASK, rank >> _GROUP_SHIFT
+    def moves(self, board: chess.Board, ply: int, table_move: PackedMove) -> Iterator[StagedMove]:
+        """Each legal move. If the ``table_move`` cuts off, no other is even generated."""
+        if table_move != NO_MOVE and board.is_legal(unpacked(table_move)):
+            yield StagedMove(table_move, Stage.TABLE_MOVE)
+        unsafe = _attacked_squares(board) if self._defers_unsafe else 0
+        # Ties fall to the packed move, as python-chess's order could change with a new release.
+        ranks = [
+            (*self._rank(board, ply, move, unsafe), packed(move)) for move in board.legal_moves
+        ]
+        for stage, _, _, move in sorted(ranks):
+            if move != table_move:
+                yield StagedMove(move, stage)
 
-    def root_moves(self, board: chess.Board) -> list[tuple[PackedMove, int]]:
+    def _rank(
+        self, board: chess.Board, ply: int, move: chess.Move, unsafe: chess.Bitboard
+    ) -> tuple[Stage, int, int]:
+        """The lowest comes first."""
+        is_attacked = unsafe >> move.to_square & 1
+        if is_noisy(board, move):
+            loses = is_attacked and _loses_material(board, move)
+            return Stage.UNSAFE if loses else Stage.GOOD_CAPTURE, *mvv_lva(board, move)
+        if packed(move) in self._killers[ply]:
+            return Stage.KILLER, self._killers[ply].index(packed(move)), 0
+        stage = Stage.UNSAFE if is_attacked else Stage.SAFE
+        return stage, MOST_HISTORY - self._history_of(board, move), -_CENTRALITY[move.to_square]
+
+    def root_moves(self, board: chess.Board) -> list[StagedMove]:
         """A move that was hard to refute is the likeliest to become the best."""
-        return sorted(self.moves(board, 0, NO_MOVE), key=lambda at: -self._efforts[at[0]])
+        return sorted(self.moves(board, 0, NO_MOVE), key=lambda at: -self._efforts[at.move])
 
-    def note_effort(self, move: PackedMove, work: float) -> None:
-        """A move at the root has taken so many positions. Its earlier searches count less."""
-        self._efforts[move] = self._efforts[move] / 2 + work
+    def note_effort(self, move: PackedMove, nodes: int) -> None:
+        """A move at the root has taken so many nodes. Its earlier searches count less."""
+        self._efforts[move] = self._efforts[move] / 2 + nodes
 
-    def _exchange(self, board: chess.Board, move: chess.Move) -> tuple[int, int]:
-        """The richest victim first, and for each the cheapest aggressor."""
-        victim = board.piece_type_at(move.to_square) or chess.PAWN
-        aggressor = board.piece_type_at(move.from_square) or 0
-        loses = (
-            self._defers_losses
-            and WORTH[aggressor] > WORTH[victim]
-            and board.is_attacked_by(not board.turn, move.to_square)
-        )
-        return LOSING if loses else GAINING, 8 * (victim + (move.promotion or 0)) - aggressor
+    def history_reduction(self, board: chess.Board, move: PackedMove) -> int:
+        """The plies by which a late move is reduced more for its history."""
+        if not self._keeps_history or is_noisy(board, unpacked(move)):
+            return 0
+        return history_reduction(self._history_of(board, unpacked(move)), self._constants)
 
-    def reward(
-        self, board: chess.Board, ply: int, depth: int, move: PackedMove, failed: list[PackedMove]
+    def learn(
+        self, board: chess.Board, ply: int, searched: list[PackedMove], *, has_cutoff: bool
     ) -> None:
-        """``move`` has refuted the one before it, which the quiet moves that ``failed`` did not."""
-        if board.is_capture(unpacked(move)) or unpacked(move).promotion == chess.QUEEN:
-            return
-        killers = self._killers[ply]
-        if self._keeps_killers and killers[:1] != (move,):
-            self._killers[ply] = move, *killers[:1]
-        if self._keeps_history:
-            history, bonus = self._history[board.turn], min(16 * depth * depth, MOST_HISTORY // 4)
-            history[move] += bonus - history[move] * bonus // MOST_HISTORY
-            for other in failed:
-                history[other] -= bonus + history[other] * bonus // MOST_HISTORY
+        """From the quiet moves of a position. Only the last can have caused a cutoff."""
+        for move in searched:
+            made, is_cutoff = unpacked(move), has_cutoff and move == searched[-1]
+            if is_noisy(board, made):
+                continue
+            if is_cutoff and self._keeps_killers and self._killers[ply][:1] != (move,):
+                self._killers[ply] = move, *self._killers[ply][:1]
+            if self._keeps_history:
+                history = updated_history(self._history_of(board, made), is_cutoff, self._constants)
+                self._history[_piece_to(board, made)] = history
+
+    def _history_of(self, board: chess.Board, move: chess.Move) -> int:
+        return self._history.get(_piece_to(board, move), self._constants.history_start)

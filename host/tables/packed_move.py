@@ -7,7 +7,6 @@ import chess
 PackedMove = int
 """From the lowest bit: origin, target and promotion."""
 
-MOVE_BITS = 15
 NO_MOVE: PackedMove = 0
 
 Variation = tuple[PackedMove, ...]

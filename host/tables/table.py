@@ -16,19 +16,19 @@ UNKNOWN = -INFINITY
 
 _SLOT = struct.Struct("<QbhhHhe")
 _NO_KEY = bytes(8)
-_WORK_UNIT, _MOST_WORK = 1024, 60_000 * 1024
-"""Work is kept as a 16-bit float."""
+_NODE_UNIT, _MOST_NODES = 1024, 60_000 * 1024
+"""Nodes are kept as a 16-bit float."""
 
 
 class Entry(NamedTuple):
-    """A search to ``depth`` put the score between these bounds, in ``work`` positions."""
+    """A search to ``depth`` put the score between these bounds, in so many ``nodes``."""
 
     depth: int = -1
     lower_bound: int = -INFINITY
     upper_bound: int = INFINITY
     move: PackedMove = NO_MOVE
     static: int = UNKNOWN
-    work: float = 0
+    nodes: float = 0
 
 
 NOTHING = Entry()
@@ -61,20 +61,20 @@ class Table:
         return 1000 * self._used // self._slots
 
     def probe(self, key: int, ply: int) -> Entry:
-        found, depth, lower_bound, upper_bound, move, static, work = _SLOT.unpack_from(
+        found, depth, lower_bound, upper_bound, move, static, nodes = _SLOT.unpack_from(
             self._memory, key % self._slots * _SLOT.size
         )
         if found != key:
             return NOTHING
         lower_bound, upper_bound = shifted(lower_bound, -ply), shifted(upper_bound, -ply)
-        return Entry(depth, lower_bound, upper_bound, move, static, work * _WORK_UNIT)
+        return Entry(depth, lower_bound, upper_bound, move, static, nodes * _NODE_UNIT)
 
     def store(self, key: int, ply: int, entry: Entry) -> None:
-        depth, lower_bound, upper_bound, move, static, work = entry
+        depth, lower_bound, upper_bound, move, static, nodes = entry
         lower_bound, upper_bound = shifted(lower_bound, ply), shifted(upper_bound, ply)
         offset = key % self._slots * _SLOT.size
-        work = min(work, _MOST_WORK) / _WORK_UNIT
+        nodes = min(nodes, _MOST_NODES) / _NODE_UNIT
         self._used += self._memory[offset : offset + len(_NO_KEY)] == _NO_KEY
         _SLOT.pack_into(
-            self._memory, offset, key, depth, lower_bound, upper_bound, move, static, work
+            self._memory, offset, key, depth, lower_bound, upper_bound, move, static, nodes
         )

@@ -11,9 +11,6 @@ from .serial_port import READ_WAIT_S
 SYSTEM_CALL_S = 20e-6
 """Charged for each read and write, in place of pyserial and the driver."""
 
-STEP_S = 50e-6
-"""Several boards are run on by so much at a time, and so a reply may be seen this much late."""
-
 
 class VirtualTime:
     """It runs with this thread's CPU time outside the models, and with each wait.
@@ -36,18 +33,9 @@ class VirtualTime:
     def __exit__(self, *_: object) -> None:
         self.resume()
 
-    def wait_for_any(self, boards: list[BoardModel]) -> list[int]:
-        """Which have sent something, as soon as any has. If none does for a while, all of them."""
-        with self:
-            end_s, ready = self.now_s + READ_WAIT_S, list[int]()
-            while not ready and self.now_s < end_s:
-                self.now_s += STEP_S
-                ready = [at for at, board in enumerate(boards) if board.has_sent(self.now_s)]
-        return ready or list(range(len(boards)))
-
 
 class ModelPort(Port):
-    """A port that is given a ``shared`` time never waits, as that would hold up the others."""
+    """The ports of several boards have a ``shared`` time."""
 
     projected = True
 
@@ -59,7 +47,7 @@ class ModelPort(Port):
         shared: VirtualTime | None = None,
     ) -> None:
         self._board, self.baud, self.name = board, board.baud, name
-        self._time, self._wait_s = shared or VirtualTime(cpu_time_s), 0 if shared else READ_WAIT_S
+        self._time = shared or VirtualTime(cpu_time_s)
 
     def now_s(self) -> float:
         return self._time.now_s
@@ -73,7 +61,7 @@ class ModelPort(Port):
 
     def read(self) -> bytes:
         with self._time:
-            data, self._time.now_s = self._board.read(self._time.now_s, self._wait_s)
+            data, self._time.now_s = self._board.read(self._time.now_s, READ_WAIT_S)
         return data
 
     def close(self) -> None:

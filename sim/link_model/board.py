@@ -36,12 +36,6 @@ class BoardModel(ABC):
         self._delivered.clear()
         return data, end_s
 
-    def has_sent(self, now_s: float) -> bool:
-        """Whether there is something to read by then."""
-        while self._work_until_event(now_s):
-            self._next_event()
-        return bool(self._delivered)
-
     @abstractmethod
     def _receive(self, data: bytes) -> None: ...
 

@@ -91,14 +91,17 @@ def test_counts_above_two_to_the_32_reach_the_user_whole():
     assert read_outcome(Kind.PERFT, body) == Outcome(Status.DONE, 0, None, big, big + 1)
     device, board = connect("twin", None), chess.Board()
     device.run_all(root_jobs(board))
-    real = device.run_all
+    collect = device.collect
 
-    def inflated(todo, *should_stop):
-        todo = list(todo)
-        deep = todo[0].arguments == jobs.perft([], 5).arguments
-        return [Outcome(Status.DONE, 0, None, big, None)] * len(todo) if deep else real(todo)
+    def inflated(*timeout_s):
+        """Each job of five plies is cancelled, and said to have counted so many."""
+        deep = [at for at, job in device._jobs.items() if jobs.depth_of(job) == 5]
+        for ticket in deep:
+            device.cancel(ticket)
+        many = Outcome(Status.DONE, 0, None, big, None)
+        return {at: many if at in deep else real for at, real in collect(*timeout_s).items()}
 
-    device.run_all = inflated
+    device.collect = inflated
     assert (
         LeafCounter(device, board, lambda _: None, Event()).run(6, divide=False).nodes == 20 * big
     )

@@ -1,6 +1,5 @@
 """The stepping core, in the simulator, and the search that the host makes of it."""
 
-import random
 import threading
 from contextlib import closing
 
@@ -8,17 +7,14 @@ import chess
 import pytest
 
 from bellrook.hdl.protocol import jobs
-from bellrook.hdl.protocol.layouts import Status
 from bellrook.hdl.weights.sets import NAMED_WEIGHTS
-from bellrook.host import ChipError, open_device
+from bellrook.host import ChipError, Engine, Score, open_device
 from bellrook.host.devices.connect import connect
 from bellrook.host.devices.translate import set_root
 from bellrook.host.diagnostics.selftest import A_QUEEN_DOWN, PERFTS
-from bellrook.host.scheduling.hosted import HostedSearch
 from bellrook.sim.reference.position import Position
 from bellrook.sim.reference.search import Negamax
 from bellrook.sim.testbench.positions import rich_boards
-from chips import search
 from commands import bellrook
 
 pytestmark = pytest.mark.xdist_group("stepping")
@@ -65,18 +61,11 @@ def test_the_chip_refuses_to_search():
 
 
 def test_the_host_s_search_gives_the_score_of_negamax():
-    rng, negamax = random.Random(1), Negamax(WEIGHTS, slow=False)
-    with closing(HostedSearch(connect("sim", BOARD))) as device:
-        device.run_all(WEIGHTS.uploads())
+    negamax = Negamax(WEIGHTS, slow=False)
+    with Engine(connect("sim", BOARD), WEIGHTS) as engine:
         for fen in SPECIAL[4], SPECIAL[5], PERFTS[1][0], "6k1/5ppp/8/8/8/8/8/R3K3 w Q -":
-            board = chess.Board(fen)
-            game = [Position.from_fen(board.fen())]
-            assert search(device, board, 2).score == negamax.value(game, 2), fen
-            board.push(rng.choice(list(board.legal_moves)))
-            game.append(Position.from_fen(board.fen()))
-            assert search(device, board, 1, ply=1).score == negamax.value(game, 1, 1), board.fen()
-        stopped = search(device, chess.Board(), 9, budget=30)
-        assert (stopped.status, stopped.positions) == (Status.STOPPED, 30)
+            expected = negamax.value([Position.from_fen(chess.Board(fen).fen())], 2)
+            assert engine.analyse(fen, depth=2, full_width=True).score == Score.from_chip(expected)
 
 
 def test_the_host_s_search_knows_the_game_s_history(stepping):

@@ -3,6 +3,7 @@
 import itertools
 import math
 import time
+from dataclasses import replace
 
 import chess
 import pytest
@@ -14,6 +15,7 @@ from bellrook.host import Engine
 from bellrook.host.control.limits import Clock, Control, Limits
 from bellrook.host.control.timer import ONLY_MOVE_DEPTH, Timer, allot
 from bellrook.host.devices.connect import connect
+from bellrook.host.devices.device import CYCLES_FOR_A_NODE
 from bellrook.host.scheduling import split
 from bellrook.host.uci.lag import Lag
 from bellrook.sim.testbench.positions import KIWIPETE
@@ -33,17 +35,18 @@ def clock(monkeypatch):
     return made_up
 
 
-def paced(clock, latency_s, positions_per_s):
+def paced(clock, latency_s, nodes_per_s):
     """The twin, whose jobs take the time that they would on another device."""
     device = connect("twin", None)
-    run, device.round_trip_s = device.run, latency_s
+    collect, device.round_trip_s = device.collect, latency_s
+    device.info = replace(device.info, clock_hz=CYCLES_FOR_A_NODE * nodes_per_s)
 
-    def timed_run(job, should_stop=lambda: False):
-        outcome = run(job, should_stop)
-        clock.now_s += latency_s + outcome.positions / positions_per_s
-        return outcome
+    def timed_collect(*timeout_s):
+        outcomes = collect(*timeout_s)
+        clock.now_s += sum(latency_s + at.positions / nodes_per_s for at in outcomes.values())
+        return outcomes
 
-    device.run = timed_run
+    device.collect = timed_collect
     return Engine(device, DEFAULT_WEIGHTS)
 
 
@@ -170,10 +173,10 @@ def test_an_only_move_saves_the_clock(twin):
 
 
 def test_a_slower_link_or_a_faster_chip_gets_larger_jobs_and_is_kept_busy(clock):
-    def job_size(latency_s, positions_per_s):
-        with paced(clock, latency_s, positions_per_s) as engine:
-            analysis = engine.analyse(KIWIPETE, time_s=1.5e6 / positions_per_s)
-        assert analysis.chip_nodes / positions_per_s > 0.55 * analysis.seconds
+    def job_size(latency_s, nodes_per_s):
+        with paced(clock, latency_s, nodes_per_s) as engine:
+            analysis = engine.analyse(KIWIPETE, time_s=1.5e6 / nodes_per_s)
+        assert analysis.chip_nodes / nodes_per_s > 0.55 * analysis.seconds
         return analysis.chip_nodes / analysis.jobs
 
     usual = job_size(0.001, 1e5)
@@ -208,5 +211,5 @@ def test_it_is_never_early_while_pondering_or_after_a_long_ponder(clock):
 
 def test_small_subtrees_stay_whole(twin, monkeypatch):
     by_size = twin.analyse(ITALIAN, depth=11)
-    monkeypatch.setattr(split, "LEAST_SPLIT_POSITIONS", 0)
+    monkeypatch.setattr(split, "LEAST_SPLIT_JOB", 0)
     assert by_size.jobs < 0.7 * twin.analyse(ITALIAN, depth=11).jobs

@@ -15,8 +15,8 @@ from bellrook.host import Engine, open_device
 from bellrook.host.batch.match import own_program
 from bellrook.host.control.limits import Control, Limits
 from bellrook.host.control.timer import Timer
-from bellrook.host.devices import model_pool
 from bellrook.host.devices.link_device import LinkDevice
+from bellrook.host.transport import model_port
 from bellrook.host.transport.model_port import ModelPort, VirtualTime
 from bellrook.sim.link_model.cores import ModelledBoard
 from bellrook.sim.link_model.line import Line
@@ -50,15 +50,16 @@ def test_a_model_has_the_evaluator_that_is_asked_for(board, options, evaluator, 
         assert (engine.info.evaluator.kind, engine.info.cores) == (evaluator, cores)
 
 
-def test_several_models_serve_one_search_in_one_time(monkeypatch):
-    steady = VirtualTime(itertools.count(step=50e-6).__next__)  # The same on any machine.
-    monkeypatch.setattr(model_pool, "VirtualTime", lambda: steady)
-    with open_device([MODEL[1]] * 2) as engine:
-        assert (engine.info.cores, engine.perft(depth=3).nodes) == (4, 8902)
-        analysis = engine.analyse(time_s=1)  # The first depths are too short to share out.
-    assert analysis.projected
-    assert 1 <= analysis.seconds < 1.05
-    assert analysis.cycles > 2 * engine.info.clock_hz * analysis.seconds  # More than one board has.
+def test_several_models_share_a_perft_in_one_time(monkeypatch):
+    def seconds(count):
+        steady = VirtualTime(itertools.count(step=50e-6).__next__)  # The same on any machine.
+        monkeypatch.setattr(model_port, "VirtualTime", lambda: steady)
+        with open_device([MODEL[1]] * count) as engine:
+            perft = engine.perft(depth=5)
+        assert (engine.info.cores, perft.nodes, perft.projected) == (2 * count, 4_865_609, True)
+        return perft.seconds
+
+    assert seconds(2) < 0.7 * seconds(1)
 
 
 def test_a_model_with_no_room_for_the_network_says_so():

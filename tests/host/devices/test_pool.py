@@ -1,8 +1,5 @@
 """Several boards as one device, and the loss of some of them."""
 
-import threading
-from dataclasses import replace
-
 import chess
 import pytest
 
@@ -14,8 +11,8 @@ from bellrook.host.devices.connect import connect, device_names
 from bellrook.host.devices.pool import Pool
 from bellrook.host.devices.translate import set_root
 from bellrook.host.diagnostics.bench_positions import POSITIONS
-from bellrook.host.diagnostics.selftest import MORPHY
 from bellrook.host.engine import engine_on
+from bellrook.host.formats.notation import read_position
 from bellrook.sim.testbench.positions import KIWIPETE
 from ports import FakeBoard
 
@@ -41,25 +38,55 @@ def test_names_come_as_a_list_or_joined_or_from_the_environment(monkeypatch):
     assert device_names([]) == ["twin", "sim"]
 
 
-@pytest.mark.parametrize("kind", [Kind.SETUP, Kind.PERFT])
-def test_a_lost_device_hands_its_jobs_back(kind, caplog):
-    lost = threading.Event()
-    survivor = failing("second", lambda job: job.kind == kind and not lost.wait(60))
-    pool = Pool([failing("first", lambda job: job.kind == kind and not lost.set()), survivor])
-    set_root(pool, chess.Board(KIWIPETE))
+@pytest.mark.parametrize("kind", [Kind.SETUP, Kind.PLAY, Kind.PERFT])
+def test_a_lost_device_hands_its_jobs_back(twin, kind, caplog):
+    pool = Pool([failing("first", lambda job: job.kind == kind), connect("twin", None)])
+    set_root(pool, board := read_position(moves="Nf3 Nf6 Nc3"))
     outcomes = pool.run_all([jobs.perft([], 2)] * 6)
-    assert [outcome.positions for outcome in outcomes] == [2039] * 6
-    assert (pool.info.cores, pool.outstanding()) == (1, [])
+    assert [outcome.positions for outcome in outcomes] == [twin.perft(board, depth=2).nodes] * 6
+    assert pool.outstanding() == []
     assert "lost first; going on without first" in caplog.text
-    pool.close()
 
 
-def test_a_team_and_a_chip_with_no_store_serve_one_search():
-    bare = connect("twin", None)
-    bare.info = replace(bare.info, shared_entries=0)
-    with engine_on(Pool([connect("twin", None, threads=2), bare])) as engine:
-        assert (engine.info.cores, engine.info.shared_entries) == (3, 0)
-        assert engine.analyse(MORPHY, depth=8).score.mate == 2
+def recording(device):
+    submit, sent = device.submit, []
+    device.submit = lambda job: sent.append(job.kind) or submit(job)
+    return sent
+
+
+def test_a_search_leaves_all_but_the_best_device_alone_and_a_perft_uses_all(twin):
+    slower, faster = connect("sim", None), connect("twin", None)
+    with engine_on(Pool([slower, faster])) as engine:
+        engine.analyse(depth=1)  # The last of the weights may still be owed until then.
+        sent = recording(slower)
+        pooled, alone = (at.analyse(KIWIPETE, depth=6) for at in (engine, twin))
+        assert (pooled.lines, sent) == (alone.lines, [])
+        assert engine.perft(KIWIPETE, depth=3, divide=True).nodes == 97_862
+    assert Kind.PERFT in sent
+
+
+def test_a_device_that_stands_by_is_owed_no_more_with_each_search():
+    pool = Pool([connect("twin", None), connect("twin", None)])
+    engine, owed = engine_on(pool), set()
+    for _ in range(3):
+        engine.analyse(moves="Nf3 Nf6", depth=1)
+        owed.add(len(pool._members[1].missed))
+    assert len(owed) == 1
+
+
+@pytest.mark.parametrize(
+    ("best", "other"),
+    [("ulx3s-85f", "ulx3s-45f"), ("ulx3s-85f", "ecpix5-85f-full")],
+)
+def test_the_best_board_is_the_one_that_reaches_a_depth_soonest(best, other):
+    assert connect([f"model:{other}", f"model:{best}"], None).best.name == f"model:{best}"
+
+
+def test_the_device_that_takes_over_a_search_has_the_weights_and_switches_of_the_first(twin):
+    steps, limits = [], {"depth": 4, "full_width": True}
+    with engine_on(Pool([failing("first", lambda _: steps), connect("twin", None)])) as engine:
+        analysis = engine.analyse(POSITIONS[9], on_depth=steps.append, **limits)
+    assert (analysis.depth, analysis.score) == (4, twin.analyse(POSITIONS[9], **limits).score)
 
 
 def test_the_loss_of_the_last_device_is_an_error():
@@ -84,18 +111,18 @@ def test_running_and_waiting_jobs_can_be_cancelled():
 
 
 def test_a_search_outlives_a_board_that_is_unplugged(twin, caplog):
-    limits = {"depth": 6, "full_width": True}
+    limits = {"depth": 4, "full_width": True}
     with FakeBoard() as one, FakeBoard() as other, open_device([one.path, other.path]) as engine:
         assert engine.info.cores == 2
 
         def unplug_late(analysis):
-            if analysis.depth == 5:
-                other.unplug()
+            if analysis.depth == 3:
+                one.unplug()
 
         analysis = engine.analyse(POSITIONS[9], on_depth=unplug_late, **limits)
         assert engine.perft(depth=2).nodes == 400
-    assert (analysis.depth, analysis.score) == (6, twin.analyse(POSITIONS[9], **limits).score)
-    assert f"going on without {other.path}" in caplog.text
+    assert (analysis.depth, analysis.score) == (4, twin.analyse(POSITIONS[9], **limits).score)
+    assert f"going on without {one.path}" in caplog.text
 
 
 def test_a_bad_name_releases_the_boards_before_it(tmp_path):

@@ -80,7 +80,7 @@ IMPOSSIBLE = [
         for status in (3, 255)
     ),
     (Kind.PERFT, {"positions": 200_000, "cycles": 900_000}, "200,000 leaves at depth 2"),
-    (Kind.SEARCH, {"positions": 1 << 39}, r"positions in \S+ cycles"),
+    (Kind.SEARCH, {"positions": 1 << 39}, r"nodes in \S+ cycles"),
     (Kind.SEARCH, {"positions": 1 << 38, "cycles": 1 << 39}, r"cycles in \S+ s"),
     (Kind.EVALUATE, {"positions": 1}, "in a job that has none"),
 ]

@@ -37,11 +37,11 @@ def test_at_full_width_null_windows_agree_with_alpha_beta(twin, fen):
         return twin.analyse(fen, depth=3, full_width=True, driver=driver, **more)
 
     everything = found("alphabeta", multipv=256)
-    worth = {line.pv[0]: line.score for line in everything.lines}
+    value = {line.pv[0]: line.score for line in everything.lines}
     for driver in "mtdf", "sss":
         analysis = found(driver)
-        assert analysis.score == worth[analysis.best_move] == everything.score, driver
-    assert worth[found("bns").best_move] == everything.score
+        assert analysis.score == value[analysis.best_move] == everything.score, driver
+    assert value[found("bns").best_move] == everything.score
 
 
 def test_several_lines_by_mtdf_have_alpha_beta_s_scores(twin):
@@ -102,7 +102,7 @@ def test_mcts_does_not_count_on_the_opponent_s_blunders(twin, fen):
     assert hoped == pytest.approx(twin.analyse(fen, depth=8).score.cp, abs=60)
 
 
-def test_a_shallow_question_is_one_job_for_a_team(board_model):
+def test_a_shallow_question_is_one_job_for_several_cores(board_model):
     jobs = board_model.analyse(FORK, depth=1, driver="mtdf").jobs
     assert jobs < chess.Board(FORK).legal_moves.count()
 

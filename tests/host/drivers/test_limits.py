@@ -11,7 +11,7 @@ from bellrook.host.control.limits import Clock, Control, Limits
 from bellrook.host.control.options import DRIVERS, FULL_STRENGTH, SearchOptions
 from bellrook.host.drivers.root_search import FALLBACK_DEPTH
 from bellrook.host.history.machines import MACHINES
-from bellrook.host.scheduling.worker import OVERTIME_NODES
+from bellrook.host.scheduling.scheduler import OVERTIME_NODES
 from positions import light_boards
 
 PROMOTIONS_THAT_STALEMATE = ["8/6P1/7k/8/6KP/8/8/8 w - -", "8/5P1k/8/6K1/8/8/8/8 w - -"]

@@ -13,6 +13,7 @@ from bellrook.host.control.options import NAMES
 from bellrook.host.devices.connect import connect
 from bellrook.host.drivers.search import DeviceLostError
 from bellrook.host.formats.notation import read_position
+from bellrook.host.scheduling import split
 from bellrook.sim.testbench.positions import KIWIPETE, rich_boards
 from bellrook.sim.testbench.scoreboard import fen_of
 from commands import bellrook
@@ -81,13 +82,12 @@ def test_a_line_goes_on_through_the_chips_plies(twin, without):
     assert [step.depth for step in steps if len(step.pv) >= step.depth] == [1, 2, 3, 4, 5, 6]
 
 
-def test_a_mate_is_followed_beyond_the_longest_path():
+def test_a_mate_keeps_its_score_where_its_line_is_longer_than_any_job_s_path():
     device = connect("twin", None)
     device.info = replace(device.info, records=2)
     with Engine(device, DEFAULT_WEIGHTS) as engine:
         analysis = engine.analyse(RETI, depth=5)
-    assert analysis.score == Score(mate=3)
-    check_lines(RETI, analysis)
+    assert (analysis.score, len(analysis.pv)) == (Score(mate=3), 3)
 
 
 def test_a_listener_changes_nothing(twin):
@@ -175,8 +175,9 @@ def test_the_command_says_whether_there_is_a_mate():
     run("--without", "luck").refused("no technique 'luck'", "singular-extension")
 
 
-def test_each_technique_can_be_switched_off():
-    """A plain chip's split leaves the host enough plies to use all of its own."""
+def test_each_technique_can_be_switched_off(monkeypatch):
+    """Jobs that cost so little, on a chip that gets none early, leave the host many plies."""
+    monkeypatch.setattr(split, "REPEATABLE_OVERHEAD", 3)
     device = connect("twin", None)
     device.info = replace(device.info, techniques=PLAIN)
     board = "8/2p5/3p4/KP5r/1R3p1k/8/4P1P1/8 w - - 0 1"

@@ -10,9 +10,11 @@ from bellrook.hdl.protocol.layouts import Kind
 from bellrook.hdl.spec.techniques import Technique
 from bellrook.host import open_device
 from bellrook.host.batch import ladder
+from bellrook.host.batch.openings import different_starts
 from bellrook.host.control.options import FULL_STRENGTH
 from bellrook.host.history import plausibility
 from bellrook.host.history.machines import MACHINES
+from bellrook.host.scheduling import split
 from bellrook.host.scheduling.path import SearchPath
 from bellrook.host.search.tree import Tree
 from commands import bellrook
@@ -130,6 +132,7 @@ def test_kaissa_alone_passes_and_deep_thought_brings_singular_extensions():
 
 
 def test_deep_thought_tests_for_singular_moves_and_belle_does_not(classic, monkeypatch):
+    monkeypatch.setattr(split, "REPEATABLE_OVERHEAD", 10)  # So that the host has the plies for it.
     tests, real = [], Tree._may_be_singular
     monkeypatch.setattr(Tree, "_may_be_singular", lambda *at: tests.append(real(*at)) or tests[-1])
     for name, expected in ("belle", False), ("deep-thought", True):
@@ -181,6 +184,6 @@ def test_ratings_follow_the_score_and_are_anchored_at_those_earned():
 
 
 def test_each_machine_meets_its_neighbours_with_both_colours():
-    games = [*ladder.fixtures("abcd", 2, ladder.random_openings(0))]
+    games = [*ladder.fixtures("abcd", 2, different_starts(0))]
     assert " ".join(sorted(at.white + at.black for at in games)) == "ab ac ba bc bd ca cb cd db dc"
     assert games[0].start == games[1].start

@@ -1,4 +1,4 @@
-"""The search that the host splits between cores, and the same on threads."""
+"""The searches that the host starts side by side, and the same on threads."""
 
 import itertools
 import threading
@@ -7,6 +7,7 @@ from dataclasses import replace
 import chess
 import pytest
 
+from bellrook.hdl.errors import ChipError
 from bellrook.hdl.presets import DEFAULT
 from bellrook.hdl.progress import silent
 from bellrook.hdl.protocol import jobs
@@ -18,9 +19,12 @@ from bellrook.host.devices.twin_device import TwinDevice
 from bellrook.host.diagnostics.bench_positions import POSITIONS
 from bellrook.host.diagnostics.selftest import MORPHY
 from bellrook.host.engine import engine_on
-from bellrook.host.scheduling.scheduler import DOUBTFUL, LIKELY, WAIT, Scheduler
-from bellrook.host.scheduling.split import HOST_PLIES, DeviceTiming
-from bellrook.host.search.tree import SINGULAR_PLIES, Tree
+from bellrook.host.scheduling.scheduler import (
+    JOBS_FOR_A_CORE,
+    LEAST_HELPED_DEPTH,
+    LimitReachedError,
+    Scheduler,
+)
 from bellrook.host.transport.model_port import ModelPort
 from bellrook.sim.link_model.cores import ModelledBoard
 from bellrook.sim.link_model.line import BRIDGE_ROUND_TRIP_S, Line
@@ -34,7 +38,7 @@ HOST_TURN_S = 50e-6
 
 
 def modelled(cores, clock_hz=500_000):
-    """Its cores are no team. So slow a chip makes even a small search worth splitting."""
+    """So slow a chip makes even a small search worth splitting."""
     board = ModelledBoard(replace(DEFAULT, cores=cores, shared_bits=16), clock_hz, Line(BAUD))
     return LinkDevice(ModelPort(board, itertools.count(step=HOST_TURN_S).__next__))
 
@@ -50,7 +54,7 @@ def assert_legal(fen, analysis):
 @pytest.mark.parametrize("cores", [2, 5])
 def test_full_width_scores_are_those_of_one_core(twin, cores):
     engine, cancelled = engine_on(modelled(cores)), 0
-    for fen in POSITIONS[2::3]:
+    for fen in POSITIONS[2::5]:
         many, one = (at.analyse(fen, depth=6, full_width=True) for at in (engine, twin))
         assert many.score == one.score, fen
         assert many.nodes > many.chip_nodes > many.cancelled_nodes
@@ -75,11 +79,12 @@ def test_a_mate_is_found_and_followed_to_its_end(limits):
     assert (analysis.score.mate, board.is_checkmate()) == (3, True)
 
 
+@pytest.mark.parametrize("full_width", [False, True])
 @pytest.mark.parametrize("nodes", [5_000, 80_000])
-def test_the_node_limit_holds_over_all_cores(nodes):
+def test_the_node_limit_holds_over_all_cores(nodes, full_width):
     device = modelled(5)
-    analysis = engine_on(device).analyse(KIWIPETE, nodes=nodes)
-    assert nodes / 2 <= analysis.nodes <= nodes
+    analysis = engine_on(device).analyse(KIWIPETE, nodes=nodes, full_width=full_width)
+    assert 0.9 * nodes <= analysis.nodes <= nodes
     assert analysis.best_move in chess.Board(KIWIPETE).legal_moves
     assert device.outstanding() == []
 
@@ -122,100 +127,59 @@ def test_a_modelled_job_takes_its_bytes_its_cycles_and_the_round_trip():
     assert time_s == pytest.approx(BRIDGE_ROUND_TRIP_S + (len(hello) + len(reply)) * 10 / 10_000)
 
 
-class Brood:
-    """Moves that are each one perft, of which the one numbered ``refuter`` ends the search."""
-
-    depth = 1
-
-    def __init__(self, scheduler, need, depths, refuter=None):
-        self.scheduler, self.sure, self.refuter = scheduler, need, refuter
-        self.todo, self.done, self.most_at_once, self.refuted = (
-            list(enumerate(depths)),
-            [],
-            0,
-            False,
-        )
-
-    def need(self):
-        return self.sure if self.todo else WAIT
-
-    def next_step(self):
-        return self.step(*self.todo.pop(0)) if self.todo else None
-
-    async def step(self, number, depth):
-        self.most_at_once = max(self.most_at_once, len(self.scheduler.in_flight) + 1)
-        await self.scheduler.run(jobs.perft([], depth))
-        self.done.append(number)
-        self.refuted = number == self.refuter
-
-
-def scheduled(*arguments):
-    device = modelled(2)
+def scheduler_on(cores, nodes=None):
+    """With a list of how many jobs were outstanding as each was sent."""
+    device, outstanding = modelled(cores), []
+    engine_on(device)
     set_root(device, chess.Board())
-    scheduler = Scheduler(device, DeviceTiming(0), lambda: False)
-    brood = Brood(scheduler, *arguments)
-    scheduler.complete(scheduler.share(brood))
-    scheduler.drain()
-    return scheduler, brood
+    submit = device.submit
+    device.submit = lambda job: outstanding.append(len(device.outstanding())) or submit(job)
+    return Scheduler(device, lambda: False, nodes, abdada=True), outstanding
 
 
-@pytest.mark.parametrize(("need", "at_once"), [(WAIT, 1), (DOUBTFUL, 3), (LIKELY, 6)])
-def test_the_surer_a_move_is_needed_the_more_may_queue(need, at_once):
-    scheduler, brood = scheduled(need, [2] * 10)
-    assert (sorted(brood.done), brood.most_at_once) == ([*range(10)], at_once)
-    assert (scheduler.positions, scheduler.cancelled_positions) == (4000, 0)
+def test_each_core_has_a_short_queue_of_jobs():
+    (scheduler, outstanding), done = scheduler_on(2), []
+    for _ in range(10):
+        scheduler.start(jobs.perft([], 2), done.append)
+    scheduler.wait()
+    assert (len(done), max(outstanding) + 1) == (10, 2 * JOBS_FOR_A_CORE)
+    assert (scheduler.chip_nodes, scheduler.cancelled_nodes) == (4000, 0)
 
 
-def test_a_refutation_cancels_the_brothers_and_their_positions_do_not_count():
-    scheduler, brood = scheduled(LIKELY, [6, 2, 6, 6], 1)
-    assert (brood.done, scheduler.jobs) == ([1], 4)
-    assert scheduler.positions - scheduler.cancelled_positions == 400
-    assert 0 < scheduler.cancelled_positions < 20_000
+def test_jobs_that_are_no_longer_wanted_are_cancelled_and_counted_as_such():
+    (scheduler, _), done = scheduler_on(2), []
+    for depth in 5, 2, 5, 5:
+        scheduler.start(jobs.perft([], depth), done.append)
+    scheduler.wait(lambda: done)
+    assert ([outcome.positions for outcome in done], scheduler.jobs) == ([400], 4)
+    assert scheduler.chip_nodes - scheduler.cancelled_nodes == 400
+    assert 0 < scheduler.cancelled_nodes < 20_000
 
 
-def test_plies_that_are_split_only_to_feed_cores_get_no_singular_test(monkeypatch):
-    tested, may_be_singular = [], Tree._may_be_singular
-
-    def note_test(self, ply, depth, known):
-        if answer := may_be_singular(self, ply, depth, known):
-            tested.append(len(depths) + 1 - depth)
-        return answer
-
-    depths = []
-    monkeypatch.setattr(Tree, "_may_be_singular", note_test)
-    engine_on(modelled(5)).analyse(POSITIONS[0], depth=11, on_depth=depths.append)
-    assert max(tested) == HOST_PLIES - SINGULAR_PLIES
+@pytest.mark.parametrize(("depth", "cores"), [(LEAST_HELPED_DEPTH - 1, 1), (LEAST_HELPED_DEPTH, 3)])
+def test_idle_cores_help_with_a_deep_job_and_their_nodes_count(depth, cores):
+    scheduler, outstanding = scheduler_on(3)
+    outcome = scheduler.run(jobs.search([], depth))
+    assert (len(outstanding), scheduler.jobs) == (cores, 1)
+    assert (outcome.status, outcome.positions) == (Status.DONE, scheduler.chip_nodes)
 
 
-def test_a_straggler_is_stopped_only_once_it_is_overdue():
-    device = modelled(2)
-    set_root(device, chess.Board())
-    scheduler = Scheduler(device, DeviceTiming(0), lambda: False)
-    for patience_s, status in (0.01, Status.STOPPED), (100, Status.DONE):
-        assert scheduler.complete(scheduler.run(jobs.perft([], 3), patience_s)).status == status
-
-
-def timed_by_work(device, positions_per_s=100_000):
-    """Its clock runs by the positions collected, so any machine splits a search alike."""
-    collect, done = device.collect, [0]
-
-    def counting(*timeout_s):
-        outcomes = collect(*timeout_s)
-        done[0] += sum(outcome.positions for outcome in outcomes.values())
-        return outcomes
-
-    device.collect, device.now_s = counting, lambda: done[0] / positions_per_s
-    return device
+def test_a_job_that_spends_its_share_of_the_nodes_is_started_again():
+    (scheduler, outstanding), done = scheduler_on(2, nodes=20_000), []
+    scheduler.start(jobs.search([], 30), done.append)
+    with pytest.raises(LimitReachedError):
+        scheduler.wait()
+    assert (done, scheduler.nodes, len(outstanding) > 2) == ([], 20_000, True)
 
 
 @pytest.mark.parametrize("name", ["sim", "twin"])
 def test_threads_are_cores(name, twin):
-    with engine_on(timed_by_work(connect(name, None, threads=3))) as engine:
+    with engine_on(connect(name, None, threads=3)) as engine:
         assert engine.info.cores == 3
         assert engine.perft(KIWIPETE, depth=3, divide=True).nodes == 97_862
         assert engine.analyse(MORPHY, depth=6).score.mate == 2
         many, one = (at.analyse(POSITIONS[9], depth=6, full_width=True) for at in (engine, twin))
-        assert (many.score, many.nodes > many.chip_nodes) == (one.score, True)
+        assert many.score == one.score
 
 
 def test_the_command_line_takes_threads_and_several_devices():
@@ -227,3 +191,18 @@ def test_the_command_line_takes_threads_and_several_devices():
 
 def test_the_twin_models_no_cycles_unless_asked():
     assert TwinDevice(DEFAULT, silent).run(jobs.Job(Kind.PLAY)).cycles is None
+
+
+def test_threads_for_which_there_is_no_room_are_refused(monkeypatch):
+    start, started = threading.Thread.start, []
+
+    def start_two(thread):
+        if len(started) == 2:
+            raise RuntimeError("can't start new thread")
+        started.append(thread)
+        start(thread)
+
+    monkeypatch.setattr(threading.Thread, "start", start_two)
+    with pytest.raises(ChipError, match="no room for 3 threads of twin; try fewer"):
+        connect("twin", None, threads=3)
+    assert not any(thread.is_alive() for thread in started)

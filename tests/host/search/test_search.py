@@ -8,12 +8,16 @@ import pytest
 
 from bellrook.hdl.protocol import jobs
 from bellrook.hdl.protocol.layouts import NEVER_LAZY, Setting
+from bellrook.hdl.spec.constants import DEFAULTS
 from bellrook.hdl.spec.pages import Page
 from bellrook.hdl.weights.sets import DEFAULT_WEIGHTS
-from bellrook.host import ChipError, Score, open_device
+from bellrook.host import ChipError, Engine, Score, open_device
+from bellrook.host.control.limits import Limits
+from bellrook.host.control.options import SearchOptions
 from bellrook.host.devices.connect import connect
 from bellrook.host.devices.translate import set_root
 from bellrook.host.formats.notation import read_position
+from bellrook.host.scheduling import split
 from bellrook.sim.reference.search import Negamax
 from bellrook.sim.testbench.positions import KIWIPETE, rich_boards
 from bellrook.sim.testbench.scoreboard import fen_of
@@ -23,8 +27,8 @@ RETI = "e4 c6 d4 d5 Nc3 dxe4 Nxe4 Nf6 Qd3 e5 dxe5 Qa5+ Bd2 Qxe5 O-O-O Nxe4"
 SHUFFLE = "Nf3 Nf6 Ng1 Ng8 "
 
 
-def test_a_full_width_analysis_is_negamaxs(sim):
-    for board in light_boards(20, seed=6):
+def test_a_full_width_analysis_is_negamaxs(sim, thorough):
+    for board in light_boards(20 if thorough else 6, seed=6):
         expected = Negamax(DEFAULT_WEIGHTS).value(reference_game(board), 3)
         found = sim.analyse(board, depth=3, full_width=True).score
         assert found == Score.from_chip(expected), fen_of(board)
@@ -161,3 +165,19 @@ def test_time_ends_even_a_job_that_would_never_finish(engine):
 def test_a_bad_limit_is_refused(sim, limit, fault):
     with pytest.raises(ChipError, match=fault):
         sim.analyse(**limit)
+
+
+@pytest.mark.parametrize(
+    "change", [{"lmr_base": 200}, {"null_move_depth": 8}, {"futility_depth": 0}]
+)
+def test_the_host_obeys_the_constants_that_it_is_given(change, monkeypatch):
+    """The chip is told of none. The host takes every ply but quiescence."""
+    monkeypatch.setattr(split, "REPEATABLE_OVERHEAD", 0)
+    device = connect("twin", None)
+    board, engine = chess.Board(KIWIPETE), Engine(device, DEFAULT_WEIGHTS)
+
+    def nodes(constants):
+        options = SearchOptions(constants=constants)
+        return engine.search(board, Limits(depth=4), options=options, afresh=True).nodes
+
+    assert nodes(replace(DEFAULTS, **change)) != nodes(DEFAULTS)

@@ -4,7 +4,7 @@ import chess
 import pytest
 
 from bellrook.hdl.spec.techniques import EVERY_TECHNIQUE
-from bellrook.host.tables.ordering import RISKY, Ordering
+from bellrook.host.tables.ordering import Ordering, Stage
 from bellrook.host.tables.packed_move import NO_MOVE, packed, unpacked
 from bellrook.sim.testbench.positions import rich_boards
 
@@ -16,8 +16,8 @@ def ordering():
     return ordering
 
 
-def groups(ordering, board):
-    return {unpacked(move).uci(): group for move, group in ordering.moves(board, 0, NO_MOVE)}
+def stages(ordering, board):
+    return {unpacked(move).uci(): stage for move, stage in ordering.moves(board, 0, NO_MOVE)}
 
 
 def test_each_legal_move_comes_once(ordering):
@@ -27,24 +27,31 @@ def test_each_legal_move_comes_once(ordering):
 
 
 @pytest.mark.parametrize(
-    ("fen", "move", "risky"),
+    ("fen", "move", "stage"),
     [
-        ("7k/8/2p5/8/4P3/2N5/8/K7 w - -", "c3d5", True),  # A pawn takes a defended knight,
-        ("6bk/8/8/8/4P3/2N5/8/K7 w - -", "c3d5", False),  # but a bishop only trades with it,
-        ("6bk/8/8/8/8/2N5/8/K7 w - -", "c3d5", True),  # unless nothing defends.
-        ("3r3k/8/8/8/8/8/3R4/K2R4 w - -", "d2d5", False),  # The rook behind defends.
-        ("3r3k/8/8/8/8/8/3R4/K7 w - -", "d2d5", True),
+        ("6bk/8/8/8/4P3/2N5/8/K7 w - -", "c3d5", Stage.UNSAFE),  # A bishop attacks the target.
+        ("6bk/8/8/8/4P3/2N5/8/K7 w - -", "c3b5", Stage.SAFE),
+        ("7k/8/8/3p4/8/2N5/8/K7 w - -", "c3d5", Stage.GOOD_CAPTURE),  # The pawn is undefended,
+        ("6bk/8/8/3p4/8/2N5/8/K7 w - -", "c3d5", Stage.UNSAFE),  # or defended,
+        ("6bk/8/8/3p4/8/2N5/8/K2R4 w - -", "c3d5", Stage.GOOD_CAPTURE),  # or attacked twice,
+        ("7k/8/2p5/3p4/8/2N5/8/K2R4 w - -", "c3d5", Stage.UNSAFE),  # but defended by a pawn.
+        ("7k/P7/8/8/8/8/8/K7 w - -", "a7a8q", Stage.GOOD_CAPTURE),
+        ("7k/P7/8/8/8/8/8/K7 w - -", "a7a8n", Stage.SAFE),
     ],
 )
-def test_a_quiet_move_that_loses_a_man_is_risky(ordering, fen, move, risky):
-    assert (groups(ordering, chess.Board(fen))[move] == RISKY) == risky
+def test_a_move_has_the_stage_that_the_chip_gives_it(ordering, fen, move, stage):
+    assert stages(ordering, chess.Board(fen))[move] == stage
 
 
-def test_a_threatened_man_flees_first(ordering):
-    moves = list(groups(ordering, chess.Board("7k/8/8/8/8/1p6/R7/4K1N1 w - -")))
-    flights = [move for move in moves if move.startswith("a2") and move != "a2c2"]
-    assert moves[: len(flights)] == flights
-    assert moves[-1] == "a2c2"
+def test_a_cutoff_makes_a_killer_at_its_ply_and_a_history_at_all_others(ordering):
+    board, failed, cutoff = (
+        chess.Board(),
+        *(packed(chess.Move.from_uci(at)) for at in ("e2e4", "a2a3")),
+    )
+    ordering.learn(board, 3, [failed, cutoff], has_cutoff=True)
+    assert next(ordering.moves(board, 3, NO_MOVE)) == (cutoff, Stage.KILLER)
+    first, *_, last = ordering.moves(board, 1, NO_MOVE)
+    assert (first, last) == ((cutoff, Stage.SAFE), (failed, Stage.SAFE))
 
 
 def test_the_root_moves_that_took_most_work_come_first_until_the_next_search(ordering):
