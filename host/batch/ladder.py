@@ -1,7 +1,6 @@
 """Games between the historical machines, and the ratings that they show."""
 
 import math
-import random
 from collections.abc import Iterator, Sequence
 from contextlib import closing
 from dataclasses import dataclass
@@ -30,8 +29,6 @@ UNSCALED_POSITIONS = 100_000
 RULES = Rules(resign_cp=900, max_moves=100)
 """Such a lead must count as a win, as the early machines cannot mate."""
 
-OPENING_PLIES = 2
-
 PRIOR_DRAWS = 1
 """Imagined, in each pairing, so that a clean sweep still gives a finite rating."""
 
@@ -58,15 +55,6 @@ def scaled_positions(machine: Machine) -> int | None:
     if not machine.positions or machine.positions <= UNSCALED_POSITIONS:
         return machine.positions
     return round(UNSCALED_POSITIONS * math.cbrt(machine.positions / UNSCALED_POSITIONS))
-
-
-def random_openings(seed: int) -> Iterator[chess.Board]:
-    rng = random.Random(seed)
-    while True:
-        board = chess.Board()
-        for _ in range(OPENING_PLIES):
-            board.push(rng.choice(sorted(board.legal_moves, key=chess.Move.uci)))
-        yield board
 
 
 def fixtures(
