@@ -52,8 +52,7 @@ class LeafCounter:
         self._leaves = self._cycles = 0
 
     def run(self, depth: int, divide: bool) -> Perft:
-        deepest = deepest_perft(self._device.info)
-        if not 0 <= depth <= deepest:
+        if not 0 <= depth <= (deepest := deepest_perft(self._device.info)):
             raise ChipError(f"a perft's depth must be from 0 to {deepest}, not {depth}")
         started_s = self._device.now_s()
         shares: dict[chess.Move, int] = {}

@@ -31,7 +31,7 @@ GROWTH = 1.7
 """A subtree is expected to grow so much with each ply."""
 
 SELF_RELIANT = Technique.TABLE | Technique.NULL_MOVE
-"""A chip that lacks these does so much worse than the host that it gets no position early."""
+"""A chip that lacks one of these does much worse than the host, and so gets no position early."""
 
 
 class Split:
@@ -43,11 +43,13 @@ class Split:
     def __init__(
         self, device: Device, worker: Worker, *, repeatable: bool, probes_tablebases: bool
     ) -> None:
-        self._scheduler = worker.scheduler
-        nodes_per_s = device.core_nodes_per_s * (device.info.cores if worker.abdada else 1)
+        self._scheduler, cores = worker.scheduler, device.info.cores
+        nodes_per_s = device.core_nodes_per_s * (cores if worker.abdada else 1)
         overhead = (device.round_trip_s + HOST_S) * nodes_per_s
         self._overhead = REPEATABLE_OVERHEAD if repeatable else overhead
-        self._gives_early = SELF_RELIANT in worker.techniques and not probes_tablebases
+        # Cores that cannot help each other need a job each, and so need more and smaller ones.
+        self._cores_to_feed = cores if worker.is_parallel and not worker.abdada else 1
+        self._gives_early = not (SELF_RELIANT & worker.lacking or probes_tablebases)
         self._host_plies = 1 if repeatable else 0
         self._nodes = self._jobs = 0
 
@@ -56,7 +58,9 @@ class Split:
         scheduler = self._scheduler
         nodes, jobs = scheduler.nodes - self._nodes, scheduler.jobs - self._jobs
         self._nodes, self._jobs = scheduler.nodes, scheduler.jobs
-        if nodes >= LEAST_MEAN_JOB * self._overhead * max(jobs, JOBS_IN_A_PLY):
+        if self._cores_to_feed * nodes >= LEAST_MEAN_JOB * self._overhead * max(
+            jobs, JOBS_IN_A_PLY
+        ):
             self._host_plies += 1
         return max(depth - self._host_plies, 0)
 

@@ -24,8 +24,8 @@ EVERY_TERM = 0xFFFF
 class Worker:
     """A line that it returns is the chip's best move, if that beats ``alpha``.
 
-    techniques
-        Those that the chip uses.
+    techniques, lacking
+        Those that the chip uses, and those that only the host can.
     is_parallel
         It has several cores, so searches that are started together take less time.
     abdada
@@ -46,6 +46,7 @@ class Worker:
     ) -> None:
         self._path, chip = path, device.best
         self.techniques = options.techniques & chip.info.techniques
+        self.lacking = options.techniques & ~self.techniques
         self.may_look_up = chip.shares_table and Technique.TABLE in self.techniques
         # A rating is the same player on every device, so it gets no help from other cores.
         self.is_parallel = chip.info.cores > 1 and chip.info.searches and options.elo is None

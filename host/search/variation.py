@@ -43,11 +43,10 @@ class PvExtender:
         """
         path, (score, start) = self._path, result
         line, mates = list(start), abs(score) >= MAX_STATIC
-        longest_path = self._worker.longest_path
         for move in line:
             path.push(move)
         with contextlib.suppress(LimitReachedError):
-            while len(line) <= longest_path and not self._is_over():
+            while len(line) <= self._worker.longest_path and not self._is_over():
                 expected = -score if len(line) % 2 else score
                 if mates:
                     step = self._towards_mate(max(depth, 0), expected)
@@ -61,7 +60,7 @@ class PvExtender:
                 path.push(*step)
                 depth -= not (self._stored and path.board.is_check())  # Its search was extended.
         path.rewind(len(line))  # A limit leaves the path where the search was.
-        if mates and not path.board.is_checkmate() and len(line) <= longest_path:
+        if mates and not path.board.is_checkmate() and len(line) <= self._worker.longest_path:
             score = UNSHOWN_MATE if score > 0 else -UNSHOWN_MATE
         path.rewind()
         return score, tuple(line)
