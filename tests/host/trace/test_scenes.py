@@ -255,7 +255,7 @@ def test_in_random_endings_what_is_not_called_an_estimate_is_true(traced, seed):
 @pytest.mark.parametrize(
     ("preset", "depth", "words"),
     [
-        (find_preset("ulx3s-12f"), 3, "The slow terms add"),
+        (find_preset(None, "classic"), 3, "The slow terms add"),
         (find_preset("ice40-hx8k"), 3, "is all that this chip computes"),
         (replace(SMALL, stack_plies=8), 7, "The stack is full"),
     ],
