@@ -1,9 +1,11 @@
 """Turns a component into RTLIL or Verilog."""
 
+import gc
 import re
 import shutil
 import tempfile
 from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 from amaranth import ClockDomain, ClockSignal, Instance, Module, Value
@@ -32,6 +34,17 @@ def instance_of(module: str, component: wiring.Component) -> Instance:
     return Instance(module, ("i", "clk", ClockSignal()), *_ports(component))
 
 
+@contextmanager
+def _without_collection() -> Iterator[None]:
+    """Amaranth makes millions of objects that all stay in use. Scanning them doubles its time."""
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.enable()
+
+
+@_without_collection()
 def _convert(design: Module | Fragment, component: wiring.Component, name: str) -> str:
     fragment, domain = Fragment.get(design, None), ClockDomain("sync", reset_less=True)
     fragment.add_domains(domain)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import NamedTuple
 
 EMPTY = "."
@@ -37,6 +38,13 @@ def _rook_of(letter: str, squares: str) -> int:
     rank = squares[home : home + 8]
     wings = {"k": rank.rfind(rook), "q": rank.find(rook)}
     return home + wings.get(letter.lower(), "abcdefgh".find(letter.lower()))
+
+
+@lru_cache(256)
+def _pieces_of(squares: str, white: bool) -> tuple[int, ...]:
+    """Every move that is tried in a position asks again."""
+    letters = "PNBRQK" if white else "pnbrqk"
+    return tuple(at for at, letter in enumerate(squares) if letter in letters)
 
 
 class Move(NamedTuple):
@@ -78,12 +86,8 @@ class Position:
             chess960,
         )
 
-    def pieces_of(self, white: bool) -> list[int]:
-        return [
-            at
-            for at, letter in enumerate(self.squares)
-            if letter != EMPTY and letter.isupper() == white
-        ]
+    def pieces_of(self, white: bool) -> tuple[int, ...]:
+        return _pieces_of(self.squares, white)
 
     def attacks_from(self, square: int) -> Iterator[int]:
         """The squares that the piece on ``square`` attacks or defends."""

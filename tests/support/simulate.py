@@ -76,7 +76,8 @@ def run_bench(bench, design, write_sources, folder, *, top="top", waves=False, *
             options += [] if waves else ["--no-public-flat-rw", str(at / "public.vlt")]
         else:
             options = ["-g2005"]  # Under -g2012 a block whose inputs never changed stays X.
-        compiling = {"MAKEFLAGS": "OPT_FAST=-O1"}
+        # As one file the model compiles in half the time, since the headers are read once.
+        compiling = {"MAKEFLAGS": "OPT_FAST=-O1 VM_PARALLEL_BUILDS=0"}
         if ccache := shutil.which("ccache", path=runner_path):
             # Verilator's own library is a third of each build, and the same in all.
             compiling |= {"OBJCACHE": ccache, "CCACHE_DIR": str(cache_root() / "ccache")}
