@@ -46,12 +46,16 @@ ALWAYS_NEXT = {
 class Sequencer(wiring.Component):
     """Turns each ``step`` into the ``state`` that the chip's parts act on.
 
-    waiting, dropping, taken
-        A position is on offer; the setter has a drop; the output is ready.
+    waiting
+        A position is on offer.
+    dropping
+        The setter has a piece to drop.
+    taken
+        The block's output is ready.
     checked, exposed, found, progress, parent
         From ``MoveGenerator``.
     extra, had_extra
-        From ``Position``: for the next move, and for the last.
+        From ``Position``: the next move changes a third square, and the last move did.
     """
 
     waiting: In(1)

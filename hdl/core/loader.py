@@ -32,16 +32,18 @@ class Step(Enum, shape=4):
 class Loader(wiring.Component):
     """Takes a header and its records from ``request``, and raises ``report`` when the job is done.
 
-    idle, wiping
-        The controller is waiting; a table is being wiped.
+    idle
+        The controller is waiting.
+    wiping
+        A table is being wiped.
     reading
         More bytes of this job are wanted, or the next job may begin.
     running
         A job is under way, from its header to its report.
     header
-        Holds from then until the next job's first byte.
+        Holds from ``begin`` until the next job's first byte.
     perft, evaluate, look_up
-        Its kind, from the cycle after ``begin``.
+        The job's kind, from the cycle after ``begin``.
     begin
         The header is complete.
     clear, load, rebase

@@ -16,17 +16,26 @@ class JobQueue(wiring.Component):
     """Files each good frame, and tracks its slot from arrival to reply.
 
     A frame is written straight into its slot as it arrives, unless the slot is busy, and counts
-    only once it proves good. So nothing has to be buffered, and nothing can overrun.
+    only once it proves good. So nothing has to be buffered, and nothing can overrun. The ports from
+    ``waiting`` to ``answered`` have a bit for each slot.
 
     byte, good
         From the deframer.
     hello, id
         A ``HELLO`` has come, with this id.
-    waiting, busy, cancelled, shared, due
-        A bit for each slot: its job has not started; has no result; is cancelled; is for every
-        core; the host is owed a reply.
+    waiting
+        The slot's job has not started.
+    busy
+        It has no result yet.
+    cancelled
+        The host has cancelled it.
+    shared
+        It is for every core.
+    due
+        The host is owed a reply.
     started, finished, answered
-        A bit for each slot, to report those events.
+        These inputs report that the job has started, that it has a result, and that a reply is
+        sent.
     address, data
         Reads the jobs' bytes, one cycle late. ``stale`` says that a write took the cycle instead.
     reply_slot, reply_id

@@ -23,16 +23,20 @@ class Castler(wiring.Component):
     the king may stay put, or go where it could also step. There the victim is the opposing king,
     which no other move takes, and the aggressors are the rooks.
 
-    target, at_opponent_king
-        The victim of an aggressors scan; it is the opposing king.
+    target
+        The victim of an aggressors scan.
+    at_opponent_king
+        That victim is the opposing king.
     quiet
         That scan wants quiet moves.
     marks
         The squares that this cycle's scan is to make pending.
     marks_opponent_king
         A victims scan is to make the opposing king pending, too.
-    chosen, king_to
-        In ``pick_aggressor``: the move is a Chess960 castling; where that takes the king.
+    chosen
+        In ``pick_aggressor``: the move is a Chess960 castling.
+    king_to
+        Where that castling takes the king.
     """
 
     state: In(State)

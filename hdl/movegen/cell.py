@@ -73,12 +73,17 @@ class Cell(LaneCell):
 
     Ports other than ``write`` and ``scan`` have a bit for each lane.
 
-    selected, at_target
-        The cell takes a content from ``write``; it takes the target's, and not the origin's.
+    selected
+        The cell takes a content from ``write``.
+    at_target
+        It takes the target's content, and not the origin's.
     at_focus
-        This is the focus. A danger or victims scan has none.
-    passant, last_rank
-        This is the en passant square; a pawn promotes here.
+        This is the focus, the one square that transmits in a scan for aggressors, evasions or
+        checks.
+    passant
+        This is the en passant square.
+    last_rank
+        A pawn promotes here.
     castling
         Castling makes this a victim, or an aggressor, whatever the signals say.
     barred
@@ -92,7 +97,7 @@ class Cell(LaneCell):
     pieces, occupied, own
         The content, with ``pieces`` one-hot from pawn to king.
     pending
-        On the mover's pieces, an aggressor yet to be tried; elsewhere, a victim.
+        On one of the mover's pieces, it is an aggressor yet to be tried. Elsewhere it is a victim.
     danger
         The opponent attacks this square.
     attacked

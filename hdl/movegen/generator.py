@@ -83,7 +83,7 @@ class MoveGenerator(wiring.Component):
     castles
         ``move`` is the king's part in a Chess960 castling.
     given, given_castles, take
-        Loads those two with a move that was not generated.
+        ``take`` loads ``move`` and ``castles`` with a move that was not generated.
     steering
         From ``StageFilter``.
     history_squares
@@ -91,16 +91,18 @@ class MoveGenerator(wiring.Component):
     checked
         In ``find_captures``: the mover's king is attacked.
     exposed
-        In ``decide``: the mover could take the king. Kings that touch go unseen, as no move
-        that is offered leads to that.
+        In ``decide``: the mover could take the king. Kings that touch go unseen, as no move that is
+        offered leads to that.
     found
         The arbiter has a victim, or in ``pick_aggressor`` an aggressor.
-    present, victims_left
-        The arbiter's; a victim is pending, whatever the arbiter is doing.
+    present
+        From the arbiter.
+    victims_left
+        A victim is pending, whatever the arbiter is doing.
     passant_open
         After ``decide``: a pawn attacks the en passant square.
     progress, parent
-        This position's progress, and that of the one below.
+        This position's progress, and its parent's.
     """
 
     state: In(State)

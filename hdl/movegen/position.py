@@ -58,8 +58,9 @@ class Position(wiring.Component):
     A move takes one cycle each way, or two if it changes a third square.
 
     move, castles
-        From the generator, and made in ``make``. ``extra`` says at once whether it needs
-        ``make_extra``.
+        From the generator. The move is made in ``make``.
+    extra
+        That move needs ``make_extra``. This is known at once.
     clear
         Empties the board, and gives White the move.
     load, rules, given_variant
@@ -70,10 +71,14 @@ class Position(wiring.Component):
         Sets ``frame.unique``, for a move that was not found by searching.
     legal
         While unmaking: the move was legal.
-    black, king, opponent_king
-        Black is to move; where the mover's king stands, and the opponent's.
-    castled, rook_file
-        The last move was a Chess960 castling; where the rook started, after any castling.
+    black
+        Black is to move.
+    king, opponent_king
+        Where the mover's king stands, and the opponent's.
+    castled
+        The last move was a Chess960 castling.
+    rook_file
+        After any castling: where the rook started.
     last_squares
         The last move, as the table and the killers hold it.
     """

@@ -28,9 +28,11 @@ class Stepper(wiring.Component):
     crosses is safe if its first step was legal.
 
     first, in_check
-        Find the first move of this position.
-    resume, legal
-        In ``unmake``: find the next move; from then on, whether the last one was legal.
+        Finds the first move of this position, which may be in check.
+    resume
+        In ``unmake``: finds the next move.
+    legal
+        From then on: the last move was legal.
     given, take
         Loads a move that was not found here.
     occupant, knight_gone

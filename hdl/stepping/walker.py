@@ -13,16 +13,24 @@ class Walker(wiring.Component):
 
     begin, play, start, evaluate, depth, cancel, spent
         As for ``Controller``.
-    ply, extra, had_extra
-        From ``Position``: for the next move, and for the last.
-    looked, attacked, found, done
-        From ``Sentry``, which ``look`` starts, and from ``Stepper``.
+    ply
+        From ``Position``.
+    extra, had_extra
+        From ``Position``: the next move changes a third square, and the last move did.
+    look
+        Starts ``Sentry``, which tells whether a king is attacked.
     for_opponent
-        The sentry is to look from the king of the side that has just moved.
+        That king is the one of the side that has just moved.
+    looked, attacked
+        From ``Sentry``.
+    found, done
+        From ``Stepper``.
     first, resume, legal
         For ``Stepper``.
-    counted, chosen
-        This is a leaf; a legal move of the job's own position is being unmade.
+    counted
+        This position is a leaf.
+    chosen
+        A legal move of the job's own position is being unmade.
     """
 
     begin: In(1)
