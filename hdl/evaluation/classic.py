@@ -24,7 +24,7 @@ class ClassicEvaluator(Evaluator):
         feed(self, fast_score=fast.score, ready=self.state.evaluate)
 
         if spec.refines:
-            slow = wires.add("slow", SlowEvaluator(spec.terms, self._weights, tiled=self._tiled))
+            slow = wires.add("slow", SlowEvaluator(self._weights, tiled=self._tiled))
             wires.join(wiring.flipped(self.board), slow.board)
             feed(slow, **shared, wanted=self.wanted, terms=self.terms)
             feed(self, slow_score=slow.score)

@@ -20,8 +20,8 @@ class SlowEvaluator(wiring.Component):
     """After ``evaluate``, ``score`` is the weighted sum of the mover's counts less the opponent's.
 
     The counting rides on the two scans that enter every position, so only ``evaluate`` and the
-    state after it cost cycles. Each of the ``built`` terms has a weight for each phase, so the chip
-    need not taper them. The ports are those of an ``Evaluator``.
+    state after it cost cycles. Each term has a weight for each phase, so the chip need not taper
+    them. The ports are those of an ``Evaluator``.
     """
 
     state: In(State)
@@ -33,9 +33,9 @@ class SlowEvaluator(wiring.Component):
     write: In(RegisterWrite)
     score: Out(Score)
 
-    def __init__(self, built: tuple[str, ...], weights: Weights, *, tiled: bool) -> None:
+    def __init__(self, weights: Weights, *, tiled: bool) -> None:
         super().__init__()
-        self._tiled, self._built, self._weights = tiled, built, weights
+        self._tiled, self._weights = tiled, weights
 
     def elaborate(self, platform: object) -> Module:
         m = Module()
@@ -47,7 +47,7 @@ class SlowEvaluator(wiring.Component):
             features.opponent.eq(state.find_attacks),
             features.load.eq(self.wanted & (state.find_attacks | state.find_captures)),
         ]
-        products = [self._product(m, at, features.counts[at]) for at in range(len(self._built))]
+        products = [self._product(m, at, features.counts[at]) for at in range(len(TERMS))]
 
         # `evaluate` adds the products in fours, which leaves the next cycle time to use the sum.
         sums = []
@@ -67,7 +67,7 @@ class SlowEvaluator(wiring.Component):
 
         ``counted`` is the opponent's count in ``find_captures``, and the mover's in ``decide``.
         """
-        state, write, term = self.state, self.write, self._built[index]
+        state, write, term = self.state, self.write, TERMS[index]
         weights = Memory(shape=TermWeight, depth=PHASES, init=self._weights.by_phase(term))
         m.submodules[f"{term}_weights"] = weights
         store, look = weights.write_port(), weights.read_port(domain="comb")

@@ -8,7 +8,7 @@ from bellrook.hdl.presets import Preset
 from bellrook.hdl.spec.evaluators import EVALUATORS, NETWORK, EvaluatorSpec
 from bellrook.hdl.spec.sizes import NAME_BYTES
 from bellrook.hdl.spec.techniques import EVERY_TECHNIQUE, SEARCH_VERSION, Technique
-from bellrook.hdl.spec.terms import FIRST_TERMS, TERMS
+from bellrook.hdl.spec.terms import TERMS
 
 from .layouts import MAX_RECORDS, VERSION, Identity, size_in_bytes
 from .packing import pack, unpack
@@ -26,7 +26,6 @@ def identity_of(preset: Preset, clock_hz: int = 0, build: int = 0, shared_bits: 
         stack_plies=preset.stack_plies,
         evaluator_layout=preset.evaluator.layout,
         features__slow_evaluation=preset.evaluator.refines,
-        features__more_terms=preset.evaluator.terms == TERMS,
         features__chess960=preset.chess960,
         features__searches=preset.searches,
         clock_hz=clock_hz,
@@ -73,7 +72,7 @@ class DeviceInfo:
         """The slow terms that it has. It ignores the weights of any others."""
         if self.evaluator_layout == NETWORK.layout:
             return NETWORK.terms
-        return (TERMS if self.more_terms else FIRST_TERMS) if self.slow_evaluation else ()
+        return TERMS if self.slow_evaluation else ()
 
     @property
     def evaluator(self) -> EvaluatorSpec:
@@ -98,6 +97,7 @@ def read_identity(body: bytes) -> DeviceInfo:
     field = partial(unpack, Identity, int.from_bytes(body, "little"))
     name = field("preset").to_bytes(NAME_BYTES, "little").rstrip(b"\0")
     shared_bits, failed = field("shared_table__address_bits"), bool(field("shared_table__failed"))
+    slow = bool(field("features__slow_evaluation"))
     return DeviceInfo(
         version=field("version"),
         search_version=field("search_version"),
@@ -107,11 +107,11 @@ def read_identity(body: bytes) -> DeviceInfo:
         slots=field("slots"),
         records=field("records"),
         stack_plies=field("stack_plies"),
-        slow_evaluation=bool(field("features__slow_evaluation")),
+        slow_evaluation=slow,
         evaluator_layout=field("evaluator_layout"),
         build=field("build"),
         techniques=EVERY_TECHNIQUE & field("techniques"),
-        more_terms=bool(field("features__more_terms")),
+        more_terms=slow and field("evaluator_layout") != NETWORK.layout,
         table_bits=field("table_bits"),
         check_bits=field("check_bits"),
         shared_entries=1 << shared_bits if shared_bits and not failed else 0,

@@ -145,10 +145,9 @@ class Result(data.Struct):
 
 class Features(data.Struct):
     slow_evaluation: 1
-    more_terms: 1
     chess960: 1
     searches: 1
-    reserved: 4
+    reserved: 5
 
 
 class StoreStatus(data.Struct):

@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 from .network import NetworkRegister
 from .pages import PAGE_REGISTERS, Page
-from .terms import FIRST_TERMS, PHASES, TERMS
+from .terms import PHASES, TERMS
 
 
 @dataclass(frozen=True)
@@ -44,13 +44,12 @@ class EvaluatorSpec:
 
 
 CLASSIC = EvaluatorSpec("classic", layout=1, terms=TERMS, default_weights="default")
-FEWER_TERMS = replace(CLASSIC, terms=FIRST_TERMS)
 PIECES_ONLY = replace(CLASSIC, terms=(), default_weights="pieces")
 NETWORK = EvaluatorSpec(
     "network", layout=2, terms=("network", "ending"), default_weights="network", lazy_margin=170
 )
 
-EVALUATORS = CLASSIC, FEWER_TERMS, PIECES_ONLY, NETWORK
+EVALUATORS = CLASSIC, PIECES_ONLY, NETWORK
 """All that a host can drive."""
 
 WHOLE_EVALUATORS = {spec.kind: spec for spec in (NETWORK, CLASSIC)}

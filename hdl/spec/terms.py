@@ -27,9 +27,6 @@ MOST = {
 TERMS = tuple(MOST)
 """The slow evaluation's terms, in the order of their weights. docs/evaluation.md defines them."""
 
-FIRST_TERMS = TERMS[: TERMS.index("tempo")]
-"""All that a chip has without the feature ``more_terms``."""
-
 ESCORT_REACH = 1, 2, 3
 """A king scores for each of these numbers of steps that takes it in front of a passed pawn."""
 

@@ -11,13 +11,12 @@ from bellrook.hdl.presets import DEFAULT
 from bellrook.hdl.progress import silent
 from bellrook.hdl.protocol.identity import identity_of, read_identity
 from bellrook.hdl.rules.encoding import Piece
-from bellrook.hdl.spec.evaluators import EVALUATORS, FEWER_TERMS
+from bellrook.hdl.spec.evaluators import EVALUATORS, PIECES_ONLY
 from bellrook.hdl.weights.sets import CLASSIC_WEIGHTS, NAMED_WEIGHTS
 from bellrook.hdl.weights.weights import Weights
 from bellrook.host import ChipError, Engine, open_device
 from bellrook.host.devices.connect import connect
 from bellrook.host.devices.twin_device import TwinDevice
-from bellrook.host.diagnostics.selftest import run_checks
 from bellrook.host.engine import engine_on
 from bellrook.host.formats.weight_files import find_weights
 from bellrook.sim.reference.evaluation import evaluate
@@ -100,20 +99,10 @@ def test_every_pair_of_armies_is_as_drawish_as_in_the_reference(device):
                 assert engine.evaluate(board).score == expected, fen_of(board)
 
 
-def test_a_chip_without_the_later_terms_leaves_them_out_and_passes(caplog):
-    device = TwinDevice(replace(DEFAULT, evaluator=FEWER_TERMS), silent)
-    assert [check for check in run_checks(device) if not check.ok] == []
-    with engine_on(device) as engine:
-        for board in rich_boards(10, seed=5):
-            expected = list(evaluate(reference_of(board), CLASSIC_WEIGHTS).items())[:13]
-            assert list(engine.evaluate(board).terms.items()) == expected, fen_of(board)
-    assert caplog.messages == []
-
-
 def test_weights_that_a_chip_ignores_get_a_notice(caplog):
-    device = TwinDevice(replace(DEFAULT, evaluator=FEWER_TERMS), silent)
+    device = TwinDevice(replace(DEFAULT, evaluator=PIECES_ONLY), silent)
     engine_on(device, Weights({}, terms={"passed": (1, 1), "tempo": (9, 9)})).close()
-    assert caplog.messages == ["default has no room for tempo, which it ignores"]
+    assert caplog.messages == ["default has no slow evaluation, so only the pieces' weights count"]
 
 
 def test_a_chip_without_the_network_refuses_a_network_s_weights():

@@ -72,7 +72,7 @@ def test_the_bytes_on_the_wire_are_those_of_the_manual():
     assert Frame(0x7E, 0x7D).encode().startswith(bytes.fromhex("7e 7d5e 7d5d"))
     identity = bytes.fromhex(ask("09 00"))
     assert identity[:18] == bytes.fromhex(
-        f"0981 02 {SEARCH_VERSION:02x} 01 10 25 40 01 0f"
+        f"0981 02 {SEARCH_VERSION:02x} 01 10 25 40 01 07"
     ) + bytes(8)
     assert identity[18:34] == b"default".ljust(16, b"\0")
     assert identity[34:38] == EVERY_TECHNIQUE.to_bytes(4, "little")
