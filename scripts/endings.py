@@ -27,12 +27,12 @@ def won_starts(ending: str, tables: chess.syzygy.Tablebase) -> Iterator[chess.Bo
     pieces = [chess.PIECE_SYMBOLS.index(letter) for letter in ending.lower()]
     rng = random.Random(pieces[0])
     for color in itertools.cycle(chess.COLORS):
-        men = (chess.KING, color), *((piece, color) for piece in pieces), (chess.KING, not color)
+        placed = (chess.KING, color), *((piece, color) for piece in pieces), (chess.KING, not color)
         while True:
             board = chess.Board.empty()
             board.turn = color
-            for square, man in zip(rng.sample(chess.SQUARES, len(men)), men, strict=True):
-                board.set_piece_at(square, chess.Piece(*man))
+            for square, piece in zip(rng.sample(chess.SQUARES, len(placed)), placed, strict=True):
+                board.set_piece_at(square, chess.Piece(*piece))
             if board.is_valid() and tables.probe_wdl(board) == WON:
                 yield board
                 break

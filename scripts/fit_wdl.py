@@ -71,7 +71,7 @@ class Samples(NamedTuple):
 
     game: Any
     cp: Any
-    men: Any
+    pieces: Any
     result: Any
 
     def where(self, chosen: Any) -> "Samples":
@@ -93,7 +93,7 @@ def samples_of(records: list[Record]) -> Samples:
 
 def predict(model: Model, samples: Samples) -> Any:
     """A row for each position: the chances of a win, a draw and a loss."""
-    wins, losses = model.wins(samples.cp, samples.men), model.wins(-samples.cp, samples.men)
+    wins, losses = model.wins(samples.cp, samples.pieces), model.wins(-samples.cp, samples.pieces)
     return np.column_stack([wins, 1 - wins - losses, losses])
 
 

@@ -23,7 +23,7 @@ from .table import Table
 RIVALS = 2
 """Each machine meets so many of those that came after it. A far stronger one would teach little."""
 
-UNSCALED_POSITIONS = 100_000
+UNSCALED_NODES = 100_000
 """Beyond so many for a move, a machine gets only the cube root of its lead."""
 
 RULES = Rules(resign_cp=900, max_moves=100)
@@ -50,11 +50,11 @@ class Rating:
     points: float
 
 
-def scaled_positions(machine: Machine) -> int | None:
+def scaled_nodes(machine: Machine) -> int | None:
     """For a move. Deep Blue's own would take the twin two hours."""
-    if not machine.positions or machine.positions <= UNSCALED_POSITIONS:
+    if not machine.positions or machine.positions <= UNSCALED_NODES:
         return machine.positions
-    return round(UNSCALED_POSITIONS * math.cbrt(machine.positions / UNSCALED_POSITIONS))
+    return round(UNSCALED_NODES * math.cbrt(machine.positions / UNSCALED_NODES))
 
 
 def fixtures(
@@ -72,7 +72,7 @@ def play(is_scaled: bool, engine: Engine, fixture: Fixture) -> tuple[Fixture, fl
     """With White's points. No clock is read, so they are the same on every machine."""
 
     def player(name: str) -> EnginePlayer:
-        limits = Limits(nodes=scaled_positions(MACHINES[name]) if is_scaled else None)
+        limits = Limits(nodes=scaled_nodes(MACHINES[name]) if is_scaled else None)
         return EnginePlayer(name, engine, limits, FULL_STRENGTH.in_manner(name, None))
 
     # The two share the engine, which forgets its tables whenever the machine changes.
