@@ -9,8 +9,8 @@ from amaranth.build import Platform
 
 from bellrook.hdl.presets import Preset
 
-from .bitstream.bootloader import OFFSETS, SECTOR_RULE
 from .board import Board
+from .bootloader import OFFSETS, SECTOR_RULE
 from .families import ECP5, ICE40, ICE40_PAD
 from .memory.margins import Part, Phase
 from .memory.timing import BURST_BITS, USUAL, Geometry

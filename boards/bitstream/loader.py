@@ -12,10 +12,10 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from bellrook.boards.board import Board
+from bellrook.boards.bootloader import FLASH_BYTES, HEAD_BYTES, OFFSETS, SECTOR_RULE, may_overwrite
 from bellrook.hdl.errors import ChipError
 from bellrook.hdl.toolchain.tools import first_line
 
-from .bootloader import FLASH_BYTES, HEAD_BYTES, OFFSETS, SECTOR_RULE, may_overwrite
 from .usb_access import access_cure, usb_devices
 
 log = logging.getLogger("bellrook")

@@ -7,8 +7,8 @@ from dataclasses import replace
 import pytest
 
 from bellrook.boards.bitstream import build as building
-from bellrook.boards.bitstream.bootloader import HEAD_BYTES, may_overwrite
 from bellrook.boards.bitstream.top import Design
+from bellrook.boards.bootloader import HEAD_BYTES, may_overwrite
 from bellrook.boards.catalog import find_board
 from bellrook.hdl.errors import BuildError, ChipError
 from bellrook.hdl.toolchain.tools import find_tool
