@@ -343,8 +343,6 @@ def engine_on(opened: Device, chosen: Weights | None = None) -> Engine:
             f"this chip has the {evaluator.kind} evaluator, so only the pieces' weights count; "
             f"the rest need `--evaluator {chosen.kind}`"
         )
-    elif lacking and evaluator.refines:
-        log.warning(f"{opened.info.preset} has no room for {', '.join(lacking)}, which it ignores")
     elif lacking or (chosen.network and not evaluator.refines):
         log.warning(
             f"{opened.info.preset} has no slow evaluation, so only the pieces' weights count"

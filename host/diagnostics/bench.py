@@ -107,11 +107,11 @@ class Bench:
         time_s, progress = self._effort.timed_s, self._progress
         threads = min(os.cpu_count() or 1, MOST_THREADS)
         with ExitStack() as stack:
-            sim, twin, team = (
+            sim, twin, all_threads = (
                 stack.enter_context(open_device(name, threads=count, progress=progress))
                 for name, count in (("sim", 1), ("twin", 1), ("twin", threads))
             )
-            engines = {"sim": sim, "twin": twin, ALL_THREADS: team}
+            engines = {"sim": sim, "twin": twin, ALL_THREADS: all_threads}
             engines |= {"board": real} if real else {}
             runners = {name: bench_clock.searcher(at, time_s) for name, at in engines.items()}
             for name, program in bench_clock.RIVALS.items():
@@ -160,7 +160,7 @@ class Bench:
             formula += "; perft, not a search"
             note = f"the host searches; depth {depth:.1f} in {time_s:g} s"
         if preset.cores > 1:
-            # As `--cores 1` builds it: not interleaved, and with all the room for its store.
+            # As `--cores 1` builds it: not interleaved, and with all the room for its table.
             alone = replace(board.crowded.get(1, preset), name=DEFAULT.name, cores=1)
             plain_hz = round(board.clock_mhz * 1e6) if built.get("interleaved") else clock_hz
             one_core = self._search(Machine(alone, plain_hz, line), ONE_CORE_PATIENCE * time_s)

@@ -17,7 +17,7 @@ from bellrook.sim.reference.position import Position
 log = logging.getLogger("bellrook")
 
 Lap = tuple[int, float]
-"""Positions, and the seconds that they took."""
+"""Nodes, and the seconds that they took."""
 
 Runner = Callable[[str], Lap]
 
@@ -28,7 +28,7 @@ RIVAL_MARGIN_S = 10.0
 
 
 def race(runners: Mapping[str, Runner], fens: Sequence[str], show: Progress) -> dict[str, float]:
-    """Each runner's positions a second."""
+    """Each runner's nodes a second."""
     laps: dict[str, list[Lap]] = {name: [] for name in runners}
     for done, fen in enumerate(fens):
         show(f"timing {', '.join(runners)}: {done} of {len(fens)} positions")
@@ -50,7 +50,7 @@ def searcher(engine: Engine, time_s: float) -> Runner:
 
 @contextmanager
 def rival(name: str, time_s: float) -> Iterator[Runner | None]:
-    """An installed UCI engine on one thread, by its own count of positions and of time."""
+    """An installed UCI engine on one thread, by its own count of nodes and of time."""
     program, engine = installed(name), None
     try:
         engine = BlockingPlayer(Program([program])) if program else None

@@ -54,13 +54,13 @@ def timed_searches(engine: Engine, fens: Sequence[str], time_s: float) -> list[R
 
 
 def delivered(runs: Sequence[Run]) -> float:
-    """Positions a second on the chip, in the jobs that were finished and still wanted.
+    """Nodes a second on the chip, in the jobs that were finished and still wanted.
 
     Where the host searches, they are the host's.
     """
     done = [run.analysis for run in runs]
-    positions = sum(at.nodes if at.hosted else at.chip_nodes - at.cancelled_nodes for at in done)
-    return positions / sum(at.seconds for at in done)
+    nodes = sum(at.nodes if at.hosted else at.chip_nodes - at.cancelled_nodes for at in done)
+    return nodes / sum(at.seconds for at in done)
 
 
 def one_core_of(machine: Machine) -> Machine:

@@ -58,9 +58,8 @@ class Split:
         scheduler = self._scheduler
         nodes, jobs = scheduler.nodes - self._nodes, scheduler.jobs - self._jobs
         self._nodes, self._jobs = scheduler.nodes, scheduler.jobs
-        if self._cores_to_feed * nodes >= LEAST_MEAN_JOB * self._overhead * max(
-            jobs, JOBS_IN_A_PLY
-        ):
+        mean_job = nodes / max(jobs, JOBS_IN_A_PLY)
+        if mean_job >= LEAST_MEAN_JOB * self._overhead / self._cores_to_feed:
             self._host_plies += 1
         return max(depth - self._host_plies, 0)
 

@@ -54,11 +54,11 @@ def test_the_root_keeps_the_tables_verdict(player, tables):
     player.set_tablebases(tables)
     rng, seen = random.Random(7), set()
     with chess.syzygy.open_tablebase(tables) as judge:
-        for men in ["KPk", "KRkp", "KRkn", "KQkq"] * 12:
+        for pieces in ["KPk", "KRkp", "KRkn", "KQkq"] * 12:
             board = chess.Board.empty()
             board.turn = rng.random() < 0.5
-            for man, square in zip(men, rng.sample(range(8, 56), 4), strict=False):
-                board.set_piece_at(square, chess.Piece.from_symbol(man))
+            for piece, square in zip(pieces, rng.sample(range(8, 56), 4), strict=False):
+                board.set_piece_at(square, chess.Piece.from_symbol(piece))
             if board.is_valid() and not board.is_game_over():
                 wdl, analysis = judge.probe_wdl(board), player.analyse(board, depth=2)
                 shown = analysis.score.mate or analysis.score.cp
@@ -76,7 +76,7 @@ def test_a_win_that_comes_too_late_for_the_fifty_move_rule_is_a_draw(player, tab
     assert player.analyse(BISHOP_AND_KNIGHT.replace(" 0 ", " 80 "), depth=2).score == Score(cp=0)
 
 
-def rounded_endings(tables, men):
+def rounded_endings(tables, pieces):
     """Seeded wins for White, each with its true distance.
 
     Against a bare king these end in White's mate, so with White to move the distance is odd, and
@@ -87,8 +87,8 @@ def rounded_endings(tables, men):
         while True:
             board = chess.Board.empty()
             board.turn = rng.random() < 0.5
-            for man, square in zip(men, rng.sample(range(64), len(men)), strict=True):
-                board.set_piece_at(square, chess.Piece.from_symbol(man))
+            for piece, square in zip(pieces, rng.sample(range(64), len(pieces)), strict=True):
+                board.set_piece_at(square, chess.Piece.from_symbol(piece))
             if board.is_valid() and (dtz := abs(judge.probe_dtz(board))) > 2:
                 yield board, dtz + (dtz % 2 != board.turn)
 
@@ -105,9 +105,9 @@ def check_the_edge(tables, board, plies):
     assert best_verdict(tables, board, 101 - plies).score == 0, board.fen()
 
 
-@pytest.mark.parametrize("men", ["KRk", "KQk", "KBNk"])
-def test_the_last_ply_before_the_fifty_move_rule_is_counted_exactly(tables, men):
-    for board, plies in islice(rounded_endings(tables, men), 4):
+@pytest.mark.parametrize("pieces", ["KRk", "KQk", "KBNk"])
+def test_the_last_ply_before_the_fifty_move_rule_is_counted_exactly(tables, pieces):
+    for board, plies in islice(rounded_endings(tables, pieces), 4):
         check_the_edge(tables, board, plies)
 
 
