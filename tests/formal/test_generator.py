@@ -39,7 +39,7 @@ pytestmark = pytest.mark.long
 
 STEPS = {name: 1 << field.offset for name, field in Step.as_shape()}
 TRIES = "make test offer unmake", "make make_extra test offer unmake_extra unmake"
-SCANS = "load danger attack decide"
+SCANS = "load find_attacks find_captures decide"
 WAYS = {
     "idle": {"idle", "set_up"},
     "set_up": {"set_up", f"{SCANS} pick_victim", f"{SCANS} find_victims pick_victim"},
