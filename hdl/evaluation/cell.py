@@ -12,7 +12,7 @@ HELD = (
     "any_pawn",
     "rook",
     "bishop",
-    "friend",
+    "own",
     "opponent",
     "attack",
     "opponent_attack",
@@ -74,7 +74,7 @@ class EvalCell(LaneCell):
         unblocked_rook = self.rook & ~self.pawn_on_file
         guarded_pawn = self.any_pawn & self.attack & self.opponent_attack
         m.d.comb += [
-            self.mobility.eq(self.attack & ~self.friend),
+            self.mobility.eq(self.attack & ~self.own),
             self.control.eq(self.attack & self.centre),
             self.doubled.eq(self.pawn & self.pawn_ahead),
             self.isolated.eq(self.pawn & ~self.pawn_on_next_file),
@@ -85,6 +85,6 @@ class EvalCell(LaneCell):
             self.king_shelter.eq(self.pawn & self.shelter),
             self.king_attack.eq(self.attack & self.near_opponent_king),
             self.threat.eq(self.opponent & self.attack & ~guarded_pawn),
-            self.opponent_threat.eq(self.friend & self.opponent_attack & ~guarded_pawn),
+            self.opponent_threat.eq(self.own & self.opponent_attack & ~guarded_pawn),
         ]
         return m

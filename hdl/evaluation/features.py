@@ -21,12 +21,16 @@ from bellrook.hdl.rules.bitboards import (
     union,
     when,
 )
-from bellrook.hdl.spec.terms import ESCORT_REACH, TERMS
+from bellrook.hdl.spec.terms import ESCORT_REACH, MOST, TERMS
 
 from .cell import EvalCell
 
 COMPARED = "tempo", "threats", "drawish"
 """These need both sides at once. Their count for the mover is already less the opponent's."""
+
+
+Counts = data.StructLayout({term: signed(MOST[term].bit_length() + 1) for term in TERMS})
+"""Each has just the bits that the two sides' difference needs, and may wrap beyond them."""
 
 
 class Place(data.Struct):
@@ -101,7 +105,7 @@ class FeatureCounter(wiring.Component):
     black: In(1)
     opponent: In(1)
     load: In(1)
-    counts: Out(signed(8)).array(len(TERMS))
+    counts: Out(Counts)
 
     def __init__(self, *, tiled: bool) -> None:
         super().__init__()
@@ -111,7 +115,7 @@ class FeatureCounter(wiring.Component):
         m = Module()
         m.submodules.cells = cells = lay_out(EvalCell, tiled=self._tiled)
         pawns, knights, bishops, rooks, _, kings = self.board.pieces
-        friend = Mux(self.opponent, self.board.occupied & ~self.board.own, self.board.own)
+        own = Mux(self.opponent, self.board.occupied & ~self.board.own, self.board.own)
         southward = self.black ^ self.opponent
 
         # Pawns and kings are turned so that the side's pawns always head north. The other bitboards
@@ -121,13 +125,13 @@ class FeatureCounter(wiring.Component):
 
         m.d.comb += [
             cells.load.eq(self.load),
-            cells.next_pawn.eq(northward(pawns & friend) & PAWN_RANKS),
-            cells.next_opponent_pawn.eq(northward(pawns & ~friend) & PAWN_RANKS),
+            cells.next_pawn.eq(northward(pawns & own) & PAWN_RANKS),
+            cells.next_opponent_pawn.eq(northward(pawns & ~own) & PAWN_RANKS),
             cells.next_any_pawn.eq(pawns & PAWN_RANKS),
-            cells.next_rook.eq(rooks & friend),
-            cells.next_bishop.eq(bishops & friend),
-            cells.next_friend.eq(friend),
-            cells.next_opponent.eq(cells.friend),
+            cells.next_rook.eq(rooks & own),
+            cells.next_bishop.eq(bishops & own),
+            cells.next_own.eq(own),
+            cells.next_opponent.eq(cells.own),
             cells.next_attack.eq(self.board.attacked),
             cells.next_opponent_attack.eq(cells.attack),
         ]
@@ -137,12 +141,12 @@ class FeatureCounter(wiring.Component):
         knight = Signal()
         army, opponent_army = Signal(Army), Signal(Army)
         with m.If(self.load):
-            for held, bitboard in ((king, kings & friend), (opponent_king, kings & ~friend)):
+            for held, bitboard in ((king, kings & own), (opponent_king, kings & ~own)):
                 place = Place(place_of(bitboard))
                 m.d.sync += held.eq(Cat(place.file, Mux(southward, place.rank[::-1], place.rank)))
             m.d.sync += [
                 opponent_king_rank.eq(place.rank),
-                knight.eq((knights & friend).any()),
+                knight.eq((knights & own).any()),
                 opponent_army.eq(army),
             ]
 
@@ -187,7 +191,7 @@ class FeatureCounter(wiring.Component):
             "passed_escort": escort(cells.passed, king, opponent_king),
             "drawish": drawish(army, opponent_army),
         }
-        for term, port in zip(TERMS, self.counts, strict=True):
-            by_file = term not in counts
+        for term in TERMS:
+            port, by_file = self.counts[term], term not in counts
             m.d.comb += port.eq(count(files_of(getattr(cells, term))) if by_file else counts[term])
         return m

@@ -1,6 +1,6 @@
 """The slow evaluation: multiplies each term's count by its weight, and adds them up."""
 
-from amaranth import Module, Mux, Signal, Value, signed
+from amaranth import Module, Mux, Signal, Value
 from amaranth.lib import wiring
 from amaranth.lib.memory import Memory
 from amaranth.lib.wiring import In, Out
@@ -10,7 +10,7 @@ from bellrook.hdl.primitives.states import State
 from bellrook.hdl.protocol.layouts import RegisterWrite
 from bellrook.hdl.rules.encoding import Score
 from bellrook.hdl.spec.pages import Page
-from bellrook.hdl.spec.terms import MOST, PHASE_BITS, PHASES, TERMS, TermWeight
+from bellrook.hdl.spec.terms import PHASE_BITS, PHASES, TERMS, TermWeight
 from bellrook.hdl.weights.weights import Weights
 
 from .features import COMPARED, FeatureCounter
@@ -47,7 +47,7 @@ class SlowEvaluator(wiring.Component):
             features.opponent.eq(state.find_attacks),
             features.load.eq(self.wanted & (state.find_attacks | state.find_captures)),
         ]
-        products = [self._product(m, at, features.counts[at]) for at in range(len(TERMS))]
+        products = [self._product(m, at, features.counts[term]) for at, term in enumerate(TERMS)]
 
         # `evaluate` adds the products in fours, which leaves the next cycle time to use the sum.
         sums = []
@@ -77,7 +77,7 @@ class SlowEvaluator(wiring.Component):
             store.en.eq(write.to(Page.TERMS) & (write.index[PHASE_BITS:] == index)),
             look.addr.eq(self.phase),
         ]
-        lead = Signal(signed(MOST[term].bit_length() + 1), name=f"{term}_lead")
+        lead = Signal(counted.shape(), name=f"{term}_lead")
         weight = Signal(TermWeight, name=f"{term}_weight")
         with m.If(self.wanted & (state.find_captures | state.decide)):
             opponents = 0 if term in COMPARED else Mux(state.decide, lead, 0)

@@ -80,7 +80,7 @@ def lint(path):
         assert (run.returncode, run.stderr) == (0, ""), program
 
 
-@pytest.mark.parametrize("block", BLOCKS)
+@pytest.mark.parametrize("block", FLAGS)
 def test_verilator_s_lint_finds_nothing_in_a_block(written, block):
     lint(written(block))
 
