@@ -87,6 +87,9 @@ class Mcts(Deepening):
                 tree.play_out()
             context.scheduler.wait()
             best_first = sorted(tree.top.children, key=Node.rank_key, reverse=True)
+            if any(child.points > child.visits / 2 for child in best_first):
+                # A stalemate is scored at once, and so gains visits while better moves wait.
+                best_first.sort(key=lambda child: child.move in context.root.stalemates)
             publish(context, [child.result() for child in best_first], depth, LEAF_DEPTH)
             yield
 

@@ -130,6 +130,13 @@ def test_mcts_that_is_cut_off_in_its_first_round_answers_by_a_shallow_search(twi
     assert (cut_off.best_move, cut_off.score) == (shallow.best_move, shallow.score)
 
 
+@pytest.mark.parametrize("fen", [*PROMOTIONS_THAT_STALEMATE, CAPTURE_THAT_STALEMATES])
+def test_mcts_does_not_stalemate_because_its_other_playouts_are_still_running(fen):
+    with open_device("model:ulx3s-85f") as engine:
+        move = engine.analyse(fen, depth=1, driver="mcts").best_move
+    assert not after(chess.Board(fen), move).is_stalemate()
+
+
 @pytest.mark.parametrize("without", [(), "all"])
 def test_the_ply_that_is_searched_past_a_limit_has_a_bound(twin, without):
     analysis = twin.analyse(MELEE, nodes=1, without=without)
