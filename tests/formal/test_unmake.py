@@ -52,7 +52,7 @@ class Keepers(wiring.Component):
         wires.pass_on(self, repetition, "state move")
         wires.pass_on(keeper, array, "edit black")
         wires.pass_on(keeper, repetition, "black rook_file")
-        wires.pass_on(keeper.frame, repetition, "last reach")
+        wires.pass_on(keeper.frame, repetition, "last reversible_plies")
         wires.feed(repetition, ply=keeper.pointer.ply)
         wires.tie_off(keeper, "clear load rules given_variant rebase mark_unique")
         wires.tie_off(repetition, "clear forget")
@@ -71,7 +71,7 @@ def any_position():
 
 NAMES = [
     *(name for name in registers(any_position(), "array") if ".frame." not in name),
-    *(f"keeper.frame.{name}" for name in ("last", "extra", "rules", "reach", "expired")),
+    *(f"keeper.frame.{name}" for name in ("last", "extra", "rules", "reversible_plies", "expired")),
     *("keeper.ply", "repetition.length", "repetition.visit.key"),
 ]
 """All but ``frame.unique``, which is meant to note that en passant has proved legal."""
