@@ -26,7 +26,7 @@ Pin = tuple[str, int] | tuple[str, int, str]
 
 
 def presets_for_85f(name: str) -> dict[int, Preset]:
-    """By the cores. Each takes 40 of the 208 block RAMs, and the shared store gets what is left."""
+    """By the cores. Each takes 40 of the 208 block RAMs, and the shared table gets what is left."""
     return {
         cores: replace(DEFAULT, name=name, cores=cores, shared_bits=bits, external_memory=False)
         for cores, bits in {1: 15, 2: 15, 3: 14, 4: 13, 5: 10}.items()
@@ -65,7 +65,7 @@ class Board:
     transport
         What carries the chip's bytes, if not a UART to the serial bridge.
     sdram
-        The platform's ``sdram`` holds the cores' shared store. Without it, the store is in block
+        The platform's ``sdram`` holds the cores' shared table. Without it, the table is in block
         RAM. A preset that has not allowed for that gets the classic evaluator, which leaves the
         room.
     geometry

@@ -14,7 +14,7 @@ from bellrook.hdl.link.link import Link
 from bellrook.hdl.primitives.feed import Wires
 from bellrook.hdl.table.arbiter import TableArbiter
 from bellrook.hdl.table.block_ram import BlockRamTable
-from bellrook.hdl.table.port import StorePort
+from bellrook.hdl.table.port import TablePort
 
 from .presets import Preset
 
@@ -46,7 +46,7 @@ class Chip(wiring.Component):
             "error": Out(1),
         }
         if preset.has_memory_port:
-            members["memory"] = Out(StorePort(preset.shared_bits))
+            members["memory"] = Out(TablePort(preset.shared_bits))
         super().__init__(members)
         self._preset, self._tiled, self._interleaved = preset, tiled, interleaved
         self._link = Link(preset, clock_hz, build)

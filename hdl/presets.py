@@ -24,7 +24,7 @@ from bellrook.hdl.spec.sizes import (
 from bellrook.hdl.spec.techniques import EVERY_TECHNIQUE, PLAIN, Technique
 
 SPARE_RAM_BITS = {CLASSIC.kind: 13, NETWORK.kind: 11}
-"""Of a shared store in block RAM, which then fits beside one core in an ECP5 25F."""
+"""Of a shared table in block RAM, which then fits beside one core in an ECP5 25F."""
 
 
 @dataclass(frozen=True)
@@ -32,7 +32,7 @@ class Preset:
     """``stack_plies`` and ``slots`` are powers of two; ``slots`` is the length of the job queue.
 
     Each core's own table has ``2 ** table_bits`` entries, and each entry keeps ``check_bits`` more
-    of its key. The store that they share has ``2 ** shared_bits``. It lies in ``external_memory``,
+    of its key. The table that they share has ``2 ** shared_bits``. It lies in ``external_memory``,
     or else in the chip's block RAM.
 
     Unless it ``searches``, a core has the small stepping generator, and the host searches with it.

@@ -35,7 +35,7 @@ from bellrook.host.scheduling.counting import LeafCounter, list_moves
 from bellrook.host.scheduling.hosted import HOSTED
 from bellrook.host.tables.table import Table
 from bellrook.host.tables.tablebases import Tablebases
-from bellrook.sim.reference.evaluation import worth_of_men
+from bellrook.sim.reference.evaluation import piece_values
 
 log = logging.getLogger("bellrook")
 
@@ -134,7 +134,7 @@ class Engine:
         total, fast, *scores = (outcome.score for outcome in outcomes)
         shares = {term: score - fast for term, score in zip(terms, scores, strict=True)}
         return Evaluation(
-            total, {"pieces": fast, **shares}, worth_of_men(board.fen(), self._weights)
+            total, {"pieces": fast, **shares}, piece_values(board.fen(), self._weights)
         )
 
     def analyse(
@@ -241,7 +241,7 @@ class Engine:
         if options != self._chip_options:
             self._chip_options = None
             chip = self._device.best
-            abdada = Setting.TEAMWORK, chip.shares_table and chip.info.cores > 1
+            abdada = Setting.ABDADA, chip.shares_table and chip.info.cores > 1
             settings = [*options.settings(self.info.evaluator), abdada, (Setting.FORGET, 0)]
             self._device.run_all(jobs.write(Page.SETTINGS, settings))
             self._chip_options = options

@@ -54,7 +54,7 @@ def speeds(pythons: list[str], device: str, rounds: int) -> list[float]:
 def main(other_python: str, rounds: str = "3") -> None:
     for device in NODES:
         ours, theirs = speeds([sys.executable, other_python], device, int(rounds))
-        print(f"{device}: {ours:,.0f} against {theirs:,.0f} positions/s, {ours / theirs:.3f} times")
+        print(f"{device}: {ours:,.0f} against {theirs:,.0f} nodes/s, {ours / theirs:.3f} times")
 
 
 if __name__ == "__main__":

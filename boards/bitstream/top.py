@@ -10,10 +10,10 @@ from amaranth.lib.cdc import FFSynchronizer
 
 from bellrook.boards.board import Board, Pin
 from bellrook.boards.interleaving.interleave import SOURCE
-from bellrook.boards.memory.half_rate import HalfRateStore
+from bellrook.boards.memory.half_rate import HalfRateTable
 from bellrook.boards.memory.margins import Margins, margins, reads_on_falling_edge
 from bellrook.boards.memory.pads import LATE, FallingEdgeBuffer, SdramPads
-from bellrook.boards.memory.store import SdramStore
+from bellrook.boards.memory.sdram_table import SdramTable
 from bellrook.boards.memory.timing import Timing
 from bellrook.boards.pll import MHZ, Late, Pll
 from bellrook.boards.transport.interface import OSCILLATOR, Transport
@@ -109,13 +109,13 @@ class Top(Elaboratable):
         wiring.connect(m, chip.tx, bridge.tx)
         m.d.comb += [chip.reset.eq(~running), bridge.reset.eq(~running)]
         if design.preset.has_memory_port:
-            store = SdramStore(design.sdram_timing(), design.preset.shared_bits, board.geometry)
-            m.submodules.store = store = HalfRateStore(store) if design.interleaved else store
-            pads = SdramPads(board.sdram_phase, store.tick if design.interleaved else None)
+            table = SdramTable(design.sdram_timing(), design.preset.shared_bits, board.geometry)
+            m.submodules.table = table = HalfRateTable(table) if design.interleaved else table
+            pads = SdramPads(board.sdram_phase, table.tick if design.interleaved else None)
             m.submodules.pads = pads
-            wiring.connect(m, chip.memory, store.port)
-            wiring.connect(m, store.pins, pads.pins)
-            m.d.comb += store.reset.eq(~running)
+            wiring.connect(m, chip.memory, table.port)
+            wiring.connect(m, table.pins, pads.pins)
+            m.d.comb += table.reset.eq(~running)
 
         pins = _Pins(m, platform)
         for led, lit in zip(board.leds, (running & blink, chip.busy, chip.error), strict=True):

@@ -4,7 +4,7 @@ from amaranth import Cat, Module, Mux, Signal
 from amaranth.lib import wiring
 from amaranth.lib.wiring import In, Out
 
-from bellrook.hdl.table.port import ENTRY_BITS, MemoryPort, StorePort
+from bellrook.hdl.table.port import ENTRY_BITS, MemoryPort, TablePort
 
 from .timing import WORD_BITS
 
@@ -24,7 +24,7 @@ class Epochs(wiring.Component):
     def __init__(self, address_bits: int) -> None:
         memory = MemoryPort(address_bits, WORD_BITS)
         super().__init__(
-            {"user": In(StorePort(address_bits)), "memory": Out(memory), "failed": In(1)}
+            {"user": In(TablePort(address_bits)), "memory": Out(memory), "failed": In(1)}
         )
 
     def elaborate(self, platform: object) -> Module:

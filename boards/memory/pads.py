@@ -59,7 +59,7 @@ class FallingEdgeBuffer(wiring.Component):
 class SdramPads(wiring.Component):
     """The SDRAM's clock leaves by a register too, so that it is as late as the other outputs.
 
-    With the ``tick`` of a ``HalfRateStore``, that is the SDRAM's clock, whatever the ``phase``. It
+    With the ``tick`` of a ``HalfRateTable``, that is the SDRAM's clock, whatever the ``phase``. It
     rises midway between the changes of the outputs, and the data are taken at the same edge.
 
     A board may have tied off the pins that need never change. Of two SDRAMs side by side, the

@@ -7,7 +7,7 @@ from amaranth.lib.wiring import In, Out
 from bellrook.hdl.presets import Preset
 from bellrook.hdl.primitives.feed import Wires
 from bellrook.hdl.protocol.layouts import Result, Status
-from bellrook.hdl.table.port import StorePort
+from bellrook.hdl.table.port import TablePort
 
 from .parts import Parts
 from .wiring import Wiring
@@ -36,7 +36,7 @@ class CorePorts(wiring.Signature):
             "result": Out(stream.Signature(Result)),
         }
         if preset.has_table:
-            members["shared_table"] = Out(StorePort(preset.shared_bits))
+            members["shared_table"] = Out(TablePort(preset.shared_bits))
         super().__init__(members)
 
 
@@ -61,8 +61,7 @@ class Core(wiring.Component):
 
         ended = Mux(parts.controller.stopped, Status.STOPPED, Status.DONE)
         feed(result, status=Mux(loader.refused, Status.REFUSED, ended), score=parts.window.best)
-        wires.pass_on(parts.counters, result, "move cycles")
-        feed(result, positions=parts.counters.nodes)
+        wires.pass_on(parts.counters, result, "move nodes cycles")
         feed(self.result, valid=loader.report.valid)
         feed(loader.report, ready=self.result.ready)
         return wires.checked()

@@ -87,8 +87,7 @@ class SteppingCore(wiring.Component):
 
         ended = Mux(walker.stopped, Status.STOPPED, Status.DONE)
         feed(self.result.payload, status=Mux(loader.refused, Status.REFUSED, ended), score=score)
-        pass_on(counters, self.result.payload, "move cycles")
-        feed(self.result.payload, positions=counters.nodes)
+        pass_on(counters, self.result.payload, "move nodes cycles")
         feed(self, reading=loader.reading)
         feed(self.result, valid=loader.report.valid)
         feed(loader.report, ready=self.result.ready)

@@ -30,7 +30,7 @@ class Switchboard(wiring.Component):
         active = Signal.like(wanted)
         with m.If(self.write.sets(Setting.TECHNIQUES)):
             m.d.sync += wanted.eq(Cat(self.write.value, wanted))  # The high half comes first.
-        with m.If(self.write.sets(Setting.TEAMWORK)):
+        with m.If(self.write.sets(Setting.ABDADA)):
             m.d.sync += self.abdada.eq(self.write.value)
         m.d.sync += active.eq(Mux(self.searching, wanted, 0))
         m.d.comb += self.switches.eq(

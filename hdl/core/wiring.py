@@ -8,7 +8,7 @@ from bellrook.hdl.rules.bitboards import union
 from bellrook.hdl.rules.encoding import Piece
 from bellrook.hdl.search.stages import plain_stages
 from bellrook.hdl.spec.stages import Stage
-from bellrook.hdl.spec.techniques import NEVER_DEFERRED_MOVES, PLANNED
+from bellrook.hdl.spec.techniques import NEED_PRUNE_STATE, NEVER_DEFERRED_MOVES
 
 from .parts import Parts
 
@@ -147,7 +147,7 @@ class Wiring:
             self._wires.pass_on(part, facts, names)
         feed(facts, at_root=ply == 0, at_stack_end=ply == parts.preset.stack_plies - 1)
         feed(facts, repetition_done=parts.repetition.done, evaluated=parts.evaluator.ready)
-        feed(facts, prunes=(self._switches.as_value() & PLANNED.value).any())
+        feed(facts, prunes=(self._switches.as_value() & NEED_PRUNE_STATE.value).any())
         feed(facts, limits_captures=self._switches.late_moves)
         feed(facts, pruned=window.table_cutoff | pruner.reverse_futile)
         feed(facts, reverse_futile=pruner.reverse_futile & ~window.table_cutoff)
@@ -208,12 +208,12 @@ class Wiring:
 
         wires.pass_on(table, local, "arriving_key key store")
         feed(local, probe=state.find_captures, forget=self._forget)
-        feed(table, local_hit=local.hit, local_entry=local.finding)
+        feed(table, local_hit=local.hit, local_entry=local.entry)
 
         wires.pass_on(table, shared, "key store")
         feed(shared, probing=state.probe_shared, depth=self._node.depth)
         feed(shared, new_root=loader.load, forget=self._forget)
-        feed(table, shared_hit=shared.hit, shared_entry=shared.finding)
+        feed(table, shared_hit=shared.hit, shared_entry=shared.entry)
         wires.pass_on(shared, table, "available busy replaceable")
 
         feed(window, table_cutoff=table.table_cutoff, table_score=table.score)

@@ -7,7 +7,7 @@ from amaranth.lib.wiring import In, Out
 from bellrook.hdl.presets import Preset
 from bellrook.hdl.primitives.feed import Wires
 from bellrook.hdl.protocol.identity import identity_of
-from bellrook.hdl.protocol.layouts import StoreStatus
+from bellrook.hdl.protocol.layouts import TableStatus
 
 from .dispatcher import CorePort, Dispatcher
 from .framing import Deframer, Framer
@@ -35,7 +35,7 @@ class Link(wiring.Component):
                 "reset": In(1),
                 "rx": In(stream.Signature(8, always_ready=True)),
                 "tx": Out(stream.Signature(8)),
-                "table_status": In(StoreStatus),
+                "table_status": In(TableStatus),
                 "cores": Out(CorePort()).array(preset.cores),
                 "restart": Out(1),
                 "busy": Out(1),

@@ -5,7 +5,7 @@ from amaranth.lib import stream, wiring
 from amaranth.lib.wiring import In, Out
 
 from bellrook.hdl.primitives.ram import block_ram
-from bellrook.hdl.protocol.layouts import Kind, Result, StoreStatus, size_in_bytes
+from bellrook.hdl.protocol.layouts import Kind, Result, TableStatus, size_in_bytes
 
 from .dispatcher import RESULT_BYTES, ResultByte
 from .framing import BodyByte
@@ -25,7 +25,7 @@ class Responder(wiring.Component):
             {
                 "result": In(stream.Signature(ResultByte, always_ready=True)),
                 "body": Out(stream.Signature(BodyByte)),
-                "table_status": In(StoreStatus),
+                "table_status": In(TableStatus),
                 "hello": In(1),
                 "id": In(8),
                 "due": In(slots),

@@ -46,7 +46,7 @@ class Outcome:
     status: Status
     score: int
     move: tuple[int, int, int] | None
-    positions: int
+    nodes: int
     cycles: int | None
 
 

@@ -53,7 +53,7 @@ class Setting(IntEnum, shape=8):
     LAZY_MARGIN = 0
     TECHNIQUES = 1
     FORGET = 2
-    TEAMWORK = 3
+    ABDADA = 3
 
 
 NEVER_LAZY = 0xFFFF
@@ -139,7 +139,7 @@ class Result(data.Struct):
     status: Status
     score: Score
     move: BestMove
-    positions: COUNTER_BITS
+    nodes: COUNTER_BITS
     cycles: COUNTER_BITS
 
 
@@ -150,7 +150,7 @@ class Features(data.Struct):
     reserved: 5
 
 
-class StoreStatus(data.Struct):
+class TableStatus(data.Struct):
     """It has ``2 ** address_bits`` entries. Its memory is ``busy`` while it is tested or wiped."""
 
     address_bits: 5
@@ -179,7 +179,7 @@ class Identity(data.Struct):
     techniques: MOST_TECHNIQUES
     table_bits: 8
     check_bits: 8
-    shared_table: StoreStatus
+    shared_table: TableStatus
 
 
 def size_in_bytes(layout: type[data.Struct] | type[data.Union]) -> int:

@@ -35,7 +35,7 @@ STATUSES = {status.value: status for status in Status}
 SCORED = Kind.SEARCH, Kind.EVALUATE
 UNSIGNED = [
     fields(Result)[name][:2]
-    for name in ("status", "move__origin", "move__target", "move__placed", "positions", "cycles")
+    for name in ("status", "move__origin", "move__target", "move__placed", "nodes", "cycles")
 ]
 """Offsets and masks, looked up once, since every job's result is read."""
 
@@ -91,9 +91,9 @@ def read_outcome(kind: Kind, body: bytes) -> Outcome:
     if len(body) < RESULT_BYTES:
         raise WrongAnswerError(f"sent a result of {len(body)} bytes, not {RESULT_BYTES}")
     bits = int.from_bytes(body, "little")
-    code, origin, target, placed, positions, cycles = [bits >> at & mask for at, mask in UNSIGNED]
+    code, origin, target, placed, nodes, cycles = [bits >> at & mask for at, mask in UNSIGNED]
     if (status := STATUSES.get(code)) is None:
         raise WrongAnswerError(f"ended a job with the unknown status {code}")
     scored = status is Status.DONE and kind in SCORED
     score = unpack(Result, bits, "score") if scored else 0
-    return Outcome(status, score, (origin, target, placed) if placed else None, positions, cycles)
+    return Outcome(status, score, (origin, target, placed) if placed else None, nodes, cycles)

@@ -5,7 +5,7 @@ from amaranth.lib import data
 from bellrook.hdl.rules.encoding import Piece, Rights, Square
 
 
-class Man(data.Struct):
+class ColouredPiece(data.Struct):
     piece: Piece
     black: 1
 
@@ -19,7 +19,7 @@ class ChessPosition(data.Struct):
         As in ``Variant``.
     """
 
-    squares: data.ArrayLayout(Man, 64)
+    squares: data.ArrayLayout(ColouredPiece, 64)
     black: 1
     rights: Rights
     passant: 1

@@ -8,16 +8,16 @@ from bellrook.hdl.rules.enums import IntEnum
 
 from .terms import PHASE_BITS
 
-UNITS = 32
+NEURONS = 32
 """The neurons of each side's perspective. Every three cost a block RAM."""
 
 InputWeight = signed(7)
 
-Sum = signed(10)
+AccumulatorValue = signed(10)
 """A neuron's weights, summed over the pieces. It wraps, so the order cannot matter."""
 
-LEVEL_BITS = 6
-TOP_LEVEL = (1 << LEVEL_BITS) - 1
+ACTIVATION_BITS = 6
+MAX_ACTIVATION = (1 << ACTIVATION_BITS) - 1
 """A neuron's activation is its accumulated value, clipped to lie from zero to this."""
 
 OUTPUT_BITS = 5
@@ -34,7 +34,7 @@ BUCKETS = 1 << BUCKET_BITS
 BUCKET_SHIFT = PHASE_BITS - BUCKET_BITS
 """The phase, shifted down by so much, chooses the output weights."""
 
-Half = signed(18)
+PerspectiveScore = signed(18)
 """One perspective's share of the score."""
 
 
@@ -42,7 +42,7 @@ class Feature(data.Struct):
     """A piece, as one side sees it: from its own end of the board. No piece has a row of zeros."""
 
     square: Square
-    foe: 1
+    opponent: 1
     piece: Piece
 
 
@@ -50,7 +50,7 @@ FEATURES = 1 << Feature.as_shape().size
 FIRST_FEATURE = 128 * Piece.PAWN.value
 LAST_FEATURE = 128 * Piece.KING.value + 127
 
-InputRow = data.ArrayLayout(InputWeight, UNITS)
+InputRow = data.ArrayLayout(InputWeight, NEURONS)
 
 
 class OutputWeight(data.Struct):
@@ -63,8 +63,8 @@ class OutputWeight(data.Struct):
 class OutputRow(data.Struct):
     """For one bucket and perspective. ``offset`` takes back what negative weights have added."""
 
-    weights: data.ArrayLayout(OutputWeight, UNITS)
-    offset: Half
+    weights: data.ArrayLayout(OutputWeight, NEURONS)
+    offset: PerspectiveScore
 
 
 ROW_WORDS = -(-max(InputRow.size, OutputRow.as_shape().size) // 16)

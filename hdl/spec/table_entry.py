@@ -9,7 +9,7 @@ from bellrook.hdl.rules.zobrist import KEY_BITS
 from .sizes import MOST_CHECK_BITS, MOST_SHARED_BITS
 
 
-class Finding(data.Struct):
+class TableEntry(data.Struct):
     """After a search to ``depth``, ``score`` was a lower bound, an upper bound, or both.
 
     A score that does not fit is stored as neither. So mates, whose scores depend on the ply, need
@@ -23,17 +23,17 @@ class Finding(data.Struct):
     score: signed(13)
 
 
-class PrivateEntry(data.Struct):
+class LocalSlot(data.Struct):
     """``check`` is some bits of the key, other than those of the index."""
 
     check: MOST_CHECK_BITS
-    finding: Finding
+    entry: TableEntry
 
 
 SHARED_CHECK_BITS = KEY_BITS - MOST_SHARED_BITS
 
 
-class SharedEntry(data.Struct):
+class SharedSlot(data.Struct):
     """
     check
         The key's top bits, with every other bit of the entry folded in by exclusive-or. So an
@@ -47,4 +47,4 @@ class SharedEntry(data.Struct):
     check: SHARED_CHECK_BITS
     age: 2
     busy: 1
-    finding: Finding
+    entry: TableEntry

@@ -7,9 +7,6 @@ from enum import IntFlag, auto
 
 from amaranth.lib import data
 
-from . import pruning
-from .constants import DEFAULTS
-
 SEARCH_VERSION = 1
 """Goes up with each change to what the chip searches or scores. A host refuses any other."""
 
@@ -50,7 +47,7 @@ EXACT = Technique.PVS | ORDERING
 STATIC_PRUNING = Technique.NULL_MOVE | Technique.FUTILITY | Technique.REVERSE_FUTILITY
 """These need the static score before the horizon too."""
 
-PLANNED = STATIC_PRUNING | ORDERING
+NEED_PRUNE_STATE = STATIC_PRUNING | ORDERING
 """These need the chip's ``prune`` state."""
 
 STAGED = ORDERING | Technique.FUTILITY | Technique.LOSING_CAPTURES
@@ -70,15 +67,3 @@ FAILURE_BITS = 5
 
 TRUSTED_CLOCK = 80
 """A key leaves out the fifty-move clock, so from here on a stored score may not apply."""
-
-# Former names, until their importers have moved to the present ones.
-SIFTED, TEAMWORK, TEAMWORK_DEPTH, ELDERS = STAGED, ABDADA, ABDADA_DEPTH, NEVER_DEFERRED_MOVES
-CALM_BITS, MOST_MERIT = pruning.NOT_MATE_BITS, pruning.MOST_HISTORY
-MOST_COUNTED, null_depth, reduction = pruning.MOST_COUNTED, pruning.null_depth, pruning.reduction
-futility_margin, reverse_futility_margin = pruning.futility_margin, pruning.reverse_futility_margin
-SHARED_DEPTH, KEPT_PLIES = DEFAULTS.shared_depth, DEFAULTS.replacement_margin
-NULL_MOVE_DEPTH, LONE_PIECE_DEPTH = DEFAULTS.null_move_depth, DEFAULTS.lone_piece_depth
-SHALLOW_DEPTH, MOST_CAPTURES = DEFAULTS.unsafe_move_depth, DEFAULTS.quiescence_moves
-FIRST_MERIT, REWARD = DEFAULTS.history_start, DEFAULTS.history_bonus
-POOR_MERIT, GOOD_MERIT = DEFAULTS.lmr_poor_history, DEFAULTS.lmr_good_history
-FUTILE_DEPTH, REVERSE_FUTILE_DEPTH = DEFAULTS.futility_depth, DEFAULTS.reverse_futility_depth

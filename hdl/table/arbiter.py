@@ -5,7 +5,7 @@ from amaranth.lib import wiring
 from amaranth.lib.fifo import SyncFIFO
 from amaranth.lib.wiring import In, Out
 
-from .port import ENTRY_BITS, StorePort
+from .port import ENTRY_BITS, TablePort
 
 
 class TableArbiter(wiring.Component):
@@ -17,7 +17,7 @@ class TableArbiter(wiring.Component):
     """
 
     def __init__(self, cores: int, address_bits: int) -> None:
-        port = StorePort(address_bits)
+        port = TablePort(address_bits)
         super().__init__({"cores": In(port).array(cores), "memory": Out(port)})
 
     def elaborate(self, platform: object) -> Module:

@@ -6,14 +6,14 @@ from amaranth.lib.wiring import In
 
 from bellrook.hdl.primitives.ram import block_ram
 
-from .port import ENTRY_BITS, StorePort
+from .port import ENTRY_BITS, TablePort
 
 
 class BlockRamTable(wiring.Component):
     """Takes a request in every cycle in which it is not busy, and replies in the next."""
 
     def __init__(self, address_bits: int) -> None:
-        super().__init__({"port": In(StorePort(address_bits))})
+        super().__init__({"port": In(TablePort(address_bits))})
 
     def elaborate(self, platform: object) -> Module:
         m = Module()

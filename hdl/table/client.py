@@ -11,17 +11,17 @@ from bellrook.hdl.rules.encoding import MATE, FromTo, Rules, Score
 from bellrook.hdl.rules.zobrist import KEY_BITS
 from bellrook.hdl.spec.constants import DEFAULTS
 from bellrook.hdl.spec.sizes import MAX_PLIES
-from bellrook.hdl.spec.table_entry import Finding
+from bellrook.hdl.spec.table_entry import TableEntry
 from bellrook.hdl.spec.techniques import ABDADA_DEPTH, TRUSTED_CLOCK, Switches
 
-SCORE_BITS = Finding.as_shape()["score"].width
+SCORE_BITS = TableEntry.as_shape()["score"].width
 
 
 class TableWrite(data.Struct):
     """An entry for the ``local`` table, the ``shared`` table, both or neither."""
 
     key: KEY_BITS
-    finding: Finding
+    entry: TableEntry
     busy: 1
     local: 1
     shared: 1
@@ -118,11 +118,11 @@ class TableClient(wiring.Component):
                 "depth": In(range(MAX_PLIES)),
                 "best": In(Score),
                 "bounds": In(Bounds()),
-                **dict.fromkeys(("local_entry", "shared_entry"), In(Finding)),
+                **dict.fromkeys(("local_entry", "shared_entry"), In(TableEntry)),
                 **dict.fromkeys(inputs.split(), In(1)),
                 **dict.fromkeys(("key", "arriving_key"), Out(KEY_BITS)),
                 "store": Out(TableWrite),
-                "found": Out(Finding),
+                "found": Out(TableEntry),
                 "score": Out(Score),
                 "table_move": Out(FromTo),
                 **dict.fromkeys(outputs.split(), Out(1)),
@@ -211,7 +211,7 @@ class TableClient(wiring.Component):
 
     def _store(self, m: Module) -> None:
         """A busy entry is stored just after ``prune``. ``best`` is then a mate, and so no bound."""
-        state, frame, store, finding = self.state, self._frame, self.store, self.store.finding
+        state, frame, store, entry = self.state, self._frame, self.store, self.store.entry
         after_prune = Signal()
         m.d.sync += after_prune.eq(state.prune & self._uses_abdada)
         marking = after_prune & frame.searched & frame.shared
@@ -222,9 +222,9 @@ class TableClient(wiring.Component):
             m.d.sync += [
                 store.key.eq(self.key),
                 store.busy.eq(marking),
-                finding.move.eq(frame.best),
-                finding.depth.eq(self.depth),
-                finding.lower_bound.eq(_fits(self.best) & (self.fails_high | frame.raised)),
-                finding.upper_bound.eq(_fits(self.best) & ~self.fails_high),
-                finding.score.eq(self.best),
+                entry.move.eq(frame.best),
+                entry.depth.eq(self.depth),
+                entry.lower_bound.eq(_fits(self.best) & (self.fails_high | frame.raised)),
+                entry.upper_bound.eq(_fits(self.best) & ~self.fails_high),
+                entry.score.eq(self.best),
             ]

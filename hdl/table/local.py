@@ -7,7 +7,7 @@ from amaranth.lib.wiring import In, Out
 from bellrook.hdl.presets import Preset
 from bellrook.hdl.primitives.ram import block_ram
 from bellrook.hdl.rules.zobrist import KEY_BITS
-from bellrook.hdl.spec.table_entry import Finding, PrivateEntry
+from bellrook.hdl.spec.table_entry import LocalSlot, TableEntry
 
 from .client import TableWrite
 
@@ -19,7 +19,7 @@ class LocalTable(wiring.Component):
         Looks a position up.
     key
         The same key, a cycle later.
-    hit, finding
+    hit, entry
         The answer, in that later cycle.
     forget, busy
         ``forget`` starts to wipe the table, which is ``busy`` until that is done.
@@ -31,7 +31,7 @@ class LocalTable(wiring.Component):
     store: In(TableWrite)
     forget: In(1)
     hit: Out(1)
-    finding: Out(Finding)
+    entry: Out(TableEntry)
     busy: Out(1)
 
     def __init__(self, preset: Preset) -> None:
@@ -43,14 +43,14 @@ class LocalTable(wiring.Component):
 
     def elaborate(self, platform: object) -> Module:
         m = Module()
-        m.submodules.entries = entries = block_ram(PrivateEntry, 1 << self._index_bits)
+        m.submodules.entries = entries = block_ram(LocalSlot, 1 << self._index_bits)
         write, read, store = entries.write_port(), entries.read_port(), self.store
         m.d.comb += [
             write.en.eq(store.local | self.busy),
             read.addr.eq(self.arriving_key),
             read.en.eq(self.probe & ~write.en),
             self.hit.eq(read.data.check == self._check(self.key)),
-            self.finding.eq(read.data.finding),
+            self.entry.eq(read.data.entry),
         ]
         wiped = Signal(self._index_bits)
         with m.If(self.busy):
@@ -59,7 +59,7 @@ class LocalTable(wiring.Component):
         with m.Else():
             m.d.comb += write.addr.eq(store.key)
             m.d.comb += write.data.check.eq(self._check(store.key))
-            m.d.comb += write.data.finding.eq(store.finding)
+            m.d.comb += write.data.entry.eq(store.entry)
         with m.If(self.forget):
             m.d.sync += self.busy.eq(1)
         return m

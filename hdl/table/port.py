@@ -3,10 +3,10 @@
 from amaranth.lib import data, stream, wiring
 from amaranth.lib.wiring import In, Out
 
-from bellrook.hdl.protocol.layouts import StoreStatus
-from bellrook.hdl.spec.table_entry import SharedEntry
+from bellrook.hdl.protocol.layouts import TableStatus
+from bellrook.hdl.spec.table_entry import SharedSlot
 
-ENTRY_BITS = SharedEntry.as_shape().size
+ENTRY_BITS = SharedSlot.as_shape().size
 
 
 def _streams(address_bits: int, word_bits: int) -> dict[str, wiring.Member]:
@@ -29,7 +29,7 @@ class MemoryPort(wiring.Signature):
         super().__init__(_streams(address_bits, word_bits))
 
 
-class StorePort(wiring.Signature):
+class TablePort(wiring.Signature):
     """The same for entries of the shared table, with two more rules.
 
     4. ``forget`` makes every word zero. The ``status`` is busy from the next cycle until it is.
@@ -38,4 +38,4 @@ class StorePort(wiring.Signature):
 
     def __init__(self, address_bits: int) -> None:
         streams = _streams(address_bits, ENTRY_BITS)
-        super().__init__({**streams, "forget": Out(1), "status": In(StoreStatus)})
+        super().__init__({**streams, "forget": Out(1), "status": In(TableStatus)})

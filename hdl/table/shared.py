@@ -8,10 +8,10 @@ from amaranth.lib.wiring import In, Out
 from bellrook.hdl.rules.zobrist import KEY_BITS
 from bellrook.hdl.spec.constants import DEFAULTS
 from bellrook.hdl.spec.sizes import MAX_PLIES
-from bellrook.hdl.spec.table_entry import SHARED_CHECK_BITS, Finding, SharedEntry
+from bellrook.hdl.spec.table_entry import SHARED_CHECK_BITS, SharedSlot, TableEntry
 
 from .client import TableWrite
-from .port import StorePort
+from .port import TablePort
 
 QUEUED_WRITES = 16
 """Any more writes are dropped. They come in a row only when several plies are left at once."""
@@ -20,7 +20,7 @@ TIMEOUT_BITS = 7
 """A probe times out after 2 to this power cycles, more than a full queue and an SDRAM take."""
 
 
-def _check(key: Value, slot: SharedEntry) -> Value:
+def _check(key: Value, slot: SharedSlot) -> Value:
     rest = slot.as_value()[SHARED_CHECK_BITS:]
     return key[-SHARED_CHECK_BITS:] ^ rest[:SHARED_CHECK_BITS] ^ rest[SHARED_CHECK_BITS:]
 
@@ -34,7 +34,7 @@ class SharedTable(wiring.Component):
         Probes for a position that is to be searched to this depth. Hold them until ``probe_done``.
     probe_done
         The reply has come, or is so late that it counts as a miss.
-    hit, finding, busy
+    hit, entry, busy
         What the reply says. ``busy`` means that some core is searching the position.
     replaceable
         With the reply: the entry is so old or so shallow that this position's may replace it.
@@ -52,11 +52,11 @@ class SharedTable(wiring.Component):
                 "depth": In(range(MAX_PLIES)),
                 "store": In(TableWrite),
                 **dict.fromkeys(("available", "probe_done", "hit", "busy", "replaceable"), Out(1)),
-                "finding": Out(Finding),
-                "port": Out(StorePort(address_bits)),
+                "entry": Out(TableEntry),
+                "port": Out(TablePort(address_bits)),
             }
         )
-        self._age = Signal(SharedEntry.as_shape()["age"].shape, name="age")
+        self._age = Signal(SharedSlot.as_shape()["age"].shape, name="age")
 
     def elaborate(self, platform: object) -> Module:
         m = Module()
@@ -89,14 +89,14 @@ class SharedTable(wiring.Component):
 
     def _queue_writes(self, m: Module) -> SyncFIFO:
         store, address_bits = self.store, len(self.port.request.payload.address)
-        slot = Signal(SharedEntry)
+        slot = Signal(SharedSlot)
         check = Signal(SHARED_CHECK_BITS)
         queued = Cat(store.key[:address_bits], check, slot.as_value()[SHARED_CHECK_BITS:])
         m.submodules.writes = writes = SyncFIFO(width=len(queued), depth=QUEUED_WRITES)
         m.d.comb += [
             slot.age.eq(self._age),
             slot.busy.eq(store.busy),
-            slot.finding.eq(store.finding),
+            slot.entry.eq(store.entry),
             check.eq(_check(store.key, slot)),
             writes.w_data.eq(queued),
             writes.w_en.eq(store.shared),
@@ -104,17 +104,17 @@ class SharedTable(wiring.Component):
         return writes
 
     def _read_reply(self, m: Module) -> None:
-        reply, slot = self.port.reply, SharedEntry(self.port.reply.payload)
+        reply, slot = self.port.reply, SharedSlot(self.port.reply.payload)
         waited = Signal(TIMEOUT_BITS + 1)
         m.d.sync += waited.eq(0)
         with m.If(self.probing):
             m.d.sync += waited.eq(waited + 1)
             outlasts = (slot.age == self._age) & (
-                slot.finding.depth > self.depth + DEFAULTS.replacement_margin
+                slot.entry.depth > self.depth + DEFAULTS.replacement_margin
             )
             m.d.comb += [
                 self.probe_done.eq(reply.valid | waited[-1]),
                 self.hit.eq(reply.valid & (slot.check == _check(self.key, slot))),
                 self.replaceable.eq(reply.valid & ~outlasts),
             ]
-        m.d.comb += [self.finding.eq(slot.finding), self.busy.eq(slot.busy)]
+        m.d.comb += [self.entry.eq(slot.entry), self.busy.eq(slot.busy)]

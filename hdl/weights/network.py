@@ -14,12 +14,12 @@ from bellrook.hdl.spec.network import (
     BUCKETS,
     FIRST_FEATURE,
     FRACTION_BITS,
+    MAX_ACTIVATION,
     MOST_BIAS_CP,
     MOST_OUTPUT,
+    NEURONS,
     OUTPUT_BITS,
     ROW_WORDS,
-    TOP_LEVEL,
-    UNITS,
     InputWeight,
     NetworkRegister,
     OutputRow,
@@ -32,7 +32,7 @@ Row = tuple[int, ...]
 TABLES = tuple(f"{side}_{at.name.lower()}" for at, side in product(PIECES, ("own", "foe")))
 """Each has a row for every square. In this order the rows are those of the ``Feature``s."""
 
-VIEWS = "mover", "opponent"
+PERSPECTIVES = "mover", "opponent"
 MOST_INPUT = (1 << InputWeight.width - 1) - 1
 
 
@@ -43,7 +43,7 @@ def _joined(fields: Iterable[int], width: int) -> int:
 
 def _output_bits(row: Row, bias_cp: int) -> int:
     weights = _joined((abs(at) | (at < 0) << OUTPUT_BITS for at in row), OUTPUT_BITS + 1)
-    offset = (bias_cp << FRACTION_BITS) + TOP_LEVEL * sum(at for at in row if at < 0)
+    offset = (bias_cp << FRACTION_BITS) + MAX_ACTIVATION * sum(at for at in row if at < 0)
     return pack(OutputRow, weights=weights, offset=offset)
 
 
@@ -59,7 +59,7 @@ class Bucket:
     def most_cp(self) -> int:
         weights = self.mover + self.opponent
         either_way = max(sum(at for at in weights if at > 0), -sum(at for at in weights if at < 0))
-        return abs(self.bias) + (TOP_LEVEL * either_way >> FRACTION_BITS) + 1
+        return abs(self.bias) + (MAX_ACTIVATION * either_way >> FRACTION_BITS) + 1
 
 
 @dataclass(frozen=True)
@@ -120,6 +120,6 @@ class Network:
             yield from jobs.write(Page.NETWORK, writes[start : start + size])
 
 
-_ZEROS = (0,) * UNITS
+_ZEROS = (0,) * NEURONS
 SILENT = Network((_ZEROS,) * 64 * len(TABLES), (Bucket(_ZEROS, _ZEROS, 0),) * BUCKETS)
 """It adds nothing to any score."""

@@ -79,7 +79,7 @@ class Weights:
             **({"network": self.network.document()} if self.network else {"terms": {**self.terms}}),
         }
 
-    def worth(self, piece: Piece, index: int) -> Pair:
+    def value(self, piece: Piece, index: int) -> Pair:
         base = self.material.get(piece, (0, 0))
         bonus = self.squares[piece][index] if piece in self.squares else (0, 0)
         return base[0] + bonus[0], base[1] + bonus[1]
@@ -108,7 +108,7 @@ class Weights:
 
         def spread(part: Callable[[int, int], int]) -> int:
             *others, king = (
-                [part(*self.worth(piece, index)) for index in range(HALF_BOARD)] for piece in PIECES
+                [part(*self.value(piece, index)) for index in range(HALF_BOARD)] for piece in PIECES
             )
             pieces = [0, *(entry for table in others for entry in table)]
             return (MAX_PIECES - 1) * (max(pieces) - min(pieces)) + 2 * max(map(abs, king))
@@ -122,7 +122,7 @@ class Weights:
 
     def piece_table(self) -> list[tuple[int, int]]:
         """Each entry's value in the endgame, and what the middlegame adds to that."""
-        pairs = (self.worth(piece, index) for piece in Piece for index in range(HALF_BOARD))
+        pairs = (self.value(piece, index) for piece in Piece for index in range(HALF_BOARD))
         return [(endgame, middlegame - endgame) for middlegame, endgame in pairs]
 
     def by_phase(self, term: str) -> list[int]:

@@ -114,7 +114,7 @@ class Contestant:
         device = self._device
         set_root(device, board)
         finished = best = device.run(jobs.search([], 1))
-        nodes = finished.positions
+        nodes = finished.nodes
         for depth in range(2, device.info.stack_plies):
             if abs(finished.score) >= MAX_STATIC or not (outcome := self._deepen(depth, nodes)):
                 break
@@ -124,7 +124,7 @@ class Contestant:
                 best = outcome if outcome.move and has_table else best
                 break
             finished = best = outcome
-            nodes += outcome.positions
+            nodes += outcome.nodes
         return untimed_reply(move_of(board, best), Score.from_chip(finished.score))
 
     def _deepen(self, depth: int, spent_nodes: int) -> jobs.Outcome | None:

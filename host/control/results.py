@@ -87,7 +87,7 @@ class Perft:
 class Evaluation:
     """Centipawns for the side to move. The ``terms`` add up to the ``score``.
 
-    With a network, ``men`` has what each man but a king is worth to its side, by its square's name.
+    With a network, ``men`` has the value to its side of each piece but a king, by its square's name.
     """
 
     score: int

@@ -35,7 +35,7 @@ def miscomputed(fault: str, name: str | None = None) -> WrongAnswerError:
 
 def count_fault(job: Job, outcome: Outcome, *, cancelled: bool, took_s: float) -> str | None:
     """What is impossible about how far the job went, if anything."""
-    kind, nodes, cycles = job.kind, outcome.positions, outcome.cycles or 0
+    kind, nodes, cycles = job.kind, outcome.nodes, outcome.cycles or 0
     budget = budget_of(job) if kind in (Kind.SEARCH, Kind.PERFT) else None
     if outcome.status is Status.STOPPED and not (cancelled or (budget and nodes == budget)):
         return "stopped a job that was neither cancelled nor at the end of its budget"

@@ -199,7 +199,7 @@ class LinkDevice(Device):
 
     def _restart(self, flight: Flight, outcome: Outcome) -> None:
         was_last = not any(other.restarting for other in self._flights.values())
-        self._watchdog.stopped(outcome.positions, was_last=was_last)
+        self._watchdog.stopped(outcome.nodes, was_last=was_last)
         self._jobs[flight.ticket] = flight.job
         self._backlog.appendleft(flight.ticket)
 

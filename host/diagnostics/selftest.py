@@ -12,7 +12,7 @@ from bellrook.hdl.protocol import jobs
 from bellrook.hdl.protocol.identity import DeviceInfo
 from bellrook.hdl.protocol.layouts import Setting
 from bellrook.hdl.rules.encoding import PIECES, Piece
-from bellrook.hdl.spec.network import UNITS
+from bellrook.hdl.spec.network import NEURONS
 from bellrook.hdl.spec.pages import Page
 from bellrook.hdl.spec.terms import PHASE_UNITS, PHASES, TERMS
 from bellrook.hdl.weights.network import SILENT, Bucket, Network
@@ -65,7 +65,9 @@ def _covering_boards(rng: random.Random) -> Iterator[chess.Board]:
             if kind != chess.PAWN or 8 <= square < 56:
                 board.set_piece_at(square, chess.Piece(kind, white))
                 used.add((kind, square if white else chess.square_mirror(square)))
-        units = sum(PHASE_UNITS.get(Piece(man.piece_type), 0) for man in board.piece_map().values())
+        units = sum(
+            PHASE_UNITS.get(Piece(piece.piece_type), 0) for piece in board.piece_map().values()
+        )
         used.add(min(units // 2, PHASES - 1))
         if used & unused and not board.was_into_check():
             unused -= used
@@ -84,8 +86,8 @@ def random_weights(rng: random.Random, terms: Collection[str], sign: int = 1) ->
     squares = {piece: tuple(pair(300) for _ in range(HALF_BOARD)) for piece in PIECES}
     if "network" not in terms:
         return Weights({}, squares, {term: pair(30) for term in TERMS}).limited_to(terms)
-    inputs = tuple(row(UNITS, 20) for _ in SILENT.inputs)
-    buckets = (Bucket(row(UNITS, 15), row(UNITS, 15), *row(1, 99)) for _ in SILENT.buckets)
+    inputs = tuple(row(NEURONS, 20) for _ in SILENT.inputs)
+    buckets = (Bucket(row(NEURONS, 15), row(NEURONS, 15), *row(1, 99)) for _ in SILENT.buckets)
     return Weights({}, squares, network=Network(inputs, tuple(buckets)))
 
 
@@ -109,11 +111,11 @@ def _stack_and_slots(device: Device) -> Comparisons:
     """A dive to the end of the stack must leave the root as it was, as seen from every slot."""
     set_root(device, chess.Board())
     dive = device.run(jobs.perft([], device.info.stack_plies - 1, budget=1))
-    yield "the leaves of a dive", dive.positions, 1
+    yield "the leaves of a dive", dive.nodes, 1
     budgets = [7 * number + 1 for number in range(2 * device.info.slots)]
     outcomes = device.run_all(jobs.perft([], 3, budget) for budget in budgets)
-    yield "the queued jobs' counts", [outcome.positions for outcome in outcomes], budgets
-    yield "perft 3 after the dive", device.run(jobs.perft([], 3)).positions, 8_902
+    yield "the queued jobs' counts", [outcome.nodes for outcome in outcomes], budgets
+    yield "perft 3 after the dive", device.run(jobs.perft([], 3)).nodes, 8_902
 
 
 def _history(device: Device) -> Comparisons:
@@ -128,7 +130,7 @@ def _perfts(device: Device) -> Comparisons:
     for fen, depth, leaves in PERFTS:
         set_root(device, chess.Board(fen))
         outcomes = device.run_all([jobs.perft([], depth)] * device.info.cores)  # One on each core.
-        yield f"perft {depth} of {fen}", {outcome.positions for outcome in outcomes}, {leaves}
+        yield f"perft {depth} of {fen}", {outcome.nodes for outcome in outcomes}, {leaves}
 
 
 def _searches(device: Device) -> Comparisons:
@@ -143,8 +145,8 @@ def _searches(device: Device) -> Comparisons:
     yield f"the mate in {MORPHY}", (str(mate.best_move), mate.score.mate), ("b3b8", 2)
 
 
-def _shared_store(device: Device) -> Comparisons:
-    """The entry of a first move outlives a search of the others only in the shared store."""
+def _shared_table(device: Device) -> Comparisons:
+    """The entry of a first move outlives a search of the others only in the shared table."""
     if device.info.memory_failed:
         raise ChipError(f"the chip {MEMORY_FAULT}")
     settings = [*FULL_STRENGTH.settings(device.info.evaluator), (Setting.FORGET, 0)]
@@ -179,9 +181,9 @@ def run_checks(device: Device, **more: Callable[[], None]) -> Iterator[Check]:
     usual = {name: partial(_hold_to, comparisons, device) for name, comparisons in CHECKS.items()}
     if not device.info.searches:  # Repetitions are then the host's concern.
         del usual["history"]
-    # Several chips have a store each, and a job may go to any of them.
+    # Several chips have a table each, and a job may go to any of them.
     if device.info.memory_failed or device.shares_table:
-        usual["shared memory"] = partial(_hold_to, _shared_store, device)
+        usual["shared memory"] = partial(_hold_to, _shared_table, device)
     for name, check in (usual | more).items():
         try:
             check()

@@ -1,4 +1,4 @@
-"""Random jobs on every core of a chip, each compared with the twin to the last position counted.
+"""Random jobs on every core of a chip, each compared with the twin to the last node counted.
 
 A chip that misses timing may go wrong once in millions of cycles, and then give a result that is
 possible but wrong. Only a long run finds that.
@@ -64,7 +64,7 @@ def _preset_like(info: DeviceInfo) -> Preset:
 
 def _describe(outcome: Outcome) -> str:
     move = chess.Move(*outcome.move[:2]).uci() if outcome.move else "none"
-    return f"{outcome.status.name}, score {outcome.score}, move {move}, count {outcome.positions:,}"
+    return f"{outcome.status.name}, score {outcome.score}, move {move}, count {outcome.nodes:,}"
 
 
 class Soak:
@@ -153,7 +153,7 @@ class Soak:
     def _run_on_cores(self, job: Job) -> list[Outcome]:
         """A copy goes for each core. One that takes two remembers the first, as does the twin.
 
-        Searches would meet in a shared store, though. So one runs, on a core that perfts leave it.
+        Searches would meet in a shared table, though. So one runs, on a core that perfts leave it.
         """
         cores = self._device.info.cores
         if job.kind is not Kind.SEARCH or not self._preset.has_table:
@@ -166,7 +166,7 @@ class Soak:
         expected = [twin.run(job)]
         for outcome in outcomes:
             self._tally.jobs += 1
-            self._tally.positions += outcome.positions
+            self._tally.positions += outcome.nodes
             self._tally.cycles += outcome.cycles or 0
             # The stepping generator has an order of its own, and so ends on another move.
             move = outcome.move if self._preset.searches else expected[0].move
@@ -183,7 +183,7 @@ class Soak:
     def _adapt_depth(self, kind: Kind, outcome: Outcome) -> None:
         """A job that runs out of budget shows no score, so most should end a little before."""
         if kind in self._depths:
-            step = -1 if outcome.status is Status.STOPPED else outcome.positions < self._budget / 30
+            step = -1 if outcome.status is Status.STOPPED else outcome.nodes < self._budget / 30
             self._depths[kind] = min(
                 max(self._depths[kind] + step, 1), self._preset.stack_plies // 2
             )

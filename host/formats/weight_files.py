@@ -9,9 +9,9 @@ from pathlib import Path
 from typing import Any
 
 from bellrook.hdl.errors import ChipError
-from bellrook.hdl.spec.network import BUCKETS, UNITS
+from bellrook.hdl.spec.network import BUCKETS, NEURONS
 from bellrook.hdl.spec.terms import TERMS
-from bellrook.hdl.weights.network import TABLES, VIEWS
+from bellrook.hdl.weights.network import PERSPECTIVES, TABLES
 from bellrook.hdl.weights.sets import NAMED_WEIGHTS
 from bellrook.hdl.weights.weights import FORMAT, NETWORK_FORMAT, PIECE_NAMES, STAGES, Weights
 
@@ -54,14 +54,14 @@ def _whole_table(value: Any, names: Collection[str], where: str) -> dict[str, An
 def _check_network(value: Any) -> None:
     network = _whole_table(value, ("inputs", "outputs"), "network")
     for name, table in _whole_table(network["inputs"], TABLES, "network.inputs").items():
-        _check_rows(table, 64, "square", UNITS, f"network.inputs.{name}")
+        _check_rows(table, 64, "square", NEURONS, f"network.inputs.{name}")
     if not isinstance(network["outputs"], list) or len(network["outputs"]) != BUCKETS:
         raise ChipError(f"network.outputs must be a list of {BUCKETS} buckets")
     for at, bucket in enumerate(network["outputs"]):
         where = f"network.outputs[{at}]"
-        _whole_table(bucket, (*VIEWS, "bias"), where)
-        for perspective in VIEWS:
-            _check_numbers(bucket[perspective], UNITS, f"{where}.{perspective}")
+        _whole_table(bucket, (*PERSPECTIVES, "bias"), where)
+        for perspective in PERSPECTIVES:
+            _check_numbers(bucket[perspective], NEURONS, f"{where}.{perspective}")
         if type(bucket["bias"]) is not int:
             raise ChipError(f"{where}.bias must be a whole number")
 

@@ -58,10 +58,10 @@ def _promise(board: chess.Board, move: chess.Move) -> float:
 
 
 def _best_first(
-    board: chess.Board, merit: Callable[[chess.Move], tuple[float, ...]]
+    board: chess.Board, priority: Callable[[chess.Move], tuple[float, ...]]
 ) -> list[chess.Move]:
     """Ties fall to the squares, as python-chess's order could change with a new release."""
-    return sorted(board.legal_moves, key=lambda move: (merit(move), move.uci()), reverse=True)
+    return sorted(board.legal_moves, key=lambda move: (priority(move), move.uci()), reverse=True)
 
 
 def by_victim(board: chess.Board) -> list[chess.Move]:

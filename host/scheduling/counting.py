@@ -28,7 +28,7 @@ def list_moves(
     path: Sequence[int] = (),
 ) -> list[chess.Move]:
     """The moves of ``board``, which lies at the end of ``path``, in the chip's order."""
-    count = run_all([jobs.perft(path, 1)])[0].positions
+    count = run_all([jobs.perft(path, 1)])[0].nodes
     if count != (expected := board.legal_moves.count()):
         raise miscomputed(f"found {count} moves, not {expected}, in {board.fen()!r}")
     outcomes = run_all(jobs.nth_move(path, number + 1) for number in range(count))
@@ -72,7 +72,7 @@ class LeafCounter:
             while len(counts) < len(tickets):
                 for ticket, outcome in device.collect(POLL_S).items():
                     # A job counts the moves that it makes, and at depth 0 it makes none.
-                    counts[ticket] = device.accepted(outcome).positions if depth else 1
+                    counts[ticket] = device.accepted(outcome).nodes if depth else 1
                     self._leaves += counts[ticket]
                     self._cycles += outcome.cycles or 0
                     self._on_count(self._leaves)

@@ -138,8 +138,8 @@ class Scheduler:
         for task in ended:
             done = [outcome for outcome in task.outcomes if outcome.status is Status.DONE]
             if done or self.in_overtime:
-                nodes = sum(outcome.positions for outcome in task.outcomes)
-                task.on_done(replace((done or task.outcomes)[0], positions=nodes))
+                nodes = sum(outcome.nodes for outcome in task.outcomes)
+                task.on_done(replace((done or task.outcomes)[0], nodes=nodes))
             else:  # It has spent its share of the nodes, and goes on from what it has stored.
                 self._give_up(task)
                 self._begin(task)
@@ -151,8 +151,8 @@ class Scheduler:
         task, _ = self._running.pop(ticket)
         task.tickets.remove(ticket)
         task.outcomes.append(self._device.accepted(outcome))
-        self.nodes += outcome.positions
-        self.chip_nodes += outcome.positions
+        self.nodes += outcome.nodes
+        self.chip_nodes += outcome.nodes
         self.cycles += outcome.cycles or 0
         if outcome.status is Status.DONE:
             task.helpers_wanted = 0
@@ -163,7 +163,7 @@ class Scheduler:
 
     def _give_up(self, task: Task) -> None:
         self.stopped += task.outcomes
-        self.cancelled_nodes += sum(outcome.positions for outcome in task.outcomes)
+        self.cancelled_nodes += sum(outcome.nodes for outcome in task.outcomes)
 
     def _check_limits(self) -> None:
         if not self.in_overtime and (self._must_stop() or not self._budget()):

@@ -83,7 +83,7 @@ class Worker:
         if self.is_parallel:
             self.scheduler.start(
                 self._job(depth, alpha, beta),
-                lambda outcome: on_result(_result(board, outcome, alpha), outcome.positions),
+                lambda outcome: on_result(_result(board, outcome, alpha), outcome.nodes),
             )
         else:
             on_result(self.search(depth, alpha, beta), self.scheduler.nodes - nodes_before)

@@ -21,7 +21,7 @@ from bellrook.host.devices.link_device import LinkDevice
 from bellrook.host.devices.translate import move_of, set_root
 from bellrook.host.engine import engine_on
 from bellrook.host.transport.port import SimPort
-from bellrook.sim.reference.evaluation import worth_of_men
+from bellrook.sim.reference.evaluation import piece_values
 from bellrook.sim.simulator.compiled import CompiledChip
 from bellrook.sim.simulator.signals import STATES
 
@@ -67,7 +67,7 @@ class Recording:
     @cached_property
     def piece_values(self) -> Callable[[str], dict[str, int]]:
         """By a position's FEN. Every cycle asks, so the answers are kept."""
-        return cache(partial(worth_of_men, weights=self.weights))
+        return cache(partial(piece_values, weights=self.weights))
 
     @property
     def summary(self) -> str:

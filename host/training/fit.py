@@ -53,7 +53,7 @@ def _loss(logits: Array, targets: Array) -> float:
 
 def as_array(weights: Weights) -> Array:
     """A middlegame and an endgame row, with a column for each of the twin's features."""
-    squares = [weights.worth(piece, index) for piece in PIECES for index in range(HALF_BOARD)]
+    squares = [weights.value(piece, index) for piece in PIECES for index in range(HALF_BOARD)]
     return np.array([*squares, *(weights.terms.get(term, (0, 0)) for term in TERMS)], float).T
 
 

@@ -50,7 +50,7 @@ def _result_bytes(outcome: Outcome, cycles: int) -> bytes:
         move__origin=origin,
         move__target=target,
         move__placed=placed,
-        positions=outcome.positions,
+        nodes=outcome.nodes,
         cycles=cycles,
     )
     return bits.to_bytes(RESULT_BYTES, "little")

@@ -104,7 +104,7 @@ def evaluate(position: Position, weights: Weights, *, slow: bool = True) -> dict
     for square, letter in enumerate(position.squares):
         if letter != EMPTY:
             file, rank = place(square, letter.isupper())
-            pair = weights.worth(
+            pair = weights.value(
                 Piece(".PNBRQK".index(letter.upper())), 4 * rank + min(file, 7 - file)
             )
             sign = 1 if letter.isupper() == position.white else -1
@@ -119,7 +119,7 @@ def evaluate(position: Position, weights: Weights, *, slow: bool = True) -> dict
     return terms
 
 
-def worth_of_men(fen: str, weights: Weights) -> dict[str, int]:
+def piece_values(fen: str, weights: Weights) -> dict[str, int]:
     """How far a network's score would fall, for each piece's side, without that piece."""
     if not weights.network:
         return {}

@@ -16,7 +16,7 @@ struct Memory {
 
 #ifdef HAS_MEMORY
 
-constexpr Word BUSY = 1 << 5; // As in StoreStatus.
+constexpr Word BUSY = 1 << 5; // As in TableStatus.
 
 // Sets the chip's inputs for the coming cycle.
 inline void serve(Memory &memory, Design &chip) {

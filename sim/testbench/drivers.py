@@ -10,7 +10,7 @@ from cocotb.triggers import FallingEdge, ReadOnly
 from cocotb.types import LogicArray
 
 from bellrook.hdl.protocol.packing import pack
-from bellrook.hdl.spec.block_ports import Man
+from bellrook.hdl.spec.block_ports import ColouredPiece
 
 from .scoreboard import reference_of
 
@@ -36,7 +36,7 @@ def fields_of(board: chess.Board) -> dict[str, int]:
     pieces = board.piece_map().items()
     return {
         "squares": sum(
-            pack(Man, piece=piece.piece_type, black=not piece.color) << 4 * square
+            pack(ColouredPiece, piece=piece.piece_type, black=not piece.color) << 4 * square
             for square, piece in pieces
         ),
         "black": not position.white,

@@ -9,7 +9,7 @@ from bellrook.hdl.weights.weights import HALF_BOARD
 from bellrook.sim.jit import Array, entry_point, load, lowest_square, popcount
 
 from .evaluation import TERM_COUNT, both_counts, phase_of
-from .position import ENTRIES, UNITS, find_attacks
+from .position import ENTRIES, PHASE_OF_PIECE, find_attacks
 from .state import KING, NODE, PAWN
 
 SQUARE_FEATURES = len(PIECES) * HALF_BOARD
@@ -24,7 +24,7 @@ def _measure(nodes: Array, bitboards: Any, black: Any, found: Any, phases: Any) 
         for piece in range(PAWN, KING + 1):
             squares = node.pieces[piece] = bitboards[at, piece - PAWN]
             node.opponent |= squares & ~node.own
-            node.material += UNITS[piece] * popcount(squares)
+            node.material += PHASE_OF_PIECE[piece] * popcount(squares)
             while squares:
                 square = lowest_square(squares)
                 squares &= squares - 1

@@ -11,7 +11,7 @@ from bellrook.hdl.spec.pruning import (
     tries_null_move,
 )
 from bellrook.hdl.spec.sizes import HISTORY_PLIES
-from bellrook.hdl.spec.techniques import PLANNED, STATIC_PRUNING
+from bellrook.hdl.spec.techniques import NEED_PRUNE_STATE, STATIC_PRUNING
 from bellrook.sim.jit import jit, popcount
 
 from . import table
@@ -37,7 +37,7 @@ from .state import (
 
 RING = HISTORY_PLIES - 1
 PRUNING = STATIC_PRUNING.value
-PLANNING = PLANNED.value
+USES_PRUNE_STATE = NEED_PRUNE_STATE.value
 NETWORK_BIT, ENDING_BIT = map(NETWORK.terms.index, ("network", "ending"))
 
 
@@ -149,7 +149,7 @@ def enter(core: Core, shared: SharedTable, parent: Node, node: Node) -> bool:
             return False
         null_window = node.beta - node.alpha == 1
         node.alpha = max(node.alpha, node.best)
-        if node.depth and core.techniques & PLANNING:
+        if node.depth and core.techniques & USES_PRUNE_STATE:
             if not _plan(core, shared, parent, node, null_window):
                 return False
     start_moves(core, node)

@@ -14,7 +14,7 @@ from .nnue.network import feature, update
 from .rays import spread
 from .state import BISHOP, KING, KNIGHT, NONE, PAWN, QUEEN, ROOK, Core, Node
 
-UNITS = np.array([PHASE_UNITS.get(piece, 0) for piece in Piece])
+PHASE_OF_PIECE = np.array([PHASE_UNITS.get(piece, 0) for piece in Piece])
 ENTRIES = np.array(
     [[table_index(at & 7, at >> 3 ^ flip) for at in range(64)] for flip in (0, 7)], np.uint8
 )
@@ -110,7 +110,9 @@ def make(core: Core, node: Node, child: Node) -> None:
     child.black = 1 - black
 
     child.endgame, child.slope = -node.endgame, -node.slope
-    child.material = node.material + UNITS[placed] - UNITS[piece] - UNITS[captured]
+    child.material = (
+        node.material + PHASE_OF_PIECE[placed] - PHASE_OF_PIECE[piece] - PHASE_OF_PIECE[captured]
+    )
     _count_in(core, child, 1, piece, origin, black)
     _count_in(core, child, -1, placed, target, black)
     _count_in(core, child, -1, captured, target, 1 - black)

@@ -7,7 +7,7 @@ import numpy as np
 from bellrook.hdl.rules.encoding import Piece
 from bellrook.hdl.spec import pruning
 from bellrook.hdl.spec.constants import Constants
-from bellrook.hdl.spec.network import BUCKETS, FEATURES, UNITS
+from bellrook.hdl.spec.network import BUCKETS, FEATURES, NEURONS
 from bellrook.hdl.spec.sizes import HISTORY_PLIES, MAX_PLIES, MOST_TABLE_BITS
 from bellrook.hdl.spec.stages import Stage
 from bellrook.hdl.spec.techniques import Technique
@@ -53,7 +53,7 @@ class Node:
     endgame: int  # The pieces' score in the endgame,
     slope: int  # and what each step of the phase adds to that.
     material: int
-    accumulator: Annotated[Array, np.int16, (2, UNITS)]  # White's perspective, and Black's.
+    accumulator: Annotated[Array, np.int16, (2, NEURONS)]  # White's perspective, and Black's.
     network_waits: int  # The cycles for which the chip's network is not yet ready.
     attacks: int  # The squares that the mover attacks.
     danger: int  # The squares that the opponent attacks.
@@ -161,8 +161,8 @@ class Core:
     piece_endgame: Annotated[Array, np.int16, 256]
     piece_slope: Annotated[Array, np.int16, 256]
     term_weights: Annotated[Array, np.int8, 256]
-    inputs: Annotated[Array, np.int8, (FEATURES, UNITS)]
-    outputs: Annotated[Array, np.int16, (2 * BUCKETS, UNITS)]
+    inputs: Annotated[Array, np.int8, (FEATURES, NEURONS)]
+    outputs: Annotated[Array, np.int16, (2 * BUCKETS, NEURONS)]
     biases: Annotated[Array, np.int64, 2 * BUCKETS]
 
 

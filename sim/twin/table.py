@@ -3,21 +3,21 @@
 from bellrook.hdl.protocol.packing import fields
 from bellrook.hdl.rules.encoding import MATE
 from bellrook.hdl.spec.sizes import MOST_SHARED_BITS
-from bellrook.hdl.spec.table_entry import SHARED_CHECK_BITS, Finding, PrivateEntry, SharedEntry
+from bellrook.hdl.spec.table_entry import SHARED_CHECK_BITS, LocalSlot, SharedSlot, TableEntry
 from bellrook.hdl.spec.techniques import ABDADA_DEPTH, NEVER_DEFERRED_MOVES, TRUSTED_CLOCK
 from bellrook.sim.jit import jit, lowest_square
 
 from .state import TABLE_CUTS, TURNS, Core, Node, SharedTable
 
-_ENTRY, _LOCAL, _SHARED = fields(Finding), fields(PrivateEntry), fields(SharedEntry)
+_ENTRY, _LOCAL, _SHARED = fields(TableEntry), fields(LocalSlot), fields(SharedSlot)
 MOVE, DEPTH, LOWER_BOUND, UPPER_BOUND, SCORE = (
     _ENTRY[name][0] for name in ("move", "depth", "lower_bound", "upper_bound", "score")
 )
 MOVE_MASK, DEPTH_MASK, SCORE_MASK = (_ENTRY[name][1] for name in ("move", "depth", "score"))
 SCORE_LIMIT = (SCORE_MASK + 1) // 2
 
-LOCAL_ENTRY, ENTRY_MASK = _LOCAL["finding"][:2]
-AGE, BUSY, SHARED_ENTRY = (_SHARED[name][0] for name in ("age", "busy", "finding"))
+LOCAL_ENTRY, ENTRY_MASK = _LOCAL["entry"][:2]
+AGE, BUSY, SHARED_ENTRY = (_SHARED[name][0] for name in ("age", "busy", "entry"))
 SHARED_CHECK_MASK, AGE_MASK = _SHARED["check"][1], _SHARED["age"][1]
 
 PROBE_CYCLES = 4

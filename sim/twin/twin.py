@@ -252,7 +252,7 @@ class Twin:
             self._core.lazy_margin = value
         elif setting == Setting.TECHNIQUES:
             self._switches = (self._switches << 16 | value) & EVERY_TECHNIQUE.value
-        elif setting == Setting.TEAMWORK:
+        elif setting == Setting.ABDADA:
             self._core.abdada = value & 1
         elif setting == Setting.FORGET:
             self._forget()

@@ -43,7 +43,7 @@ async def it_lists_the_moves_in_order_and_evaluates(dut):
     for board in bench_boards()[::STRIDE]:
         position, found = reference_of(board), []
         await host.set_root(board)
-        for number in range((await host.run(jobs.perft([], 1))).positions):
+        for number in range((await host.run(jobs.perft([], 1))).nodes):
             found.append(move_of(board, await host.run(jobs.nth_move([], number + 1))).uci())
         assert found == [move.uci() for move in ordered_moves(position)], fen_of(board)
         score = (await host.run(jobs.evaluate([], 0xFFFF))).score
@@ -82,4 +82,4 @@ async def a_count_passes_two_to_the_32(dut):
     await ClockCycles(dut.clk, 200, FallingEdge)
     counter, skipped = dut.core0.counters.nodes, 2**32 - 100
     counter.value = int(counter.value) + skipped
-    assert (await host.outcome(job)).positions == skipped + 400
+    assert (await host.outcome(job)).nodes == skipped + 400

@@ -31,8 +31,8 @@ def test_block(bench, tmp_path, thorough, pytestconfig):
 
 
 @pytest.mark.long
-def test_team(tmp_path):
-    run_bench("team", "team", partial(component_sources, "team"), tmp_path)
+def test_abdada(tmp_path):
+    run_bench("abdada", "abdada", partial(component_sources, "abdada"), tmp_path)
 
 
 @pytest.mark.parametrize(

@@ -160,7 +160,7 @@ def test_closing_from_another_thread_ends_a_perft_in_the_middle_of_a_job():
         return submit(job)
 
     engine._device.submit = watch
-    engine._device.accepted = lambda outcome: counts.append(outcome.positions) or outcome
+    engine._device.accepted = lambda outcome: counts.append(outcome.nodes) or outcome
     with ThreadPoolExecutor() as others:
         perft = others.submit(engine.perft, depth=9)
         assert begun.wait(WAIT_S)

@@ -12,7 +12,7 @@ from bellrook.boards.bitstream.build import synthesise_design
 from bellrook.boards.bitstream.top import Design
 from bellrook.boards.catalog import find_board
 from bellrook.boards.memory.sdram import Pins, SdramController
-from bellrook.boards.memory.store import SdramStore
+from bellrook.boards.memory.sdram_table import SdramTable
 from bellrook.boards.memory.timing import Timing
 from bellrook.hdl.chip import Chip
 from bellrook.hdl.core.parts import EVALUATOR_KINDS
@@ -97,7 +97,7 @@ class Datapath(wiring.Component):
 
 
 SDRAM_HZ = 45_000_000
-TEAM = replace(DEFAULT, cores=5, shared_bits=11)
+FIVE_CORES = replace(DEFAULT, cores=5, shared_bits=11)
 
 
 class ChipWithSdram(wiring.Component):
@@ -108,13 +108,13 @@ class ChipWithSdram(wiring.Component):
 
     def elaborate(self, platform):
         wires = Wires(self)
-        chip = wires.add("chip", Chip(TEAM, tiled=False))
-        store = wires.add("store", SdramStore(Timing.at(SDRAM_HZ), TEAM.shared_bits))
+        chip = wires.add("chip", Chip(FIVE_CORES, tiled=False))
+        table = wires.add("table", SdramTable(Timing.at(SDRAM_HZ), FIVE_CORES.shared_bits))
         wires.join(wiring.flipped(self.rx), chip.rx)
         wires.join(chip.tx, wiring.flipped(self.tx))
-        wires.join(chip.memory, store.port)
-        wires.join(store.pins, wiring.flipped(self.pins))
-        for part in chip, store:
+        wires.join(chip.memory, table.port)
+        wires.join(table.pins, wiring.flipped(self.pins))
+        for part in chip, table:
             wires.feed(part, reset=self.reset)
         return wires.checked()
 
@@ -126,7 +126,7 @@ COMPONENTS = {
     "network": lambda: Datapath("network"),
     "chip": lambda: Chip(DEFAULT.self_contained()),
     "sdram": lambda: SdramController(Timing.at(SDRAM_HZ)),
-    "team": ChipWithSdram,
+    "abdada": ChipWithSdram,
 }
 
 
@@ -142,8 +142,8 @@ def bench_design(name, form):
     """
     choices = {"cores": 1, "evaluator": "classic"} if form == "small" else {}
     design = Design.choose(find_board(name), **choices)
-    store_bits = min(design.preset.shared_bits, 10)
-    return replace(design, preset=replace(design.preset, shared_bits=store_bits))
+    table_bits = min(design.preset.shared_bits, 10)
+    return replace(design, preset=replace(design.preset, shared_bits=table_bits))
 
 
 SDRAM_DATA = """

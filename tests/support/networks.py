@@ -5,14 +5,14 @@ from dataclasses import replace
 
 import chess
 
-from bellrook.hdl.spec.network import MOST_BIAS_CP, MOST_OUTPUT, UNITS
+from bellrook.hdl.spec.network import MOST_BIAS_CP, MOST_OUTPUT, NEURONS
 from bellrook.hdl.weights.network import MOST_INPUT, SILENT, Bucket, Network
 from positions import random_weights
 
 
 def _with_network(seed, draw_input, draw_output, bias):
     def row(draw):
-        return tuple(draw() for _ in range(UNITS))
+        return tuple(draw() for _ in range(NEURONS))
 
     buckets = (Bucket(row(draw_output), row(draw_output), bias()) for _ in SILENT.buckets)
     network = Network(tuple(row(draw_input) for _ in SILENT.inputs), tuple(buckets))

@@ -18,7 +18,7 @@ from bellrook.sim.simulator.compiled import CompiledChip
 RESULT_FIELDS = (
     "status",
     "score",
-    "positions",
+    "nodes",
     "cycles",
     "move__origin",
     "move__target",

@@ -6,12 +6,12 @@ from amaranth.lib.wiring import In, Out
 
 from bellrook.hdl.primitives.ram import block_ram
 from bellrook.hdl.primitives.states import State
-from bellrook.hdl.spec.network import FEATURES, UNITS, InputRow, Sum
+from bellrook.hdl.spec.network import FEATURES, NEURONS, AccumulatorValue, InputRow
 
 from .rows import RowWrite
 from .steps import Step
 
-AccumulatorValues = data.ArrayLayout(Sum, UNITS)
+AccumulatorValues = data.ArrayLayout(AccumulatorValue, NEURONS)
 
 
 class Accumulator(wiring.Component):
@@ -58,9 +58,9 @@ class Accumulator(wiring.Component):
         with m.If(self.clear | self.state.decide):
             m.d.sync += empty.eq(self.clear)
         with m.If(adding.valid):
-            for neuron in range(UNITS):
+            for neuron in range(NEURONS):
                 start = Mux(adding.first, Mux(empty, 0, stored[neuron]), values[neuron])
-                change = (gains[neuron] - losses[neuron])[: Sum.width]
+                change = (gains[neuron] - losses[neuron])[: AccumulatorValue.width]
                 m.d.sync += values[neuron].eq(start + change.as_signed())
         return m
 

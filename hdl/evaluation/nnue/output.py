@@ -7,30 +7,32 @@ from amaranth.lib.wiring import In, Out
 
 from bellrook.hdl.rules.encoding import Score
 from bellrook.hdl.spec.network import (
+    ACTIVATION_BITS,
     BUCKET_SHIFT,
     BUCKETS,
     FRACTION_BITS,
-    LEVEL_BITS,
+    MAX_ACTIVATION,
+    NEURONS,
     OUTPUT_BITS,
-    TOP_LEVEL,
-    UNITS,
-    Half,
     OutputRow,
     OutputWeight,
+    PerspectiveScore,
 )
 from bellrook.hdl.spec.terms import PHASE_BITS
 
 from .accumulator import AccumulatorValues
 from .rows import RowWrite
 
-PAIR_BITS = LEVEL_BITS + OUTPUT_BITS + 1
+PAIR_BITS = ACTIVATION_BITS + OUTPUT_BITS + 1
 """Of the sum of two products."""
 
 
 def _activation(total: Value, weight: OutputWeight) -> Value:
     """The clipped ReLU. For a negative weight, it is what that lacks of the greatest activation."""
-    clipped = Mux(total[-1], 0, Mux(total[LEVEL_BITS:].any(), TOP_LEVEL, total[:LEVEL_BITS]))
-    return clipped ^ weight.negative.replicate(LEVEL_BITS)
+    clipped = Mux(
+        total[-1], 0, Mux(total[ACTIVATION_BITS:].any(), MAX_ACTIVATION, total[:ACTIVATION_BITS])
+    )
+    return clipped ^ weight.negative.replicate(ACTIVATION_BITS)
 
 
 def _two_products(activations: list[Value], sizes: list[Value]) -> Value:
@@ -71,11 +73,11 @@ class OutputLayer(wiring.Component):
     def elaborate(self, platform: object) -> Module:
         m = Module()
         weights = self._weights(m)
-        fours = [Signal(PAIR_BITS + 1, name=f"four{at}") for at in range(UNITS // 4)]
+        fours = [Signal(PAIR_BITS + 1, name=f"four{at}") for at in range(NEURONS // 4)]
         second = Signal()
         m.d.sync += second.eq(self.perspective_black)
         # The offsets, and with Black's perspective White's share.
-        carried = Signal(signed(Half.width + 1))
+        carried = Signal(signed(PerspectiveScore.width + 1))
         terms: list[Value] = [*fours]
         while len(terms) > 1:
             terms = [*terms[2:], terms[0] + terms[1]]
@@ -92,7 +94,7 @@ class OutputLayer(wiring.Component):
             m.d.sync += Cat(carried, *fours).eq(0)
         with m.Elif(self.complete):
             m.d.sync += carried.eq(Mux(second, total, 0) + weights.offset)
-            for four, neuron in zip(fours, range(0, UNITS, 4), strict=True):
+            for four, neuron in zip(fours, range(0, NEURONS, 4), strict=True):
                 m.d.sync += four.eq(pair(neuron, neuron + 1) + pair(neuron + 2, neuron + 3))
         return m
 

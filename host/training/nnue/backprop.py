@@ -10,12 +10,12 @@ from typing import Any, NamedTuple, cast
 import numba
 import numpy as np
 
-from bellrook.hdl.spec.network import BUCKET_SHIFT, FRACTION_BITS, TOP_LEVEL, Sum
+from bellrook.hdl.spec.network import BUCKET_SHIFT, FRACTION_BITS, MAX_ACTIVATION, AccumulatorValue
 from bellrook.hdl.spec.terms import PHASES
 from bellrook.hdl.weights.weights import HALF_BOARD
 from bellrook.host.training.fit import LABEL_UNIT_CP
 from bellrook.sim.jit import Function, lowest_square
-from bellrook.sim.twin.position import ENTRIES, UNITS
+from bellrook.sim.twin.position import ENTRIES, PHASE_OF_PIECE
 
 Array = Any
 Real = np.float32
@@ -23,7 +23,7 @@ Real = np.float32
 QUICK_SHARE = 0.05
 """The piece-square values alone also count, as the search trusts them far from its window."""
 
-SAFE_SUM = 0.6 * (1 << Sum.width - 1)
+SAFE_SUM = 0.6 * (1 << AccumulatorValue.width - 1)
 STRAYING = 1e-7
 """This gradient draws back an accumulator past ``SAFE_SUM``, so that it does not wrap."""
 
@@ -64,7 +64,7 @@ def _list_pieces(sample: Any, pieces: Array) -> tuple[int, int]:
             pieces[count, 1] = row ^ (64 | 56)
             pieces[count, 2] = HALF_BOARD * kind + ENTRIES[black ^ is_opponent, square]
             pieces[count, 3] = 1 - 2 * is_opponent
-            count, material = count + 1, material + UNITS[kind + 1]
+            count, material = count + 1, material + PHASE_OF_PIECE[kind + 1]
     return count, min(material >> 1, PHASES - 1)
 
 
@@ -91,7 +91,7 @@ def backpropagate(samples: Array, order: Array, weights: Layers, gradient: Layer
     inputs, outputs, biases, values = weights
     neurons, loss = inputs.shape[1], 0.0
     pieces, accumulators = np.empty((64, 4), np.int64), np.empty((2, neurons), Real)
-    top, scale = Real(TOP_LEVEL), Real(1 / (1 << FRACTION_BITS))
+    top, scale = Real(MAX_ACTIVATION), Real(1 / (1 << FRACTION_BITS))
     for at in order:
         count, phase = _list_pieces(samples[at], pieces)
         bucket, early = phase >> BUCKET_SHIFT, phase / PHASES

@@ -13,7 +13,7 @@ import numpy as np
 from bellrook.hdl.errors import ChipError
 from bellrook.hdl.progress import Progress
 from bellrook.hdl.rules.encoding import PIECES
-from bellrook.hdl.spec.network import BUCKETS, MOST_BIAS_CP, MOST_OUTPUT, UNITS
+from bellrook.hdl.spec.network import BUCKETS, MOST_BIAS_CP, MOST_OUTPUT, NEURONS
 from bellrook.hdl.toolchain.cache import cache_root
 from bellrook.hdl.toolchain.fingerprint import fingerprint
 from bellrook.hdl.weights.network import MOST_INPUT, TABLES, Bucket, Network
@@ -48,8 +48,8 @@ class Schedule(NamedTuple):
 
 
 SCHEDULES = Layers(
-    inputs=Schedule((64 * len(TABLES), UNITS), MOST_INPUT, 0.3, 1.0),
-    outputs=Schedule((BUCKETS, 2, UNITS), MOST_OUTPUT, 0.15, 0.8),
+    inputs=Schedule((64 * len(TABLES), NEURONS), MOST_INPUT, 0.3, 1.0),
+    outputs=Schedule((BUCKETS, 2, NEURONS), MOST_OUTPUT, 0.15, 0.8),
     biases=Schedule((BUCKETS,), MOST_BIAS_CP, 0.3, 1.0),
     values=Schedule((len(PIECES) * HALF_BOARD, 2), 1200, 0.5, 1.0),
 )

@@ -7,10 +7,10 @@ from bellrook.hdl.spec.network import (
     BUCKETS,
     FEATURES,
     FRACTION_BITS,
+    MAX_ACTIVATION,
+    NEURONS,
     OUTPUT_BITS,
     ROW_WORDS,
-    TOP_LEVEL,
-    UNITS,
     InputWeight,
     NetworkRegister,
     OutputRow,
@@ -45,7 +45,7 @@ def network_score(core: Core, node: Node, bucket: int) -> int:
 
 
 def _fields(bits: int, width: int) -> list[int]:
-    return [bits >> width * neuron & (1 << width) - 1 for neuron in range(UNITS)]
+    return [bits >> width * neuron & (1 << width) - 1 for neuron in range(NEURONS)]
 
 
 class NetworkRegisters:
@@ -63,4 +63,4 @@ class NetworkRegisters:
             negative, sizes = np.divmod(_fields(self._bits, OUTPUT_BITS + 1), 1 << OUTPUT_BITS)
             row, offset = value % (2 * BUCKETS), unpack(OutputRow, self._bits, "offset")
             self._outputs[row] = (1 - 2 * negative) * sizes
-            self._biases[row] = offset + TOP_LEVEL * (negative @ sizes)
+            self._biases[row] = offset + MAX_ACTIVATION * (negative @ sizes)

@@ -1,6 +1,6 @@
 """The network's arithmetic in vector instructions: a lane for each neuron.
 
-LLVM fits the vectors to the registers that there are. Each array holds rows of ``UNITS`` numbers.
+LLVM fits the vectors to the registers that there are. Each array holds rows of ``NEURONS`` numbers.
 """
 
 from typing import Any
@@ -10,9 +10,9 @@ from llvmlite import ir
 from numba.core import cgutils
 from numba.extending import intrinsic
 
-from bellrook.hdl.spec.network import TOP_LEVEL, UNITS, Sum
+from bellrook.hdl.spec.network import MAX_ACTIVATION, NEURONS, AccumulatorValue
 
-SHORTS, WORDS = (ir.VectorType(ir.IntType(bits), UNITS) for bits in (16, 32))
+SHORTS, WORDS = (ir.VectorType(ir.IntType(bits), NEURONS) for bits in (16, 32))
 
 Value = Any
 """A number, an array or a vector, in the code that LLVM's ``builder`` is writing."""
@@ -21,7 +21,7 @@ Value = Any
 class _Rows:
     def __init__(self, context: Any, builder: Any, kind: Any, array: Value) -> None:
         self._builder, self._bytes = builder, kind.dtype.bitwidth // 8
-        row = ir.VectorType(ir.IntType(kind.dtype.bitwidth), UNITS)
+        row = ir.VectorType(ir.IntType(kind.dtype.bitwidth), NEURONS)
         self._first = builder.bitcast(
             context.make_array(kind)(context, builder, array).data, row.as_pointer()
         )
@@ -35,7 +35,7 @@ class _Rows:
 
 
 def _all(number: int) -> Value:
-    return SHORTS([number] * UNITS)
+    return SHORTS([number] * NEURONS)
 
 
 def _arrays(context: Any, builder: Any, signature: Any, arguments: list[Value]) -> list[Value]:
@@ -52,9 +52,9 @@ def _emit_step(context: Any, builder: Any, signature: Any, arguments: list[Value
 
 
 def _activations(builder: Any, accumulator: Value) -> Value:
-    spare = _all(16 - Sum.width)
+    spare = _all(16 - AccumulatorValue.width)
     clipped = builder.ashr(builder.shl(accumulator, spare), spare)
-    for order, limit in (("<", _all(0)), (">", _all(TOP_LEVEL))):
+    for order, limit in (("<", _all(0)), (">", _all(MAX_ACTIVATION))):
         clipped = builder.select(builder.icmp_signed(order, clipped, limit), limit, clipped)
     return clipped
 
@@ -68,7 +68,7 @@ def _emit_output_sum(context: Any, builder: Any, signature: Any, arguments: list
         )
         for at in map(cgutils.intp_t, range(2))
     )
-    name, kind = f"llvm.vector.reduce.add.v{UNITS}i32", ir.FunctionType(WORDS.element, [WORDS])
+    name, kind = f"llvm.vector.reduce.add.v{NEURONS}i32", ir.FunctionType(WORDS.element, [WORDS])
     total = cgutils.get_or_insert_function(builder.module, kind, name)
     products = builder.sext(builder.add(ours, theirs), WORDS)
     return builder.sext(builder.call(total, [products]), cgutils.intp_t)

@@ -117,7 +117,7 @@ async def perft_is_right_with_the_baud_rate_off(dut, baud_error):
     host, _, _ = await power_up(dut, baud_error)
     await host.hello()
     await host.set_root(chess.Board(KIWIPETE))
-    assert (await host.run(jobs.perft([], PERFT_DEPTH))).positions == PERFT_LEAVES
+    assert (await host.run(jobs.perft([], PERFT_DEPTH))).nodes == PERFT_LEAVES
     assert_leds(dut, error=False)
 
 
@@ -151,9 +151,9 @@ def settings():
 
 
 def assert_alike(found, expected):
-    assert expected.positions > 20
+    assert expected.nodes > 20
     assert (found.status, found.move, found.score) == (Status.DONE, expected.move, expected.score)
-    assert found.positions == expected.positions
+    assert found.nodes == expected.nodes
 
 
 @cocotb.test(timeout_time=200, timeout_unit="ms", skip=not DESIGN.preset.searches)
@@ -177,7 +177,7 @@ async def searches_equal_the_twins(dut):
             await compare(*root)
             both = jobs.perft([], 2), jobs.search([], 3)
             counted, found = await host.run_together(both)
-            assert counted.positions == twin.run(both[0]).positions
+            assert counted.nodes == twin.run(both[0]).nodes
             assert_alike(found, twin.run(both[1]))
         expected = await compare(*root, jobs.search([], 2), jobs.search([], 3))
     if DESIGN.board.sdram:

@@ -5,7 +5,7 @@ from amaranth.lib.memory import Memory
 from amaranth.lib.wiring import In, Out
 
 from bellrook.boards.bitstream import top
-from bellrook.hdl.table.port import StorePort
+from bellrook.hdl.table.port import TablePort
 
 
 class Echo(wiring.Component):
@@ -18,7 +18,7 @@ class Echo(wiring.Component):
             "tx": Out(stream.Signature(8)),
         }
         if preset.has_memory_port:
-            members["memory"] = Out(StorePort(preset.shared_bits))
+            members["memory"] = Out(TablePort(preset.shared_bits))
         super().__init__(members)
 
     def elaborate(self, platform):

@@ -76,7 +76,7 @@ async def a_job_of_several_packets_is_done_and_each_reply_comes_at_once(dut):
     serial, host = await connect(await power_up(dut))
     assert (await host.hello()).preset == DESIGN.preset.name
     await host.set_root(chess.Board(KIWIPETE))
-    assert (await host.run(jobs.perft([], 1))).positions == 48
+    assert (await host.run(jobs.perft([], 1))).nodes == 48
     await serial.write(Frame(7, Kind.HELLO.value).encode())
     await Timer(20, "us")
     assert [frame.id for frame in FrameReader().feed(await serial.read())] == [7]

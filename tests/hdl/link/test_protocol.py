@@ -93,9 +93,9 @@ def test_a_chip_is_silent_until_greeted():
 
 def test_a_repeated_id_replays_the_result_and_does_not_run_the_job(line):
     first = line.send(job_frame(1, jobs.perft([], 2)))
-    assert outcome(first[0]).positions == 400
+    assert outcome(first[0]).nodes == 400
     assert line.send(job_frame(1, jobs.perft([], 1))) == first
-    assert outcome(line.send(job_frame(17, jobs.perft([], 1)))[0]).positions == 20
+    assert outcome(line.send(job_frame(17, jobs.perft([], 1)))[0]).nodes == 20
 
 
 def test_a_running_job_is_pending_and_keeps_its_slot(line):
@@ -108,15 +108,15 @@ def test_jobs_queue_and_each_can_be_cancelled(line):
     queue = [job_frame(0, ENDLESS), job_frame(1, ENDLESS), job_frame(2, jobs.perft([], 2))]
     assert line.send(*queue, Frame(1, Kind.CANCEL.value), Frame(16, Kind.CANCEL.value)) == []
     replies = {frame.id: outcome(frame) for frame in line.send(Frame(0, Kind.CANCEL.value))}
-    assert (replies[0].status, replies[0].positions > 1000) == (Status.STOPPED, True)
-    assert (replies[1].status, replies[1].positions) == (Status.STOPPED, 0)
-    assert (replies[2].status, replies[2].positions) == (Status.DONE, 400)
+    assert (replies[0].status, replies[0].nodes > 1000) == (Status.STOPPED, True)
+    assert (replies[1].status, replies[1].nodes) == (Status.STOPPED, 0)
+    assert (replies[2].status, replies[2].nodes) == (Status.DONE, 400)
 
 
 def test_every_slot_can_be_filled_at_the_lines_full_rate(line):
     burst = (job_frame(at, jobs.perft([], 2, budget=at + 1)) for at in range(DEFAULT.slots))
     replies = line.send(*burst, slices=30)
-    assert {frame.id: outcome(frame).positions for frame in replies} == {
+    assert {frame.id: outcome(frame).nodes for frame in replies} == {
         at: at + 1 for at in range(DEFAULT.slots)
     }
 
@@ -132,7 +132,7 @@ def test_every_slot_can_be_filled_at_the_lines_full_rate(line):
 )
 def test_a_job_that_cannot_be_done_is_refused(line, frame):
     assert outcome(line.send(frame)[0]).status == Status.REFUSED
-    assert outcome(line.send(job_frame(2, jobs.perft([], 2)))[0]).positions == 400
+    assert outcome(line.send(job_frame(2, jobs.perft([], 2)))[0]).nodes == 400
 
 
 def test_a_frame_with_any_bit_wrong_is_ignored(line):
@@ -140,7 +140,7 @@ def test_a_frame_with_any_bit_wrong_is_ignored(line):
     for bit in range(8, 8 * len(good) - 8):
         assert line.send((int.from_bytes(good) ^ 1 << bit).to_bytes(len(good)), slices=0) == []
     assert line.send(Frame(1, Kind.PERFT.value, bytes(123))) == []  # One byte too long.
-    assert outcome(line.send(good)[0]).positions == 20
+    assert outcome(line.send(good)[0]).nodes == 20
 
 
 def test_hello_ends_all_jobs_whenever_it_comes(line):
@@ -151,7 +151,7 @@ def test_hello_ends_all_jobs_whenever_it_comes(line):
         assert replies[-1].kind == Kind.IDENTITY.value
         assert line.chip.resting
     line.start().send(job_frame(1, ENDLESS), job_frame(2, ENDLESS))
-    assert outcome(line.start().send(job_frame(1, jobs.perft([], 2)))[0]).positions == 400
+    assert outcome(line.start().send(job_frame(1, jobs.perft([], 2)))[0]).nodes == 400
 
 
 def noise(rng, size):
@@ -166,7 +166,7 @@ def test_random_bytes_never_wedge_the_chip(line):
     for number in range(200):
         data = noise(rng, rng.randrange(600))
         replies = line.send(data, job_frame(number, jobs.perft([], 1)))
-        assert [(at.id, outcome(at).positions) for at in replies] == [(number, 20)], data
+        assert [(at.id, outcome(at).nodes) for at in replies] == [(number, 20)], data
 
 
 def test_hello_recovers_from_well_framed_nonsense(line):
@@ -179,7 +179,7 @@ def test_hello_recovers_from_well_framed_nonsense(line):
         ]
         line.send(*frames, slices=1)
         line.send(HELLO, slices=20)
-        assert outcome(line.start().send(job_frame(1, jobs.perft([], 2)))[0]).positions == 400
+        assert outcome(line.start().send(job_frame(1, jobs.perft([], 2)))[0]).nodes == 400
 
 
 @given(
@@ -210,6 +210,6 @@ def test_several_cores_share_the_root_and_finish_in_any_order(preset):
     assert [check for check in run_checks(device) if not check.ok] == []
     assert Engine(device, DEFAULT_WEIGHTS).perft(depth=3, divide=True).nodes == 8902
     slow, quick = device.submit(ENDLESS), device.submit(jobs.perft([], 2))
-    assert device.collect()[quick].positions == 400
+    assert device.collect()[quick].nodes == 400
     device.cancel(slow)
     assert device.collect()[slow].status == Status.STOPPED

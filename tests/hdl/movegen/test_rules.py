@@ -87,7 +87,7 @@ def test_divide_shares_the_leaves_out(engine, depth):
 def test_counts_above_two_to_the_32_reach_the_user_whole():
     """The chip's own counter is taken past that in bench_chip.py."""
     big = 2**39 + 5
-    body = pack(Result, positions=big, cycles=big + 1).to_bytes(15, "little")
+    body = pack(Result, nodes=big, cycles=big + 1).to_bytes(15, "little")
     assert read_outcome(Kind.PERFT, body) == Outcome(Status.DONE, 0, None, big, big + 1)
     device, board = connect("twin", None), chess.Board()
     device.run_all(root_jobs(board))

@@ -75,7 +75,7 @@ def test_the_end_of_the_stack_gives_the_static_score(name):
         expected = replace(deep, stack_plies=32).value(game, depth, ply)
         assert search(device, board, depth, ply).score == expected, fen_of(board)
         differences += expected != deep.value(game, depth, ply)
-        assert device.run(jobs.perft([], 2)).positions == 2039
+        assert device.run(jobs.perft([], 2)).nodes == 2039
     assert differences, "no line reached the end of the stack"
 
 
@@ -89,7 +89,7 @@ def test_mates_are_scored_by_distance(device):
 def test_a_line_too_long_to_beat_a_known_mate_is_not_searched(device):
     outcome = search(device, chess.Board(), 9, alpha=MATE - 3, beta=INFINITY)
     assert outcome.score <= MATE - 3
-    assert outcome.positions < 1000
+    assert outcome.nodes < 1000
 
 
 @pytest.mark.parametrize(
@@ -166,5 +166,5 @@ def test_fifty_moves_stalemate_and_mate(device, fen, score):
 
 def test_a_budget_stops_a_job_and_leaves_the_root_alone(device):
     outcome = search(device, chess.Board(KIWIPETE), 20, budget=777)
-    assert (outcome.status, outcome.positions) == (Status.STOPPED, 777)
-    assert device.run(jobs.perft([], 2)).positions == 2039
+    assert (outcome.status, outcome.nodes) == (Status.STOPPED, 777)
+    assert device.run(jobs.perft([], 2)).nodes == 2039

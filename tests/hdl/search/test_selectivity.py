@@ -67,7 +67,7 @@ def test_each_switch_changes_the_tree(technique):
 
     def nodes(techniques):
         using(twin, techniques)
-        return sum(search(twin, ITALIAN, depth).positions for depth in range(1, 9))
+        return sum(search(twin, ITALIAN, depth).nodes for depth in range(1, 9))
 
     assert nodes(~technique) != nodes(EVERY_TECHNIQUE)
 
@@ -75,21 +75,21 @@ def test_each_switch_changes_the_tree(technique):
 def test_all_the_techniques_together_save_nine_tenths():
     twin = ready("twin")
     plain, selective = (search(using(twin, at), ITALIAN, 6) for at in (PLAIN, EVERY_TECHNIQUE))
-    assert 10 * selective.positions < plain.positions
+    assert 10 * selective.nodes < plain.nodes
 
 
 def test_a_new_host_finds_every_technique_off():
     chip = SimPort(CompiledChip(DEFAULT.with_evaluator("classic")))
     first = LinkDevice(chip)
     first.run_all(CLASSIC_WEIGHTS.uploads())
-    plain = search(using(first, PLAIN), ITALIAN, 3).positions
-    assert search(using(first, EVERY_TECHNIQUE), ITALIAN, 3).positions != plain
-    assert search(LinkDevice(chip), ITALIAN, 3).positions == plain
+    plain = search(using(first, PLAIN), ITALIAN, 3).nodes
+    assert search(using(first, EVERY_TECHNIQUE), ITALIAN, 3).nodes != plain
+    assert search(LinkDevice(chip), ITALIAN, 3).nodes == plain
 
 
 def test_no_technique_touches_a_perft(counter):
     search(using(counter, EVERY_TECHNIQUE), chess.Board(KIWIPETE), 5)
-    assert counter.run(jobs.perft([], 2)).positions == 2039
+    assert counter.run(jobs.perft([], 2)).nodes == 2039
 
 
 def test_reordering_keeps_the_score_of_the_plain_search(thorough):
@@ -131,25 +131,25 @@ def test_collisions_make_no_illegal_move_and_lose_no_legal_one():
 )
 def test_a_position_has_one_key_however_it_is_reached(counter, fen, move):
     board, window = read_position(fen, move), {"alpha": 0, "beta": 1}
-    assert search(using(counter, CUTS), board, 2, len(board.move_stack), **window).positions
-    assert search(counter, board.copy(stack=False), 2, **window).positions == 0
+    assert search(using(counter, CUTS), board, 2, len(board.move_stack), **window).nodes
+    assert search(counter, board.copy(stack=False), 2, **window).nodes == 0
 
 
 @pytest.mark.parametrize("other", ["b KQkq -", "w Kkq -", "w KQk -", "w KQkq d6"])
 def test_the_key_tells_the_turn_the_rights_and_en_passant(counter, other):
     pieces, window = "r3k2r/8/8/3pP3/8/8/8/R3K2R", {"alpha": 0, "beta": 1}
     search(using(counter, CUTS), chess.Board(f"{pieces} w KQkq -"), 2, **window)
-    assert search(counter, chess.Board(f"{pieces} {other}"), 2, **window).positions
+    assert search(counter, chess.Board(f"{pieces} {other}"), 2, **window).nodes
 
 
 def test_the_table_is_not_trusted_when_forgotten_too_shallow_or_near_fifty_moves(counter):
     board, window = chess.Board(KIWIPETE), {"alpha": 0, "beta": 1}
     search(using(counter, CUTS), board, 2, **window)
-    assert search(using(counter, CUTS), board, 2, **window).positions
-    assert search(counter, board, 3, **window).positions
-    assert not search(counter, board, 3, **window).positions
+    assert search(using(counter, CUTS), board, 2, **window).nodes
+    assert search(counter, board, 3, **window).nodes
+    assert not search(counter, board, 3, **window).nodes
     board.halfmove_clock = 90
-    assert search(counter, board, 3, **window).positions
+    assert search(counter, board, 3, **window).nodes
 
 
 @pytest.mark.parametrize("name", ["sim", "twin"])
@@ -196,7 +196,7 @@ def test_futility_keeps_the_quiet_checks(counter, fen):
 def test_futility_drops_the_other_quiet_moves(counter):
     board = chess.Board("6k1/5ppp/q7/q7/8/8/6PP/6NK w - -")
     outcome = search(using(counter, Technique.FUTILITY), board, 1, alpha=0, beta=1)
-    assert (outcome.positions, outcome.score) == (0, 0)
+    assert (outcome.nodes, outcome.score) == (0, 0)
 
 
 def test_a_side_with_only_pawns_never_passes(counter):
@@ -208,14 +208,14 @@ def test_a_side_with_only_pawns_never_passes(counter):
 def test_a_null_move_gives_a_cutoff_with_one_node_and_proves_no_mate(counter):
     board = chess.Board("6k1/8/8/8/8/8/1Q6/K7 w - -")
     outcome = search(using(counter, Technique.NULL_MOVE), board, 3, alpha=0, beta=1)
-    assert (outcome.positions, outcome.score, outcome.move) == (1, 1, None)
+    assert (outcome.nodes, outcome.score, outcome.move) == (1, 1, None)
 
 
 def test_reverse_futility_stands_on_a_large_lead_only(counter):
     board = chess.Board("6k1/8/8/8/8/8/1Q6/K7 w - -")
     using(counter, Technique.REVERSE_FUTILITY)
-    assert search(counter, board, 3, alpha=0, beta=1).positions == 0
-    assert search(counter, board, 3, alpha=850, beta=851).positions > 0
+    assert search(counter, board, 3, alpha=0, beta=1).nodes == 0
+    assert search(counter, board, 3, alpha=850, beta=851).nodes > 0
 
 
 def test_a_check_is_extended(counter):
@@ -245,7 +245,7 @@ def test_a_check_that_gives_up_a_piece_is_extended_in_the_last_ply_only(counter)
 )
 def test_a_losing_capture_is_skipped_past_the_horizon(counter, fen, tried):
     outcome = search(using(counter, Technique.LOSING_CAPTURES), chess.Board(fen), 0)
-    assert bool(outcome.positions) == tried
+    assert bool(outcome.nodes) == tried
 
 
 def test_fourteen_queens_do_not_swamp_quiescence(counter):
@@ -261,4 +261,4 @@ def test_history_tries_first_the_square_that_gave_a_cutoff_before(counter):
     using(counter, Technique.QUIET_ORDER | Technique.HISTORY)
     first, second = (search(counter, board, 1, **window) for _ in range(2))
     assert first.score == second.score == MATE - 1
-    assert (first.positions > 10, second.positions) == (True, 1)
+    assert (first.nodes > 10, second.nodes) == (True, 1)

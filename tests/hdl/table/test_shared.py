@@ -15,7 +15,7 @@ from bellrook.hdl.protocol.layouts import Setting, Status
 from bellrook.hdl.protocol.packing import fields, unpack
 from bellrook.hdl.spec.constants import DEFAULTS
 from bellrook.hdl.spec.pages import Page
-from bellrook.hdl.spec.table_entry import SharedEntry
+from bellrook.hdl.spec.table_entry import SharedSlot
 from bellrook.hdl.spec.techniques import Technique
 from bellrook.hdl.table.port import ENTRY_BITS
 from bellrook.hdl.weights.sets import DEFAULT_WEIGHTS
@@ -29,7 +29,7 @@ from bellrook.sim.memory import Memory
 from bellrook.sim.simulator.compiled import CompiledChip
 
 BOARD = chess.Board(POSITIONS[0])
-BUSY = 1 << fields(SharedEntry)["busy"][0]
+BUSY = 1 << fields(SharedSlot)["busy"][0]
 
 both = pytest.mark.parametrize("name", ["sim", "twin"])
 
@@ -49,7 +49,7 @@ def core_on(name, memory, board=BOARD, abdada=False):
     write(
         device,
         *FULL_STRENGTH.settings(DEFAULT.evaluator),
-        (Setting.TEAMWORK, abdada),
+        (Setting.ABDADA, abdada),
         (Setting.FORGET, 0),
     )
     set_root(device, board)
@@ -62,7 +62,7 @@ def words(memory):
 
 
 def entries(memory, field):
-    return [unpack(SharedEntry, int(word), field) for word in words(memory) if word]
+    return [unpack(SharedSlot, int(word), field) for word in words(memory) if word]
 
 
 def deepen(device, depth):
@@ -75,11 +75,11 @@ def test_one_core_finds_what_another_has_stored_until_it_is_forgotten(name):
     first, second, third = (core_on(name, memory) for _ in range(3))
     job = jobs.search([], 6, alpha=0, beta=1)
     outcome = first.run(job)
-    assert outcome.positions > 0
+    assert outcome.nodes > 0
     found = second.run(job)  # Only once, or its own local table would have the answer.
-    assert (found.score, found.positions) == (outcome.score, 0)
+    assert (found.score, found.nodes) == (outcome.score, 0)
     write(first, (Setting.FORGET, 0))
-    assert third.run(job).positions == outcome.positions
+    assert third.run(job).nodes == outcome.nodes
 
 
 @both
@@ -87,9 +87,9 @@ def test_shallow_positions_are_shared_only_with_a_full_window(name):
     memory = Memory(14)
     core = core_on(name, memory)
     core.run(jobs.search([], 6, alpha=0, beta=1))
-    assert min(entries(memory, "finding__depth")) == DEFAULTS.shared_depth
+    assert min(entries(memory, "entry__depth")) == DEFAULTS.shared_depth
     core.run(jobs.search([], 6))
-    assert min(entries(memory, "finding__depth")) == 1
+    assert min(entries(memory, "entry__depth")) == 1
 
 
 @both
@@ -101,7 +101,7 @@ def test_another_core_reads_the_best_line(name):
     for _ in range(6):
         outcome = reader.run(jobs.look_up(path))
         move = chess.Move(*outcome.move[:2])
-        assert (board.is_legal(move), outcome.positions) == (True, 0)
+        assert (board.is_legal(move), outcome.nodes) == (True, 0)
         path.append(step_of(board, move))
         board.push(move)
     assert board.move_stack[0] == move_of(BOARD, best)
@@ -125,12 +125,12 @@ def test_a_deep_entry_outlasts_shallow_ones_until_it_ages(name):
     core = core_on(name, memory)
     core.run(jobs.search([], 6))
     [root] = np.flatnonzero(
-        [unpack(SharedEntry, int(at), "finding__depth") == 6 for at in words(memory)]
+        [unpack(SharedSlot, int(at), "entry__depth") == 6 for at in words(memory)]
     )
 
     def depth_after(plies):
         core.run(jobs.search([], plies))
-        return unpack(SharedEntry, int(words(memory)[root]), "finding__depth")
+        return unpack(SharedSlot, int(words(memory)[root]), "entry__depth")
 
     assert depth_after(5 - DEFAULTS.replacement_margin) == 6
     assert depth_after(6 - DEFAULTS.replacement_margin) == 6 - DEFAULTS.replacement_margin
@@ -152,8 +152,8 @@ def test_only_under_abdada_are_unfinished_positions_busy(name, abdada):
 
 def busy_word(word):
     """The same entry, as if a core had started on it. Its check must follow the change."""
-    check_bits = fields(SharedEntry)["age"][0]
-    bounds = sum(1 << fields(SharedEntry)[f"finding__{at}_bound"][0] for at in ("lower", "upper"))
+    check_bits = fields(SharedSlot)["age"][0]
+    bounds = sum(1 << fields(SharedSlot)[f"entry__{at}_bound"][0] for at in ("lower", "upper"))
     change = BUSY | word & bounds
     rest = change >> check_bits
     return word ^ change ^ (rest ^ rest >> check_bits) % (1 << check_bits)

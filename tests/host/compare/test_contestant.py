@@ -57,7 +57,7 @@ def test_the_first_move_does_not_pay_for_wiping_the_tables(outcomes, has_host):
 
 def test_a_core_searches_exactly_its_nodes(outcomes):
     _, spent = play_on(contestant(Budget("nodes", 3000)), 5, outcomes)
-    assert sum(outcome.positions for outcome in spent) == 5 * 3000
+    assert sum(outcome.nodes for outcome in spent) == 5 * 3000
 
 
 @pytest.mark.parametrize("has_host", [False, True])

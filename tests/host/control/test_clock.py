@@ -43,7 +43,7 @@ def paced(clock, latency_s, nodes_per_s):
 
     def timed_collect(*timeout_s):
         outcomes = collect(*timeout_s)
-        clock.now_s += sum(latency_s + at.positions / nodes_per_s for at in outcomes.values())
+        clock.now_s += sum(latency_s + at.nodes / nodes_per_s for at in outcomes.values())
         return outcomes
 
     device.collect = timed_collect

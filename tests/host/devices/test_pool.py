@@ -43,7 +43,7 @@ def test_a_lost_device_hands_its_jobs_back(twin, kind, caplog):
     pool = Pool([failing("first", lambda job: job.kind == kind), connect("twin", None)])
     set_root(pool, board := read_position(moves="Nf3 Nf6 Nc3"))
     outcomes = pool.run_all([jobs.perft([], 2)] * 6)
-    assert [outcome.positions for outcome in outcomes] == [twin.perft(board, depth=2).nodes] * 6
+    assert [outcome.nodes for outcome in outcomes] == [twin.perft(board, depth=2).nodes] * 6
     assert pool.outstanding() == []
     assert "lost first; going on without first" in caplog.text
 

@@ -79,10 +79,10 @@ IMPOSSIBLE = [
         for kind in ASK
         for status in (3, 255)
     ),
-    (Kind.PERFT, {"positions": 200_000, "cycles": 900_000}, "200,000 leaves at depth 2"),
-    (Kind.SEARCH, {"positions": 1 << 39}, r"nodes in \S+ cycles"),
-    (Kind.SEARCH, {"positions": 1 << 38, "cycles": 1 << 39}, r"cycles in \S+ s"),
-    (Kind.EVALUATE, {"positions": 1}, "in a job that has none"),
+    (Kind.PERFT, {"nodes": 200_000, "cycles": 900_000}, "200,000 leaves at depth 2"),
+    (Kind.SEARCH, {"nodes": 1 << 39}, r"nodes in \S+ cycles"),
+    (Kind.SEARCH, {"nodes": 1 << 38, "cycles": 1 << 39}, r"cycles in \S+ s"),
+    (Kind.EVALUATE, {"nodes": 1}, "in a job that has none"),
 ]
 
 
@@ -104,8 +104,8 @@ def test_the_impossible_is_an_error_with_a_cure_and_harms_no_later_call(
 @pytest.mark.parametrize(
     ("job", "change"),
     [
-        (jobs.perft([], 3, budget=50), {"positions": 51}),
-        (jobs.perft([], 3, budget=50), {"positions": 49}),
+        (jobs.perft([], 3, budget=50), {"nodes": 51}),
+        (jobs.perft([], 3, budget=50), {"nodes": 49}),
         (jobs.perft([], 1, budget=50), {"status": 1}),
     ],
 )
@@ -125,8 +125,8 @@ def test_a_result_that_is_cut_short_is_not_filled_with_zeros(relay, device):
 @pytest.mark.parametrize(
     ("change", "words"),
     [
-        (lambda result: {"positions": 19} if result["positions"] == 20 else {}, "19 moves, not 20"),
-        (lambda result: {"positions": 1 << 24, "cycles": 1 << 26}, "leaves at depth 1"),
+        (lambda result: {"nodes": 19} if result["nodes"] == 20 else {}, "19 moves, not 20"),
+        (lambda result: {"nodes": 1 << 24, "cycles": 1 << 26}, "leaves at depth 1"),
         (lambda result: move("e2e4", chess.PAWN), "left a move out"),
         (lambda result: {"move__placed": 0}, "left a move out"),
     ],
@@ -150,7 +150,7 @@ def test_a_job_that_is_pending_for_ever_is_given_up(relay, device, kind):
 @pytest.mark.parametrize("count", [0, 7])
 def test_so_is_one_that_can_be_cancelled_but_whose_count_stands_still(relay, device, count):
     set_root(device, chess.Board())
-    stopped = {"status": 1, "positions": count}
+    stopped = {"status": 1, "nodes": count}
     relay.rewrite = lambda request, _: (
         stopped if request.id in relay.cancelled else pending(request)
     )
@@ -165,7 +165,7 @@ def test_a_job_that_is_merely_long_is_waited_for(cores):
     device = LinkDevice(ModelPort(board, cpu_time_s=lambda: 0.0))
     set_root(device, chess.Board())
     outcomes = device.run_all([jobs.perft([], 4)] * 5)
-    assert [outcome.positions for outcome in outcomes] == [197_281] * 5
+    assert [outcome.nodes for outcome in outcomes] == [197_281] * 5
     assert device.line_report()["restarts"] >= 2
     needed_s = outcomes[0].cycles / 20_000 * -(-5 // cores)
     assert device.now_s() < 1.5 * needed_s
@@ -192,9 +192,9 @@ def test_the_gateware_passes_the_soak():
 @pytest.mark.parametrize(
     ("kind", "field"),
     [
-        (Kind.SEARCH, "positions"),
+        (Kind.SEARCH, "nodes"),
         (Kind.SEARCH, "score"),
-        (Kind.PERFT, "positions"),
+        (Kind.PERFT, "nodes"),
         (Kind.EVALUATE, "score"),
     ],
 )

@@ -38,7 +38,7 @@ def test_the_chip_s_search_is_that_of_its_version():
     twin, nodes = ready("twin", weights=NAMED_WEIGHTS["network"]), 0
     for fen in POSITIONS:
         using(twin, EVERY_TECHNIQUE, NETWORK.lazy_margin)
-        nodes += sum(search(twin, chess.Board(fen), depth).positions for depth in range(1, 11))
+        nodes += sum(search(twin, chess.Board(fen), depth).nodes for depth in range(1, 11))
     assert nodes == CHIP_SIGNATURES[SEARCH_VERSION]
 
 

@@ -9,7 +9,7 @@ import pytest
 
 from bellrook.hdl.presets import DEFAULT
 from bellrook.hdl.protocol import jobs
-from bellrook.hdl.protocol.layouts import Kind, StoreStatus
+from bellrook.hdl.protocol.layouts import Kind, TableStatus
 from bellrook.hdl.protocol.packing import pack
 from bellrook.hdl.protocol.wire import Frame, FrameReader
 from bellrook.host import ChipError, open_device
@@ -143,7 +143,7 @@ class Reporting:
         if frame.kind != Kind.IDENTITY.value:
             return frame
         status = self._statuses.pop(0) if self._statuses[1:] else self._statuses[0]
-        last_byte = pack(StoreStatus, address_bits=21, **status)
+        last_byte = pack(TableStatus, address_bits=21, **status)
         return Frame(frame.id, frame.kind, frame.body[:-1] + bytes([last_byte]))
 
 

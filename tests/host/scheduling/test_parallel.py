@@ -116,7 +116,7 @@ def test_a_modelled_job_takes_its_bytes_its_cycles_and_the_round_trip():
     set_root(device, chess.Board())
     started_s = device.now_s()
     outcome = device.run(jobs.perft([], 1))
-    assert outcome.positions == 20
+    assert outcome.nodes == 20
     assert device.now_s() - started_s >= outcome.cycles / clock_hz + BRIDGE_ROUND_TRIP_S > 0.1
 
     board = ModelledBoard(DEFAULT, 50_000_000, Line(10_000))
@@ -151,7 +151,7 @@ def test_jobs_that_are_no_longer_wanted_are_cancelled_and_counted_as_such():
     for depth in 5, 2, 5, 5:
         scheduler.start(jobs.perft([], depth), done.append)
     scheduler.wait(lambda: done)
-    assert ([outcome.positions for outcome in done], scheduler.jobs) == ([400], 4)
+    assert ([outcome.nodes for outcome in done], scheduler.jobs) == ([400], 4)
     assert scheduler.chip_nodes - scheduler.cancelled_nodes == 400
     assert 0 < scheduler.cancelled_nodes < 20_000
 
@@ -161,7 +161,7 @@ def test_idle_cores_help_with_a_deep_job_and_their_nodes_count(depth, cores):
     scheduler, outstanding = scheduler_on(3)
     outcome = scheduler.run(jobs.search([], depth))
     assert (len(outstanding), scheduler.jobs) == (cores, 1)
-    assert (outcome.status, outcome.positions) == (Status.DONE, scheduler.chip_nodes)
+    assert (outcome.status, outcome.nodes) == (Status.DONE, scheduler.chip_nodes)
 
 
 def test_a_job_that_spends_its_share_of_the_nodes_is_started_again():

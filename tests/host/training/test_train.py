@@ -28,11 +28,11 @@ POSITIONS = 120_000
 def judged(board):
     """For the mover: material, and a liking for bishops in pairs, which no square's value holds."""
 
-    def worth(side):
+    def value(side):
         counts = [board.pieces_mask(kind, side).bit_count() for kind in range(1, 6)]
         return np.dot(counts, [100, 300, 300, 500, 900]) + 150 * (counts[2] > 1)
 
-    return int(worth(board.turn) - worth(not board.turn))
+    return int(value(board.turn) - value(not board.turn))
 
 
 class Judge(Labeller):

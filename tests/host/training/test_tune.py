@@ -26,7 +26,7 @@ from bellrook.sim.twin.features import SQUARE_FEATURES, features
 from commands import bellrook, room_for, script
 from positions import random_weights
 
-WORTH = {chess.PAWN: 50, chess.KNIGHT: 125, chess.BISHOP: 200, chess.ROOK: 225, chess.QUEEN: 400}
+VALUES = {chess.PAWN: 50, chess.KNIGHT: 125, chess.BISHOP: 200, chess.ROOK: 225, chess.QUEEN: 400}
 
 
 class Counter(Labeller):
@@ -52,8 +52,8 @@ class Counter(Labeller):
         moves = list(board.legal_moves)
         move = moves[board.occupied % 1009 % len(moves)]
         score = sum(
-            worth * (len(board.pieces(kind, board.turn)) - len(board.pieces(kind, not board.turn)))
-            for kind, worth in WORTH.items()
+            value * (len(board.pieces(kind, board.turn)) - len(board.pieces(kind, not board.turn)))
+            for kind, value in VALUES.items()
         )
         quiet = not (board.is_check() or board.is_capture(move) or move.promotion)
         self.judged.setdefault((bitboards_of(board), not board.turn), set()).add((quiet, score))
@@ -132,8 +132,8 @@ def test_the_fit_finds_the_labellers_values_at_100_a_pawn(kept, monkeypatch):
     monkeypatch.setattr(fitting, "CENTRE_CP", 0)
     monkeypatch.setattr(fitting, "SHRINKING", 1e-7)
     fit = fitting.fit(kept[1], NAMED_WEIGHTS["material"])
-    for kind, worth in WORTH.items():
-        assert fit.weights.material[Piece(kind)] == pytest.approx((2 * worth,) * 2, rel=0.03)
+    for kind, value in VALUES.items():
+        assert fit.weights.material[Piece(kind)] == pytest.approx((2 * value,) * 2, rel=0.03)
     assert 0 <= fit.after - fit.floor < (fit.before - fit.floor) / 20
 
 
@@ -157,9 +157,9 @@ def test_written_weights_read_back(name, tmp_path):
 @pytest.mark.parametrize("phase", [0, 1, 3], ids=["pawns", "rook", "queen"])
 def test_each_step_towards_a_corner_costs_a_lone_king(name, phase):
     table = NAMED_WEIGHTS[name].squares[Piece.KING]
-    worth = np.array([taper(*pair, phase) for pair in table]).reshape(8, 4)
-    for inward in (np.diff(worth), np.diff(worth[:4], axis=0), -np.diff(worth[4:], axis=0)):
-        assert inward.min() > 0, worth
+    value = np.array([taper(*pair, phase) for pair in table]).reshape(8, 4)
+    for inward in (np.diff(value), np.diff(value[:4], axis=0), -np.diff(value[4:], axis=0)):
+        assert inward.min() > 0, value
 
 
 def test_self_play_writes_weights_that_the_chip_takes(tune):

@@ -73,7 +73,7 @@ def test_the_slowest_latency_is_still_found():
         assert device.round_trip_s >= 0.25
         [setup] = root_jobs(chess.Board())
         device.run(setup)
-        assert device.run(jobs.perft([], 1)).positions == 20
+        assert device.run(jobs.perft([], 1)).nodes == 20
 
 
 def test_a_host_that_died_mid_job_and_mid_frame_is_recovered_from():

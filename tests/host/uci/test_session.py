@@ -442,7 +442,7 @@ def test_a_board_that_is_replugged_is_opened_again_before_the_next_move(tmp_path
 def test_a_board_that_computes_wrongly_is_told_of_and_the_best_move_so_far_is_played():
     relay = Relay()
     with FakeBoard(relay) as board, Gui("--device", board.path) as gui:
-        for wrong in {"score": 32_767}, {"status": 255}, {"positions": 1 << 39}:
+        for wrong in {"score": 32_767}, {"status": 255}, {"nodes": 1 << 39}:
             gui.send("go wtime 90000000 btime 90000000")
             gui.until("info depth 2 ")
             relay.rewrite = lambda job, _, wrong=wrong: (

@@ -43,10 +43,12 @@ def test_all_the_pieces_spread_at_once_and_none_round_an_edge():
     spread_now = jit(lambda rooks, bishops, knights, empty: spread(rooks, bishops, knights, empty))
     chance = random.Random(2)
     for others in bitboards(600, seed=3):
-        men = [sum(1 << at for at in chance.sample(range(64), chance.randrange(3))) for _ in "RBN"]
-        occupied = others | men[0] | men[1] | men[2]
-        rooks, bishops, knights = (reach(*at, occupied) for at in zip("RBN", men, strict=True))
-        assert spread_now(*map(as_signed, (*men, ~occupied))) == rooks | bishops | knights
+        pieces = [
+            sum(1 << at for at in chance.sample(range(64), chance.randrange(3))) for _ in "RBN"
+        ]
+        occupied = others | pieces[0] | pieces[1] | pieces[2]
+        rooks, bishops, knights = (reach(*at, occupied) for at in zip("RBN", pieces, strict=True))
+        assert spread_now(*map(as_signed, (*pieces, ~occupied))) == rooks | bishops | knights
 
 
 def test_the_most_central_square_is_the_first_in_the_arbiters_order():

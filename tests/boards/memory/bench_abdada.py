@@ -17,7 +17,7 @@ from bellrook.host.transport.model_port import ModelPort
 from bellrook.sim.link_model.cores import ModelledBoard
 from bellrook.sim.link_model.line import Line
 from cocotb_host import host_on_streams
-from designs import SDRAM_HZ, TEAM
+from designs import FIVE_CORES, SDRAM_HZ
 from memory_traffic import OUTPUTS
 from sdram_model import Sdram
 
@@ -35,7 +35,7 @@ async def play_sdram(dut):
 
 
 def cycles_a_position(outcomes):
-    return sum(at.cycles for at in outcomes) / sum(at.positions for at in outcomes)
+    return sum(at.cycles for at in outcomes) / sum(at.nodes for at in outcomes)
 
 
 @cocotb.test(timeout_time=100, timeout_unit="ms")
@@ -44,25 +44,31 @@ async def the_model_takes_the_gateware_s_cycles_within_five_percent(dut):
     host = await host_on_streams(dut)
     cocotb.start_soon(play_sdram(dut))
     await host.hello()
-    model = LinkDevice(ModelPort(ModelledBoard(TEAM, SDRAM_HZ, Line(BAUD)), float))
+    model = LinkDevice(ModelPort(ModelledBoard(FIVE_CORES, SDRAM_HZ, Line(BAUD)), float))
 
     async def on_both(*todo):
         for job in todo:
             await host.run(job)
             model.run(job)
 
-    settings = [*FULL_STRENGTH.settings(TEAM.evaluator), (Setting.TEAMWORK, 1), (Setting.FORGET, 0)]
+    settings = [
+        *FULL_STRENGTH.settings(FIVE_CORES.evaluator),
+        (Setting.ABDADA, 1),
+        (Setting.FORGET, 0),
+    ]
     await on_both(*DEFAULT_WEIGHTS.uploads(), *jobs.write(Page.SETTINGS, settings))
     real, modelled = [], []
     for board in map(chess.Board, POSITIONS[::2]):
         await on_both(*root_jobs(board))
         for depth in range(2, DEPTH + 1, 2):
-            copies = [jobs.search([], depth)] * TEAM.cores
-            real += await host.run_together(copies)
-            modelled += model.run_all(copies)
-        assert all(at.status is Status.DONE and move_of(board, at) for at in real[-TEAM.cores :])
+            same_jobs = [jobs.search([], depth)] * FIVE_CORES.cores
+            real += await host.run_together(same_jobs)
+            modelled += model.run_all(same_jobs)
+        assert all(
+            at.status is Status.DONE and move_of(board, at) for at in real[-FIVE_CORES.cores :]
+        )
     figures = cycles_a_position(real), cycles_a_position(modelled)
-    counts = [sum(at.positions for at in run) for run in (real, modelled)]
+    counts = [sum(at.nodes for at in run) for run in (real, modelled)]
     cocotb.log.info(f"gateware and model: {counts} positions, {figures} cycles each")
     assert figures[1] == pytest.approx(figures[0], rel=0.05)
     assert counts[1] == pytest.approx(counts[0], rel=0.25)

@@ -1,4 +1,4 @@
-"""The shared store in SDRAM."""
+"""The shared table in SDRAM."""
 
 from amaranth import Module
 from amaranth.lib import wiring
@@ -6,7 +6,7 @@ from amaranth.lib.wiring import In, Out
 
 from bellrook.hdl.errors import ChipError
 from bellrook.hdl.primitives.feed import Wires
-from bellrook.hdl.table.port import StorePort
+from bellrook.hdl.table.port import TablePort
 
 from .epochs import Epochs
 from .sdram import Pins, SdramController
@@ -14,14 +14,14 @@ from .startup_test import StartupTest
 from .timing import USUAL, Geometry, Timing
 
 
-class SdramStore(wiring.Component):
+class SdramTable(wiring.Component):
     """From ``reset``, it starts the SDRAM, tests it and wipes it; ``port`` is busy until then."""
 
     def __init__(self, timing: Timing, address_bits: int, geometry: Geometry = USUAL) -> None:
         if address_bits > (most := geometry.address_bits):
             raise ChipError(f"the SDRAM allows shared_bits of {most}, not {address_bits}")
         self._timing, self._address_bits, self._geometry = timing, address_bits, geometry
-        super().__init__({"reset": In(1), "port": In(StorePort(address_bits)), "pins": Out(Pins())})
+        super().__init__({"reset": In(1), "port": In(TablePort(address_bits)), "pins": Out(Pins())})
 
     def elaborate(self, platform: object) -> Module:
         wires, reset = Wires(self), self.reset

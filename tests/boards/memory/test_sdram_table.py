@@ -1,4 +1,4 @@
-"""The shared store in SDRAM: its epochs, and the timing that the models charge for it."""
+"""The shared table in SDRAM: its epochs, and the timing that the models charge for it."""
 
 import gc
 import random
@@ -9,7 +9,7 @@ from amaranth import Value
 from amaranth.sim import Simulator
 
 from bellrook.boards.memory.epochs import EPOCH_BITS
-from bellrook.boards.memory.store import SdramStore
+from bellrook.boards.memory.sdram_table import SdramTable
 from bellrook.boards.memory.timing import USUAL, Geometry, Timing
 from bellrook.hdl.presets import DEFAULT
 from bellrook.host import ChipError
@@ -22,14 +22,14 @@ WORDS, EPOCHS = 1 << BITS, 1 << EPOCH_BITS
 
 
 class User:
-    """Of a store that has started. ``cycles`` are all so far."""
+    """Of a table that has started. ``cycles`` are all so far."""
 
-    def __init__(self, ctx, store, model):
-        self._ctx, self._store, self._model, self.port = ctx, store, model, store.port
+    def __init__(self, ctx, table, model):
+        self._ctx, self._table, self._model, self.port = ctx, table, model, table.port
         self.cycles, self.replies = 0, []
 
     async def tick(self):
-        ctx, pins = self._ctx, self._store.pins
+        ctx, pins = self._ctx, self._table.pins
         ctx.set(pins.sensed, self._model.sensed)
         if ctx.get(self.port.reply.valid):
             self.replies.append(ctx.get(self.port.reply.payload))
@@ -68,13 +68,13 @@ class User:
 
 
 def using(script, mhz=45, geometry=USUAL, **model):
-    store = SdramStore(replace(Timing.at(mhz * 10**6), power_up=mhz), BITS, geometry)
+    table = SdramTable(replace(Timing.at(mhz * 10**6), power_up=mhz), BITS, geometry)
 
     async def bench(ctx):
-        user = User(ctx, store, Sdram(mhz * 10**6, 1000, **model))
+        user = User(ctx, table, Sdram(mhz * 10**6, 1000, **model))
         await script(user, await user.settle())
 
-    simulator = Simulator(store)
+    simulator = Simulator(table)
     simulator.add_clock(1e-6)
     simulator.add_testbench(bench)
     simulator.run()
@@ -139,7 +139,7 @@ def test_the_models_charge_its_latency_and_its_rate(mhz):
 
 
 @pytest.mark.filterwarnings("ignore::amaranth.hdl.UnusedElaboratable")
-def test_a_store_larger_than_the_sdram_is_refused():
+def test_a_table_larger_than_the_sdram_is_refused():
     with pytest.raises(ChipError, match="shared_bits of 22, not 23"):
-        SdramStore(Timing.at(45_000_000), 23)
+        SdramTable(Timing.at(45_000_000), 23)
     gc.collect()
