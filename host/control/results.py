@@ -87,7 +87,7 @@ class Perft:
 class Evaluation:
     """Centipawns for the side to move. The ``terms`` add up to the ``score``.
 
-    With a network, ``men`` has the value to its side of each piece but a king, by its square's name.
+    With a network, ``men`` has each piece's value to its side, kings aside, by its square's name.
     """
 
     score: int

@@ -265,7 +265,7 @@ def test_a_broken_engine_is_named_and_spoils_no_file(tune, tmp_path, monkeypatch
     [
         ("./no-such-engine", "cannot start"),
         (f"{sys.executable} -c pass", "ended before it was ready"),
-        ("'open", "quote it"),
+        ("'open", "check its quotes"),
         (" ", "is empty"),
     ],
 )
@@ -273,7 +273,7 @@ def test_what_is_no_engine_is_refused(tune, command, fault):
     tune("--labeller", command).refused(fault)
 
 
-@pytest.mark.parametrize(("score", "fault"), [(5000, "no quiet positions"), (20, "no worth")])
+@pytest.mark.parametrize(("score", "fault"), [(5000, "no quiet positions"), (20, "no value")])
 def test_useless_labels_are_refused(tune, counter, monkeypatch, score, fault):
     judge = Counter.judge
     monkeypatch.setattr(Counter, "judge", lambda *asked: (judge(*asked)[0], score))
