@@ -15,7 +15,7 @@ from .worker import Worker
 HOST_S = 100e-6
 """Roughly what Python spends on a job."""
 
-REPEATABLE_OVERHEAD = 130
+REPEATABLE_OVERHEAD = 400
 """Stands for any device's in a search that must be the same on all."""
 
 LEAST_MEAN_JOB = 2

@@ -23,7 +23,7 @@ from ports import FakeBoard
 CHIP_SIGNATURES = {1: 3710245}
 """By ``SEARCH_VERSION``. A change to the chip's search raises that, and adds its count here."""
 
-SIGNATURE = 2011824
+SIGNATURE = 2217913
 """That of ``bellrook bench``, which the host's plies move too. A mere rearrangement does not."""
 
 
