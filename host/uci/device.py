@@ -3,6 +3,7 @@
 import gc
 import logging
 import threading
+import time
 from collections.abc import Callable
 from concurrent.futures import Future, wait
 
@@ -14,6 +15,9 @@ from .options import Options
 log = logging.getLogger("bellrook")
 
 POLL_S = 0.005
+
+OPENING_S = 4.0
+"""Enough to open a device that is compiled, and well within the ten seconds of python-chess."""
 
 
 class Connection:
@@ -27,6 +31,7 @@ class Connection:
         self._opener = opener
         self._chosen = "", 0, False
         self._opening: Future[Engine] | None = None
+        self._opening_began_s = 0.0
         self._applied: Options | None = None
 
     def engine(self, options: Options, give_up: Callable[[], bool]) -> Engine | None:
@@ -38,7 +43,7 @@ class Connection:
         self.choose(options)
         self._drop_if_lost()
         if self._opening is None:
-            self._opening = Future()
+            self._opening, self._opening_began_s = Future(), time.monotonic()
             arguments = *self._chosen, self._opening
             threading.Thread(target=self._open, args=arguments, daemon=True).start()
         while not self._opening.done():
@@ -52,6 +57,11 @@ class Connection:
             self._opening.result().info.require_chess960()
         self._apply(self._opening.result(), options)
         return self._opening.result()
+
+    @property
+    def is_overdue(self) -> bool:
+        """Whether the device has had time to open. If it has not, it is probably being compiled."""
+        return time.monotonic() - self._opening_began_s >= OPENING_S
 
     @property
     def in_use(self) -> Engine | None:

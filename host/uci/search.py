@@ -107,8 +107,10 @@ class Request:
         if from_book:
             root_moves = [from_book]
         allowed_s, spent_s = self._allowed_without_device_s(board), self._spent_s()
-        if engine := self._await_engine(connection, allowed_s / 2):
-            limits = self.go.limits(engine.info, self._clock(board), self._spent_s() - spent_s)
+        if engine := self._await_engine(connection, allowed_s / 2, bool(self._clock(board))):
+            # An ordinary start is not charged to ``movetime``, which a script may send at once.
+            waited_s = self._spent_s() - spent_s if connection.is_overdue else 0.0
+            limits = self.go.limits(engine.info, self._clock(board), waited_s)
             limits = replace(limits, depth=BOOK_DEPTH) if from_book else limits
             return self._search(engine, board, root_moves, limits, connection)
         log.warning(STOPGAP)
@@ -125,13 +127,13 @@ class Request:
             math.inf if move_time_s is None else move_time_s,
         )
 
-    def _await_engine(self, connection: Connection, wait_s: float) -> Engine | None:
-        """None if a move must be made without it."""
+    def _await_engine(self, connection: Connection, wait_s: float, on_clock: bool) -> Engine | None:
+        """None if a move must be made without it. Only a clock cuts an ordinary start short."""
         was_in_use = connection.in_use
 
         def cannot_wait() -> bool:
             is_late = not self.control.pondering and self._spent_s() >= wait_s
-            return is_late or self.control.stop.is_set()
+            return (is_late and (on_clock or connection.is_overdue)) or self.control.stop.is_set()
 
         try:
             return connection.engine(self.options, cannot_wait)

@@ -19,7 +19,7 @@ from bellrook.host.control.limits import Control
 from bellrook.host.formats.book import check_book
 
 from .commands import Go, PositionReader, read_depth, read_go, read_option, split_command
-from .device import Connection
+from .device import OPENING_S, Connection
 from .lag import Lag
 from .options import CLEAR_HASH, Options
 from .output import STILL_OPENING, Output
@@ -27,9 +27,6 @@ from .reports import BENCH_DEPTH, Report, draw
 from .search import REFUSED, Request
 
 QUIT_WAIT_S = 0.7
-
-READY_WAIT_S = 4.0
-"""Enough to open a device that is compiled, and well within the ten seconds of python-chess."""
 
 BRIEF_PERFT = 5
 """One that is any deeper may take hours."""
@@ -124,13 +121,13 @@ class Session:
         options = self._options
 
         def open_and_answer() -> None:
-            deadline_s = time.monotonic() + READY_WAIT_S
+            deadline_s = time.monotonic() + OPENING_S
 
             def cannot_wait() -> bool:
                 return self._quitting or bool(self._requests) or time.monotonic() >= deadline_s
 
             try:
-                if not self._connection.engine(options, cannot_wait):
+                if not self._connection.engine(options, cannot_wait) and not self._requests:
                     self._output.tell(STILL_OPENING)
             except ChipError as error:
                 self._output.error(error)

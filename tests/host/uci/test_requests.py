@@ -105,7 +105,8 @@ def test_the_current_move_is_shown_only_after_a_while(monkeypatch, quiet_s):
 
 
 @pytest.mark.parametrize("words", ["movetime 20", "wtime 200 btime 200", "depth 9 movetime 0"])
-def test_a_timed_search_goes_without_a_device_that_is_not_open_and_says_so(words, caplog):
+def test_a_timed_search_goes_without_a_slow_device_and_says_so(words, caplog, monkeypatch):
+    monkeypatch.setattr("bellrook.host.uci.device.OPENING_S", 0)
     rig = Rig()
     rig.compiled.clear()
     [move] = rig.go(f"{words} searchmoves a2a3")
@@ -115,6 +116,15 @@ def test_a_timed_search_goes_without_a_device_that_is_not_open_and_says_so(words
     rig.go("depth 2")
     assert rig.said.splitlines()[-1].startswith("info depth 2 ")
     assert caplog.messages == [STOPGAP]
+
+
+def test_a_move_time_that_is_sent_at_once_waits_for_an_ordinary_start(caplog, monkeypatch):
+    monkeypatch.setattr("bellrook.host.uci.device.OPENING_S", 1000)
+    rig = Rig()
+    rig.compiled.clear()
+    threading.Timer(0.1, rig.compiled.set).start()
+    rig.go("movetime 20")
+    assert (len(rig.devices), caplog.messages) == (1, [])
 
 
 def test_each_line_is_reported_under_its_own_depth(twin):

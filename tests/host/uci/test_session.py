@@ -37,7 +37,7 @@ KING_AND_PAWN = "8/8/8/1k6/8/8/4P3/4K3 w - - 0 1"
 
 ENGINE_WITH = """
 from bellrook.host.cli.main import uci_main
-from bellrook.host.uci import session
+from bellrook.host.uci import device, session
 session.{}
 uci_main()
 """
@@ -477,7 +477,7 @@ def test_python_chess_gets_its_moves_while_a_build_goes_on(tmp_path):
     """The build's first tool hangs, on an empty cache."""
     tool = script(tmp_path / "yosys", '[ "$1" = -q ] && exec sleep 600; echo Yosys 0.99')
     env = os.environ | {"BELLROOK_CACHE": str(tmp_path / "cache"), "YOSYS": str(tool)}
-    command = [sys.executable, "-c", ENGINE_WITH.format("READY_WAIT_S = 0.1")]
+    command = [sys.executable, "-c", ENGINE_WITH.format("OPENING_S = device.OPENING_S = 0.1")]
     board, clock = chess.Board(MATE_IN_1), chess.engine.Limit(white_clock=1, black_clock=1)
     with chess.engine.SimpleEngine.popen_uci(command, timeout=WAIT_S, env=env, setpgrp=True) as bot:
         try:
