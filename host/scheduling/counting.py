@@ -52,7 +52,8 @@ class LeafCounter:
         self._leaves = self._cycles = 0
 
     def run(self, depth: int, divide: bool) -> Perft:
-        if not 0 <= depth <= (deepest := deepest_perft(self._device.info)):
+        deepest = deepest_perft(self._device.info)
+        if not 0 <= depth <= deepest:
             raise ChipError(f"a perft's depth must be from 0 to {deepest}, not {depth}")
         started_s = self._device.now_s()
         shares: dict[chess.Move, int] = {}

@@ -58,7 +58,7 @@ class Scheduler:
     def __init__(
         self, device: Device, must_stop: Callable[[], bool], nodes: int | None, *, abdada: bool
     ) -> None:
-        self._device, self._must_stop, self._most_nodes = device, must_stop, nodes
+        self._device, self._must_stop, self.most_nodes = device, must_stop, nodes
         info = device.best.info
         self._cores, self._cores_for_a_job = info.cores, info.cores if abdada else 1
         self._queue_length = min(JOBS_FOR_A_CORE * info.cores, info.slots)
@@ -138,8 +138,8 @@ class Scheduler:
         for task in ended:
             done = [outcome for outcome in task.outcomes if outcome.status is Status.DONE]
             if done or self.in_overtime:
-                nodes = sum(outcome.nodes for outcome in task.outcomes)
-                task.on_done(replace((done or task.outcomes)[0], nodes=nodes))
+                first, nodes = (done or task.outcomes)[0], sum(at.nodes for at in task.outcomes)
+                task.on_done(first if first.nodes == nodes else replace(first, nodes=nodes))
             else:  # It has spent its share of the nodes, and goes on from what it has stored.
                 self._give_up(task)
                 self._begin(task)
@@ -174,7 +174,7 @@ class Scheduler:
         """One share of the nodes that are neither spent nor promised to a running job."""
         if self.in_overtime:
             return OVERTIME_NODES
-        if self._most_nodes is None:
+        if self.most_nodes is None:
             return math.inf
         promised = sum(budget for _, budget in self._running.values())
-        return math.ceil((self._most_nodes - self.nodes - promised) / shares)
+        return math.ceil((self.most_nodes - self.nodes - promised) / shares)

@@ -6,6 +6,8 @@ reckoned in the nodes that the chip could have searched meanwhile, and every siz
 of it.
 """
 
+import math
+
 from bellrook.hdl.spec.techniques import Technique
 from bellrook.host.devices.device import Device
 from bellrook.host.tables.table import Entry
@@ -17,6 +19,12 @@ HOST_S = 100e-6
 
 REPEATABLE_OVERHEAD = 400
 """Stands for any device's in a search that must be the same on all."""
+
+WHOLE_DEPTH_NODES = 5000
+"""Under a limit of nodes, the chip searches each depth whole until one has taken so many.
+
+Such searches are mostly short and many, as in a match, and Python would halve their speed.
+"""
 
 LEAST_MEAN_JOB = 2
 """The host takes another ply after a depth whose jobs were so many overheads long, on average."""
@@ -50,8 +58,10 @@ class Split:
         # Cores that cannot help each other need a job each, and so need more and smaller ones.
         self._cores_to_feed = cores if worker.is_parallel and not worker.abdada else 1
         self._gives_early = not (SELF_RELIANT & worker.lacking or probes_tablebases)
-        self._host_plies = 1 if repeatable else 0
-        self._nodes = self._jobs = 0
+        self._root_nodes = math.inf  # The host takes the root after a depth of so many nodes.
+        if repeatable:
+            self._root_nodes = 0 if worker.scheduler.most_nodes is None else WHOLE_DEPTH_NODES
+        self._host_plies = self._nodes = self._jobs = 0
 
     def chip_depth(self, depth: int) -> int:
         """The plies that are left to the chip. To be called once, as each depth starts."""
@@ -61,6 +71,8 @@ class Split:
         mean_job = nodes / max(jobs, JOBS_IN_A_PLY)
         if mean_job >= LEAST_MEAN_JOB * self._overhead / self._cores_to_feed:
             self._host_plies += 1
+        elif nodes >= self._root_nodes:
+            self._host_plies = max(self._host_plies, 1)
         return max(depth - self._host_plies, 0)
 
     def is_small(self, entry: Entry, depth: int) -> bool:
