@@ -105,7 +105,7 @@ def nth_move(path: Sequence[int], number: int) -> Job:
     return perft(path, 1, budget=number)
 
 
-def evaluate(path: Sequence[int], terms: int) -> Job:
+def evaluate(path: Sequence[int], terms: int = 0xFFFF) -> Job:
     """``terms`` has a bit for each term of the slow evaluation that is to count."""
     return Job(Kind.EVALUATE, pack(Arguments, terms=terms), (*path,))
 

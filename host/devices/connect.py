@@ -103,14 +103,6 @@ def _opened(names: list[str], preset: Preset, threads: int, progress: Progress) 
             yield LinkDevice(SerialPort(find_chip() if name == AUTO else name))
 
 
-def _require_preset(device: Device, preset: str | None) -> None:
-    if preset and device.info.preset not in (preset, find_preset(preset).name):
-        raise ChipError(
-            f"the chip on {device.name} is of preset {device.info.preset}, not {preset}; "
-            "leave the preset out, as a board has its own"
-        )
-
-
 def connect(
     names: Names,
     preset: str | None,
@@ -135,7 +127,11 @@ def connect(
     with ExitStack() as on_failure:
         devices = [on_failure.enter_context(closing(device)) for device in opening]
         for device in devices:
-            _require_preset(device, preset)
+            if preset and device.info.preset not in (preset, find_preset(preset).name):
+                raise ChipError(
+                    f"the chip on {device.name} is of preset {device.info.preset}, not {preset}; "
+                    "leave the preset out, as a board has its own"
+                )
         device = Pool(devices) if devices[1:] else devices[0]
         on_failure.pop_all()
     return device

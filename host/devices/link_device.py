@@ -43,7 +43,6 @@ class Flight:
     ticket: int
     job: Job
     id: int
-    frame: bytes
     sent_s: float
     retry_at_s: float = 0.0
     wait_s: float = RETRY_S
@@ -152,10 +151,9 @@ class LinkDevice(Device):
             ticket = self._backlog.popleft()
             job, job_id = self._jobs[ticket], self._next_ids[slot]
             self._last_slot, self._next_ids[slot] = slot, (job_id + slots) % 256
-            frame = job_frame(job_id, job).encode()
-            flight = self._flights[slot] = Flight(ticket, job, job_id, frame, self._port.now_s())
+            flight = self._flights[slot] = Flight(ticket, job, job_id, self._port.now_s())
             flight.cancelled = ticket in self._cancelled
-            self._send(flight, flight.frame)
+            self._send(flight, job_frame(flight.id, flight.job).encode())
 
     def _send(self, flight: Flight, data: bytes) -> None:
         if flight.cancelled or flight.restarting:
@@ -218,7 +216,7 @@ class LinkDevice(Device):
             flight.unanswered += 1
             flight.wait_s = min(2 * flight.wait_s, LONGEST_RETRY_S)
             self.retries += 1
-            self._send(flight, flight.frame)
+            self._send(flight, job_frame(flight.id, flight.job).encode())
 
     def _watch(self, repeated: Flight) -> None:
         repeats = self._repeats[repeated.ticket] = self._repeats.get(repeated.ticket, 0) + 1

@@ -3,7 +3,7 @@
 import gc
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from bellrook.hdl.presets import Preset
 from bellrook.hdl.progress import Progress
@@ -61,10 +61,6 @@ def delivered(runs: Sequence[Run]) -> float:
     done = [run.analysis for run in runs]
     nodes = sum(at.nodes if at.hosted else at.chip_nodes - at.cancelled_nodes for at in done)
     return nodes / sum(at.seconds for at in done)
-
-
-def one_core_of(machine: Machine) -> Machine:
-    return replace(machine, preset=replace(machine.preset, cores=1))
 
 
 def speed_up(runs: Sequence[Run], one_core: Sequence[Run]) -> float:

@@ -103,7 +103,7 @@ def _weight_memories(device: Device) -> Comparisons:
         for board in _covering_boards(rng):
             set_root(device, board)
             shares = evaluate(Position.from_fen(board.fen()), weights)
-            found = device.run(jobs.evaluate([], 0xFFFF)).score
+            found = device.run(jobs.evaluate([])).score
             yield f"the score of {board.fen()}", found, sum(shares.values())
 
 

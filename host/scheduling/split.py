@@ -6,8 +6,6 @@ reckoned in the nodes that the chip could have searched meanwhile, and every siz
 of it.
 """
 
-import math
-
 from bellrook.hdl.spec.techniques import Technique
 from bellrook.host.devices.device import Device
 from bellrook.host.tables.table import Entry
@@ -43,7 +41,7 @@ SELF_RELIANT = Technique.TABLE | Technique.NULL_MOVE
 
 
 class Split:
-    """It reads no clock. One that is ``repeatable`` does not depend on the device either.
+    """It reads no clock. If ``repeatable``, it ignores the device and gives the host the root.
 
     Only the host ``probes_tablebases``, so then it keeps every position that it can.
     """
@@ -58,9 +56,8 @@ class Split:
         # Cores that cannot help each other need a job each, and so need more and smaller ones.
         self._cores_to_feed = cores if worker.is_parallel and not worker.abdada else 1
         self._gives_early = not (SELF_RELIANT & worker.lacking or probes_tablebases)
-        self._root_nodes = math.inf  # The host takes the root after a depth of so many nodes.
-        if repeatable:
-            self._root_nodes = 0 if worker.scheduler.most_nodes is None else WHOLE_DEPTH_NODES
+        self._repeatable = repeatable
+        self._whole_depth_nodes = WHOLE_DEPTH_NODES if worker.scheduler.most_nodes else 0
         self._host_plies = self._nodes = self._jobs = 0
 
     def chip_depth(self, depth: int) -> int:
@@ -71,7 +68,7 @@ class Split:
         mean_job = nodes / max(jobs, JOBS_IN_A_PLY)
         if mean_job >= LEAST_MEAN_JOB * self._overhead / self._cores_to_feed:
             self._host_plies += 1
-        elif nodes >= self._root_nodes:
+        elif self._repeatable and nodes >= self._whole_depth_nodes:
             self._host_plies = max(self._host_plies, 1)
         return max(depth - self._host_plies, 0)
 

@@ -18,8 +18,6 @@ from .scheduler import Scheduler
 Result = tuple[int, Variation]
 """A score, and the line that gives it. A score outside the search's window is only a bound."""
 
-EVERY_TERM = 0xFFFF
-
 
 class Worker:
     """A line that it returns is the chip's best move, if that beats ``alpha``.
@@ -56,7 +54,7 @@ class Worker:
         self.longest_path = min(device.info.records, self._last_ply)
 
     def static(self) -> int:
-        [outcome] = self.scheduler.ask_all([jobs.evaluate(self._path.steps, EVERY_TERM)])
+        [outcome] = self.scheduler.ask_all([jobs.evaluate(self._path.steps)])
         return outcome.score
 
     def table_move(self) -> PackedMove:
