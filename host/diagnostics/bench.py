@@ -165,7 +165,8 @@ class Bench:
             plain_hz = round(board.clock_mhz * 1e6) if built.get("interleaved") else clock_hz
             one_core = self._search(Machine(alone, plain_hz, line), ONE_CORE_PATIENCE * time_s)
             details["time_to_depth_speed_up"] = ratio = bench_delivery.speed_up(runs, one_core)
-            note += f", {ratio:.2f} times sooner than one core"
+            pace = f"{ratio:.2f} times sooner" if ratio >= 1 else f"{1 / ratio - 1:.0%} later"
+            note += f", {pace} than one core"
         return [
             Row(f"{board.name}-peak", PROJECTED, peak, formula, basis),
             Row(f"{board.name}-delivered", PROJECTED, speed, note, details),
