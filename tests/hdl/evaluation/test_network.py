@@ -175,6 +175,8 @@ def test_an_added_board_whose_shared_table_needs_the_block_ram_stays_classic():
 
 
 def test_a_deep_search_sees_a_zugzwang(twin):
-    found = twin.analyse("8/p7/1p6/p7/kq1Q4/8/K7/8 w - -", nodes=3_000_000)
-    assert found.best_move.uci() == "d4d3"
-    assert found.score.mate or found.score.cp > 300
+    """Qd7+ wins too, as two checks come back to this position. Which is found first is chance."""
+    fen = "8/p7/1p6/p7/kq1Q4/8/K7/8 w - -"
+    score = twin.analyse(fen, nodes=3_000_000).score
+    assert score.mate or score.cp > 300
+    assert twin.analyse(fen, depth=16).best_move.uci() == "d4d3"

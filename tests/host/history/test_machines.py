@@ -132,7 +132,7 @@ def test_kaissa_alone_passes_and_deep_thought_brings_singular_extensions():
 
 
 def test_deep_thought_tests_for_singular_moves_and_belle_does_not(classic, monkeypatch):
-    monkeypatch.setattr(split, "REPEATABLE_OVERHEAD", 10)  # So that the host has the plies for it.
+    monkeypatch.setattr(split, "REPEATABLE_OVERHEAD", 1)  # So that the host has the plies for it.
     tests, real = [], Tree._may_be_singular
     monkeypatch.setattr(Tree, "_may_be_singular", lambda *at: tests.append(real(*at)) or tests[-1])
     for name, expected in ("belle", False), ("deep-thought", True):
