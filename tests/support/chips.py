@@ -37,7 +37,10 @@ def using(device, techniques, margin=NEVER_LAZY):
 def assert_alike(sim, twin, boards, rng, budget):
     """Each job finds the table and the killers as those before it left them."""
     for board in boards:
-        alpha = min(search(twin, board, 0).score, 3000) + rng.randint(-150, 100)
+        # Both do every job, as each new root ages a shared table.
+        quiescence = search(twin, board, 0)
+        assert replace(search(sim, board, 0), cycles=None) == quiescence, fen_of(board)
+        alpha = min(quiescence.score, 3000) + rng.randint(-150, 100)
         window = {"alpha": alpha, "beta": alpha + rng.choice([1, 1, 80, 900])}
         ply = min(len(board.move_stack), rng.randrange(4))
         for depth in (1, 2, 4, 7):
