@@ -11,6 +11,7 @@ import chess
 
 from bellrook.hdl.rules.encoding import INFINITY, MATE
 from bellrook.host.control.results import Score
+from bellrook.host.tables.ordering import mvv_lva
 
 PIECE_VALUES_CP = 0, 100, 300, 300, 500, 900, 0
 """By python-chess's number for each kind of piece."""
@@ -86,12 +87,7 @@ def _search(
         if alpha >= beta:
             return alpha
         moves = board.generate_legal_captures()
-
-    def capture_order(move: chess.Move) -> tuple[int, int]:
-        victim, aggressor = map(board.piece_type_at, (move.to_square, move.from_square))
-        return -(victim or 0), aggressor or 0
-
-    for move in sorted(moves, key=capture_order):
+    for move in sorted(moves, key=lambda move: mvv_lva(board, move)):
         board.push(move)
         alpha = max(alpha, -_search(board, depth - 1, ply + 1, -beta, -alpha, deadline_s))
         board.pop()
