@@ -6,8 +6,9 @@ from random import Random
 from typing import NamedTuple
 
 import chess
+import numpy as np
 
-from bellrook.host.uci.blocking import Lines
+from bellrook.sim.jit import Array
 
 HOPELESS_CP = 1000
 """Beyond this a position teaches nothing."""
@@ -27,6 +28,7 @@ class Labeller(ABC):
 
     name: str
     depth: int
+    """Of its searches. With 0 it gives static scores."""
     program = ""
     """Tells apart two builds of an engine that give the same name."""
 
@@ -41,9 +43,11 @@ class Labeller(ABC):
         Is asked about each position of a game in turn.
         """
 
-    @abstractmethod
-    def lines(self, board: chess.Board, count: int) -> Lines:
-        """Up to so many of the best, from a position with no history. Mates are left out."""
+    def scores(self, samples: Array) -> Array:
+        """The mover's centipawns in each position of a file's ``samples``, or NaN."""
+        self.new_game()
+        boards = map(board_of, samples)
+        return np.array([self.judge(at)[1] if at.legal_moves else None for at in boards], float)
 
     @abstractmethod
     def close(self) -> None:
@@ -60,6 +64,18 @@ def bitboards_of(board: chess.Board) -> tuple[int, ...]:
     """The squares of pawns to kings, then those of the mover's pieces."""
     pieces = board.pawns, board.knights, board.bishops, board.rooks, board.queens, board.kings
     return *pieces, board.occupied_co[board.turn]
+
+
+def board_of(sample: Array) -> chess.Board:
+    """A file keeps no castling rights, so a king and a rook that are at home are given theirs."""
+    board = chess.Board(None)
+    *pieces, own = sample["bitboards"].tolist()
+    board.pawns, board.knights, board.bishops, board.rooks, board.queens, board.kings = pieces
+    board.turn, board.occupied = not sample["black"], sum(pieces)
+    board.occupied_co[board.turn], board.occupied_co[not board.turn] = own, board.occupied & ~own
+    board.castling_rights = chess.BB_CORNERS
+    board.castling_rights = board.clean_castling_rights()
+    return board
 
 
 def _random_move(board: chess.Board, random: Random) -> chess.Move | None:

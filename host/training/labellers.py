@@ -4,9 +4,11 @@ import os
 import shlex
 import shutil
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, closing, contextmanager, suppress
 from dataclasses import dataclass
 from hashlib import file_digest
+from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import chess
 
@@ -20,12 +22,17 @@ from bellrook.host.devices.connect import connect
 from bellrook.host.engine import Engine
 from bellrook.host.formats.text import quoted
 from bellrook.host.formats.weight_files import weights_digest
-from bellrook.host.uci.blocking import BlockingPlayer, Lines
+from bellrook.host.uci.blocking import BlockingPlayer
 from bellrook.host.uci.client import Forfeit, Program, installed
+from bellrook.sim.jit import Array
 
 from .games import Labeller
+from .stockfish_network import StockfishNetwork, is_known
 
 SELF_PLAY = "twin"
+
+STATIC = 0
+"""In place of a depth: a Stockfish network's score, if there is one, or else a search of one ply."""
 
 SEARCH_S = 600.0
 
@@ -46,10 +53,6 @@ class TwinLabeller(Labeller):
         if found.score.mate is not None:
             return found.best_move, MATE if found.score.mate > 0 else -MATE
         return found.best_move, found.score.cp or 0
-
-    def lines(self, board: chess.Board, count: int) -> Lines:
-        lines = self._engine.search(board, Limits(self.depth), multipv=count).lines
-        return [(at.score.cp, [*map(str, at.pv)]) for at in lines if at.score.cp is not None]
 
     def close(self) -> None:
         self._engine.close()
@@ -101,13 +104,33 @@ class UciLabeller(Labeller):
             reply = self._engine.move(board, f"depth {self.depth}", SEARCH_S, self._recent)
         return reply.move, reply.centipawns(MATE)
 
-    def lines(self, board: chess.Board, count: int) -> Lines:
-        self._recent = f"fen {board.fen()}"
-        with self._blamed():
-            return self._engine.lines(self._recent, f"depth {self.depth}", count, SEARCH_S)
+    def network(self) -> StockfishNetwork | None:
+        """The engine's own, if it is a Stockfish whose format is known."""
+        if not self.name.startswith("Stockfish"):
+            return None
+        with TemporaryDirectory() as folder, self._blamed():
+            self._engine.tell(f"export_net {(path := Path(folder, 'exported.nnue'))}")
+            return StockfishNetwork(path) if path.exists() and is_known(path) else None
 
     def close(self) -> None:
         self._engine.close()
+
+
+class NetworkLabeller(Labeller):
+    def __init__(self, network: StockfishNetwork, name: str, program: str = "") -> None:
+        self._network, self.name, self.program, self.depth = network, name, program, STATIC
+
+    def new_game(self) -> None:
+        """It remembers nothing."""
+
+    def judge(self, board: chess.Board) -> tuple[chess.Move, int]:
+        raise ChipError("a network's file cannot play games; give --labeller an engine")
+
+    def scores(self, samples: Array) -> Array:
+        return self._network.scores(samples)
+
+    def close(self) -> None:
+        """It has started nothing."""
 
 
 def chosen_labeller(command: str | None) -> str:
@@ -119,7 +142,15 @@ def open_labeller(command: str, weights: Weights, depth: int, progress: Progress
     """Self-play uses ``weights``."""
     if command == SELF_PLAY:
         return TwinLabeller(weights, depth, progress)
-    return UciLabeller(command_line("--labeller", command), depth)
+    if command.endswith(".nnue") and (path := Path(command)).is_file():
+        return NetworkLabeller(StockfishNetwork(path), f"nn-{_identity(command)[:12]}.nnue")
+    with ExitStack() as opened:
+        engine = UciLabeller(command_line("--labeller", command), max(depth, 1))
+        opened.enter_context(closing(engine))
+        if depth == STATIC and (network := engine.network()):
+            return NetworkLabeller(network, engine.name, engine.program)
+        opened.pop_all()
+        return engine
 
 
 @dataclass(frozen=True)

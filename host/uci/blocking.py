@@ -15,12 +15,6 @@ KEPT_BYTES = 1 << 16
 """Of an engine's thoughts. Only the last of them count."""
 
 _BEST_SCORE = re.compile(r"\s*info(?! string|.* multipv (?!1\b)).* score ")
-_EXACT_LINE = re.compile(
-    r"^\s*info(?! string).*? score cp (-?[0-9]{1,6})\b(?! \w+bound).*? pv +(\S.*)", re.MULTILINE
-)
-
-Lines = list[tuple[int, list[str]]]
-"""Each is the mover's score in centipawns, and the moves expected, in UCI's words."""
 
 
 class BlockingPlayer:
@@ -33,7 +27,6 @@ class BlockingPlayer:
     def __init__(self, program: Program) -> None:
         self._player = Player(program)
         self._loop = asyncio.new_event_loop()
-        self._lines = 1
         try:
             self.new_game()
         except BaseException:
@@ -62,21 +55,10 @@ class BlockingPlayer:
         answer = "bestmove" + answer.partition("\n")[0]
         return self._player.reply(board, answer, time.monotonic() - asked_s)
 
-    def lines(self, position: str, limits: str, count: int, wait_s: float) -> Lines:
-        """The last word on each of the ``count`` best moves, or on one without ``MultiPV``.
-
-        The moves are not checked.
-        """
-        commands = f"position {position}\ngo {limits}\n"
-        if count != self._lines and (option := self._player.client.options.get("MultiPV")):
-            commands = f"setoption name MultiPV value {min(count, option.max or count)}\n{commands}"
-            self._lines = count
-        found: dict[str, tuple[int, list[str]]] = {}
-        thoughts = self._ask(commands, time.monotonic() + wait_s)
-        for score, line in reversed(_EXACT_LINE.findall(thoughts)):
-            moves = line.split()
-            found.setdefault(moves[0], (int(score), moves))
-        return [*found.values()][: self._lines]
+    def tell(self, command: str) -> None:
+        """Returns once the engine has carried out the ``command``, or passed over it."""
+        self._player.client.send_line(command)
+        self.new_game()
 
     def _ask(self, commands: str, deadline_s: float) -> str:
         """Listens to the end of the line that starts with ``bestmove``."""

@@ -1,137 +1,146 @@
-"""Quick games, and lines of given moves, all in compiled code, for training a network."""
+"""Quick games in compiled code, which yield a sample of the positions that their searches meet."""
 
 import inspect
-from collections.abc import Iterable, Sequence
-from itertools import product
-from typing import Any
+from collections.abc import Iterable
 
 import numpy as np
 
 from bellrook.hdl.presets import Preset
 from bellrook.hdl.progress import Progress
 from bellrook.hdl.protocol import jobs
-from bellrook.hdl.rules.encoding import PROMOTIONS
-from bellrook.sim.jit import Array, entry_point, jit, load
+from bellrook.hdl.rules.encoding import MATE
+from bellrook.sim.jit import Array, entry_point, jit, load, lowest_square
 
 from . import search
+from .attacks import LAST_RANKS, forward
+from .exchange import capture_wins
 from .moves import next_move, start_moves
-from .position import find_attacks, is_en_passant, is_legal, make
-from .state import KING, NODE, NONE, PAWN, Core, Node, SharedTable
+from .position import find_attacks, is_legal, make, squares_of
+from .state import KING, PAWN, Core, Node, SharedTable
 from .twin import TwinChip
 
-DEPTH = 3
-DECIDED_CP, IDLE_PLIES, MOST_PLIES = 700, 16, 150
-"""A game ends at such a score, after so long without a capture or pawn move, or at that length."""
+NODES_A_MOVE, DEEPEST = 200, 12
+"""A search goes deeper until it has spent so many nodes, and is cut off at twice as many."""
 
-LONGEST_LINE = 16
-FOR_EVER = 1 << 62
+OPENING_PLIES, BALANCED_CP = 12, 200
+"""No position is drawn from these plies, which many games share. They must end nearly level."""
 
-SQUARES = [file + rank for rank, file in product("12345678", "abcdefgh")]
-CODES = {
-    f"{SQUARES[origin]}{SQUARES[target]}{letter}": origin | target << 6 | promotion << 12
-    for origin, target in product(range(64), repeat=2)
-    for letter, promotion in (("", NONE), *((" pnbrq"[at.value], at.value) for at in PROMOTIONS))
-    if not letter or target >> 3 in (0, 7)
-}
-"""Each move in UCI's words, as a number. Zero is no move."""
+RANDOM_IN_OPENING, RANDOM_LATER = 1 / 3, 1 / 60
+"""The chance that a move is a random one."""
 
-advance, prepare = (jit(inspect.unwrap(at)) for at in (search.advance, search.prepare))
+DRAWN = 1 / 16
+"""The chance that a position of a search is drawn. Neighbours in a tree teach much the same."""
+
+DECIDED_CP, DECIDED_PLIES = 500, 4
+IDLE_PLIES, MOST_PLIES = 40, 260
+"""A game ends after so long with such a lead, so long without a capture or pawn move, or then."""
+
+COLUMNS = KING + 2
+"""A drawn position is the bitboards of pawns to kings and of the mover, and 1 if that is Black."""
+
+prepare = jit(inspect.unwrap(search.prepare))
 """Compiled afresh, as compiled code cannot call an entry point that came from the cache."""
 
 
 @jit
-def _make(core: Core, node: Node, child: Node, code: int) -> bool:
-    """Returns whether the move is legal."""
+def _is_quiet(node: Node) -> bool:
+    """Whether the mover is out of check, cannot promote, and wins nothing by an exchange."""
+    pushes = forward(node.own & node.pieces[PAWN], node.black) & ~(node.own | node.opponent)
+    if node.in_check or pushes & LAST_RANKS:
+        return False
+    victims = node.attacks & node.opponent
+    while victims and not capture_wins(node, lowest_square(victims)):
+        victims &= victims - 1
+    return not victims
+
+
+@jit
+def _make_move(core: Core, node: Node, child: Node, wanted: int) -> int:
+    """Makes the legal move with that number, or with -1 the search's choice, if there is one.
+
+    Returns how many legal moves come before it.
+    """
+    techniques, core.techniques, count = core.techniques, 0, 0
     node.depth = 1
     node.table_move_due = node.table_move = node.killer = node.second_killer = 0
     node.futile = node.skips_unsafe = 0
-    techniques, core.techniques = core.techniques, 0
-    find_attacks(node)
     start_moves(core, node)
-    found = False
-    while not found and next_move(core, node):
-        promotion = node.placed if node.placed != node.piece else NONE
-        found = node.origin | node.target << 6 | promotion << 12 == code
-    core.techniques = techniques
-    if found:
+    while next_move(core, node):
         make(core, node, child)
         find_attacks(child)
-    return found and is_legal(child)
+        if is_legal(child):
+            chosen = squares_of(core, node) == (core.origin, core.target)
+            if count == wanted or (wanted < 0 and chosen and node.placed == core.placed):
+                break
+            count += 1
+    core.techniques = techniques
+    return count
+
+
+@jit
+def _think(
+    cores: Array, stack: Array, shared: SharedTable, job: Array, drawn: Array, count: int
+) -> int:
+    """Deepens until the nodes are spent, and adds to the ``count`` positions in ``drawn``."""
+    core, nodes, job[0] = cores[0], 0, 0
+    while nodes < NODES_A_MOVE and job[0] < DEEPEST:
+        job[0] += 1
+        core.budget = NODES_A_MOVE * 2 - nodes if nodes else 0
+        move, score = (core.origin, core.target, core.placed), core.score
+        prepare(cores, stack, job)
+        while not search.step(core, stack, shared):
+            node = stack[core.ply]
+            if count < len(drawn) and np.random.random() < DRAWN and _is_quiet(node):
+                for piece in range(PAWN, KING + 1):
+                    drawn[count, piece - PAWN] = node.pieces[piece]
+                drawn[count, KING], drawn[count, KING + 1] = node.own, node.black
+                count += 1
+        if core.stopped:
+            (core.origin, core.target, core.placed), core.score = move, score
+            break
+        nodes += core.nodes
+    return count
 
 
 @entry_point
-def _play(cores: Array, stacks: Array, shared: SharedTable, job: Array, game: Array) -> int:
-    """Returns how many positions of the ``game`` were reached."""
-    core, stack, for_ever = cores[0], stacks[0], job[-1]
-    for ply in range(len(game)):
-        prepare(cores, stack, job)
-        core.running = 1
-        advance(cores, stacks, shared, for_ever, for_ever)
-        root = stack[0]
-        if not core.placed or abs(core.score) > DECIDED_CP or root.clock > IDLE_PLIES:
-            return ply
-        game[ply] = root
-        promotion = NONE if root.pieces[core.placed] >> core.origin & 1 else core.placed
-        _make(core, root, stack[1], core.origin | core.target << 6 | promotion << 12)
+def _play(cores: Array, stack: Array, shared: SharedTable, seed: int, drawn: Array) -> int:
+    """Plays a game from the root, and returns how many positions it has ``drawn``."""
+    np.random.seed(seed)
+    core, root, count, decided = cores[0], stack[0], 0, 0
+    job = np.array([0, -MATE, MATE, 0])
+    for ply in range(MOST_PLIES):
+        opening = ply < OPENING_PLIES
+        count = _think(cores, stack, shared, job, drawn[: 0 if opening else len(drawn)], count)
+        if ply == OPENING_PLIES - 1 and abs(core.score) > BALANCED_CP:
+            break
+        decided = decided + 1 if abs(core.score) > DECIDED_CP else 0
+        if not core.placed or decided == DECIDED_PLIES or root.clock > IDLE_PLIES:
+            break
+        wanted = -1
+        if np.random.random() < (RANDOM_IN_OPENING if opening else RANDOM_LATER):
+            wanted = np.random.randint(_make_move(core, root, stack[1], MATE))
+        _make_move(core, root, stack[1], wanted)
         stack[0] = stack[1]
         core.played += 1
-    return len(game)
-
-
-@entry_point
-def _follow(cores: Array, stack: Array, starts: Array, lines: Any, ends: Any) -> None:
-    core = cores[0]
-    for at in range(len(lines)):
-        stack[0], ply = starts[lines[at, 0]], 0
-        while lines[at, 1 + ply] and _make(core, stack[ply], stack[ply + 1], lines[at, 1 + ply]):
-            node = stack[ply]
-            noisy = node.captured != NONE or node.placed != node.piece or is_en_passant(node)
-            if ply and not (noisy or node.in_check):
-                break
-            ply += 1
-        end = stack[ply]
-        for piece in range(PAWN, KING + 1):
-            ends[at, piece - PAWN] = end.pieces[piece]
-        ends[at, KING], ends[at, KING + 1] = end.own, end.black
-        ends[at, KING + 2] = 0 if end.in_check else ply
+    return count
 
 
 class Playouts:
-    """A twin that has done the ``settings``, and plays itself at a small depth."""
+    """A twin that has done the ``settings``, and plays itself."""
 
     def __init__(self, preset: Preset, settings: Iterable[jobs.Job], progress: Progress) -> None:
         self._chip = TwinChip(preset, progress)
-        self._cores, self._stacks, _ = self._chip.state()
-        self._job = np.zeros(5, np.int64)
-        self._game: Any = np.zeros(MOST_PLIES, NODE)
+        cores, stacks, shared = self._chip.state()
+        self._state = cores, stacks[0], shared
+        self._drawn = np.zeros((MOST_PLIES * NODES_A_MOVE, COLUMNS), np.int64)
         self._run(settings)
-        lines = np.zeros((0, 0), np.int64)
-        following = self._cores, self._stacks[0], self._game, lines, lines
-        playing = *self._chip.state(), self._job, self._game
-        load("playouts", {_play: playing, _follow: following}, progress)
+        load("playouts", {_play: (*self._state, 0, self._drawn)}, progress)
 
     def _run(self, todo: Iterable[jobs.Job]) -> None:
         for job in todo:
             self._chip.cores[0].start(job)
 
-    def play(self, setting_up: Iterable[jobs.Job]) -> Array:
-        """The positions of a game from the root that these jobs set, as ``NODE``s."""
-        self._run([*setting_up, jobs.search([], DEPTH)])
-        top = self._stacks[0, 0]
-        self._job[:] = DEPTH, top["alpha"], top["beta"], 0, FOR_EVER
-        return self._game[: _play(*self._chip.state(), self._job, self._game)].copy()
-
-    def follow(self, starts: Array, lines: Sequence[tuple[int, Sequence[str]]]) -> Any:
-        """Each line is the index of its start, and moves. It is followed until it turns quiet.
-
-        So its first move is made, and then any captures, promotions and ways out of check. Returns
-        a row for each: the bitboards of pawns to kings and of the mover, whether that is Black,
-        and the plies made. Those are 0 if the line ends in check, or has no legal move.
-        """
-        codes = np.zeros((len(lines), 2 + LONGEST_LINE), np.int64)
-        for row, (start, moves) in zip(codes, lines, strict=True):
-            known = [start, *(CODES.get(move, 0) for move in moves[:LONGEST_LINE])]
-            row[: len(known)] = known
-        ends = np.zeros((len(lines), KING + 3), np.int64)
-        _follow(self._cores, self._stacks[0], starts, codes, ends)
-        return ends
+    def play(self, setting_up: Iterable[jobs.Job], seed: int) -> Array:
+        """The quiet positions drawn from a game, whose root these jobs set. See ``COLUMNS``."""
+        self._run([*setting_up, jobs.search([], 1)])
+        return self._drawn[: _play(*self._state, seed, self._drawn)].copy()

@@ -146,7 +146,7 @@ def _start_second_pass(core: Core, parent: Node, node: Node) -> None:
 
 
 @jit
-def _step(core: Core, stack: Array, shared: SharedTable) -> bool:
+def step(core: Core, stack: Array, shared: SharedTable) -> bool:
     """Enters a position, and goes on to the next. Returns whether the job is over."""
     node = stack[core.ply]
     counts = core.ply > core.top and not core.again and not (core.perft and node.depth)
@@ -194,7 +194,7 @@ def advance(cores: Array, stacks: Array, shared: SharedTable, nodes: int, until:
             return -1
         core, stack = cores[behind], stacks[behind]
         for _ in range(nodes):
-            if _step(core, stack, shared):
+            if step(core, stack, shared):
                 core.running = 0
                 return behind
 

@@ -51,7 +51,7 @@ def command(
     labeller, playing = chosen_labeller(labeller), find_weights(weights)
     file = learning.weight_file(output, force, labeller, weights, data)
     place = Place(workers, cluster)
-    depth = depth or (SELF_PLAY_DEPTH if labeller == SELF_PLAY else 1)
+    depth = depth or (SELF_PLAY_DEPTH if labeller == SELF_PLAY else 0)
     with (
         spinner() as progress,
         closing(open_labeller(labeller, playing, depth, progress)) as judge,
