@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from amaranth_boards import ulx3s
 
-from bellrook.hdl.presets import DEFAULT
+from bellrook.hdl.presets import DEFAULT, LARGE
 from bellrook.hdl.spec.evaluators import PIECES_ONLY
 from bellrook.hdl.spec.techniques import Technique
 
@@ -15,7 +15,7 @@ from .memory.sdram import ADDRESS_BITS
 TRIMMED = replace(DEFAULT, slots=8, evaluator=PIECES_ONLY, techniques=~Technique.HISTORY)
 """For the 12F, which Lattice rates at 12,000 LUTs. The slow terms would take it past that."""
 
-CORES_AND_MHZ = {12: (1, 57), 25: (2, 60), 45: (2, 60), 85: (5, 60)}
+CORES_AND_MHZ = {12: (1, 57), 25: (2, 60), 45: (2, 60), 85: (3, 60)}
 """Logic cells and block RAMs limit the cores. Clocks are multiples of the bridge's rate."""
 
 ESP32_BOOT_PINS = ("esp32", 0, "gpio0"), ("esp32", 0, "en")
@@ -28,7 +28,7 @@ they are GPIO22, which the ESP32 may drive, and GPIO0. So neither may be driven.
 BOARDS = [
     Board(
         preset=replace(
-            TRIMMED if size == 12 else DEFAULT,
+            {12: TRIMMED, 85: LARGE}.get(size, DEFAULT),
             name=f"ulx3s-{size}f",
             cores=cores,
             shared_bits=ADDRESS_BITS,

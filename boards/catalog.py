@@ -6,7 +6,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from bellrook.hdl.errors import ChipError
-from bellrook.hdl.presets import DEFAULT, Preset
+from bellrook.hdl.presets import LARGE, Preset
+from bellrook.hdl.weights.weights import Weights
 
 if TYPE_CHECKING:  # Most commands need no board, and should not pay for importing one.
     from .board import Board
@@ -25,7 +26,7 @@ def find_board(name: str) -> "Board":
         from .own_board import read_board
 
         board = read_board(Path(name))
-        taken = DEFAULT.name, *all_boards(), *(at.preset.name for at in all_boards().values())
+        taken = LARGE.name, *all_boards(), *(at.preset.name for at in all_boards().values())
         if board.name in taken or board.preset.name in taken:
             raise ChipError(f"{name}: the name {board.name} is taken; give its preset another")
         return board
@@ -36,13 +37,15 @@ def find_board(name: str) -> "Board":
     return all_boards()[name]
 
 
-def find_preset(name: str | None, evaluator: str | None = None) -> Preset:
-    if name is None or name == DEFAULT.name:
-        return DEFAULT.with_evaluator(evaluator)
-    return find_board(name).preset.with_evaluator(evaluator)
-
-
-def preset_for(name: str | None, evaluator: str | None, weights_kind: str | None) -> Preset:
-    """If no ``evaluator`` is named and there is a choice, the weights decide."""
-    implied = weights_kind if find_preset(name).has_choice else None
-    return find_preset(name, evaluator or implied)
+def find_preset(
+    name: str | None,
+    evaluator: str | None = None,
+    neurons: int | None = None,
+    weights: Weights | None = None,
+) -> Preset:
+    """If there is a choice, the ``weights`` decide whichever of the others is not given."""
+    preset = LARGE if name in (None, LARGE.name) else find_board(str(name)).preset
+    if weights and preset.has_choice:
+        evaluator = evaluator or (None if neurons else weights.kind)
+        neurons = neurons or (weights.neurons if evaluator == weights.kind else None)
+    return preset.with_evaluator(evaluator, neurons)

@@ -1,4 +1,4 @@
-"""The whole chip: the link, its cores, and the table that they share."""
+"""The whole chip: the link, its cores, and the table and the network that they share."""
 
 from functools import partial
 from typing import Any
@@ -10,6 +10,7 @@ from amaranth.lib.wiring import In, Out
 from bellrook.hdl.core.core import Core
 from bellrook.hdl.core.pair import InterleavedCore, Pair
 from bellrook.hdl.core.stepping_core import SteppingCore
+from bellrook.hdl.evaluation.nnue.unit import NetworkUnit
 from bellrook.hdl.link.link import Link
 from bellrook.hdl.primitives.feed import Wires
 from bellrook.hdl.table.arbiter import TableArbiter
@@ -68,6 +69,8 @@ class Chip(wiring.Component):
             self._share_table(wires, cores)
         else:
             wires.tie_off(link, "table_status")
+        if self._preset.shares_network:
+            self._share_network(wires, cores)
         return wires.checked()
 
     def _add_cores(self, wires: Wires) -> list[Any]:
@@ -78,6 +81,14 @@ class Chip(wiring.Component):
             return [core for pair in added for core in pair.cores]
         core = partial(Core, tiled=self._tiled) if preset.searches else SteppingCore
         return [wires.add(f"core{index}", core(preset)) for index in range(preset.cores)]
+
+    def _share_network(self, wires: Wires, cores: list[Any]) -> None:
+        """The cores run a job of writes in step, so the first core's serve for all."""
+        preset = self._preset
+        unit = wires.add("network", NetworkUnit(preset.shape, len(cores), preset.stack_plies))
+        wires.feed(unit, write=cores[0].write)
+        for core, port in zip(cores, unit.cores, strict=True):
+            wires.join(core.network, port)
 
     def _share_table(self, wires: Wires, cores: list[Any]) -> None:
         bits = self._preset.shared_bits

@@ -13,6 +13,7 @@ from bellrook.hdl.spec.evaluators import (
     WHOLE_EVALUATORS,
     EvaluatorSpec,
 )
+from bellrook.hdl.spec.network import MOST_NEURONS, NARROW, WIDE, Shape
 from bellrook.hdl.spec.sizes import (
     MAX_PLIES,
     MOST_CHECK_BITS,
@@ -35,6 +36,8 @@ class Preset:
     of its key. The table that they share has ``2 ** shared_bits``. It lies in ``external_memory``,
     or else in the chip's block RAM.
 
+    A network has so many ``neurons``, and its gateware works on up to ``lanes`` of them in a cycle.
+
     Unless it ``searches``, a core has the small stepping generator, and the host searches with it.
     """
 
@@ -50,6 +53,8 @@ class Preset:
     external_memory: bool = True
     chess960: bool = True
     searches: bool = True
+    neurons: int = NARROW
+    lanes: int = WIDE
 
     def __post_init__(self) -> None:
         for name, kind in get_type_hints(Preset).items():
@@ -66,6 +71,8 @@ class Preset:
             ("table_bits", 1, MOST_TABLE_BITS),
             ("check_bits", 0, MOST_CHECK_BITS),
             ("shared_bits", 9, MOST_SHARED_BITS),
+            ("neurons", 1, MOST_NEURONS),
+            ("lanes", 2, MOST_NEURONS),
         ):
             value, doubles = getattr(self, field), field in ("stack_plies", "slots")
             if not least <= value <= most or (doubles and value.bit_count() != 1):
@@ -84,6 +91,19 @@ class Preset:
         return Technique.TABLE in self.techniques
 
     @property
+    def has_network(self) -> bool:
+        return self.evaluator == NETWORK
+
+    @property
+    def shape(self) -> Shape:
+        return Shape(self.neurons, self.lanes)
+
+    @property
+    def shares_network(self) -> bool:
+        """Whether one unit serves all cores. A narrow network is cheap, so each has its own."""
+        return self.has_network and self.cores > 1 and self.neurons > NARROW
+
+    @property
     def has_memory_port(self) -> bool:
         return self.has_table and self.external_memory
 
@@ -98,15 +118,18 @@ class Preset:
         """Whether it has room for either evaluator."""
         return self.evaluator in WHOLE_EVALUATORS.values()
 
-    def with_evaluator(self, kind: str | None) -> "Preset":
-        """With no ``kind`` it keeps its own."""
-        if kind is None or kind == self.evaluator.kind:
-            return self
+    def with_evaluator(self, kind: str | None, neurons: int | None = None) -> "Preset":
+        """It keeps its own ``kind`` and ``neurons`` where none is given."""
+        kind = kind or (NETWORK.kind if neurons else self.evaluator.kind)
         if kind not in WHOLE_EVALUATORS:
             raise ChipError(f"there is no evaluator {kind!r}; use {' or '.join(WHOLE_EVALUATORS)}")
-        if not self.has_choice:
+        if neurons is not None and kind != NETWORK.kind:
+            raise ChipError(f"the {kind} evaluator has no neurons; leave them out")
+        if kind != self.evaluator.kind and not self.has_choice:
             raise ChipError(f"{self.name} has no room for the {kind}; use the classic evaluator")
-        return replace(self, evaluator=WHOLE_EVALUATORS[kind])
+        evaluator = WHOLE_EVALUATORS[kind] if self.has_choice else self.evaluator
+        width = self.neurons if neurons is None else neurons
+        return replace(self, evaluator=evaluator, neurons=width if evaluator == NETWORK else NARROW)
 
     @property
     def key_bits(self) -> int:
@@ -114,6 +137,10 @@ class Preset:
 
 
 DEFAULT = Preset("default")
+"""For any ECP5 from the 25F up."""
+
+LARGE = replace(DEFAULT, neurons=WIDE)
+"""For an 85F, and for ``sim`` and ``twin`` unless they are given another."""
 
 SMALL = Preset(
     "small",

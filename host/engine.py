@@ -17,6 +17,7 @@ from bellrook.hdl.protocol.identity import DeviceInfo
 from bellrook.hdl.protocol.layouts import Kind, Setting
 from bellrook.hdl.spec.evaluators import NETWORK
 from bellrook.hdl.spec.pages import Page
+from bellrook.hdl.weights.sets import weights_on
 from bellrook.hdl.weights.weights import Weights
 from bellrook.host.control.arguments import listener, text, texts, whole
 from bellrook.host.control.limits import Control, Limits
@@ -52,7 +53,7 @@ class Engine:
     With ``chess960``, or a board that has it, castling is the king's move to its rook's square.
     """
 
-    def __init__(self, device: Device, weights: Weights) -> None:
+    def __init__(self, device: Device, weights: Weights | None) -> None:
         self._device = device
         self.info: DeviceInfo = device.info
         self.projected = device.projected
@@ -61,9 +62,9 @@ class Engine:
         self._has_searched = False
         self._machine: Machine | None = None  # That of the last search.
         self._turns = Turns(self._release)
-        self._weights = weights.limited_to(self.info.terms)
-        self._chip_weights: Weights | None = self._weights
         try:
+            self._weights = weights_on(self.info.evaluator, self.info.neurons, weights)
+            self._chip_weights: Weights | None = self._weights
             device.resume()
             device.run_all(self._weights.uploads())
         except BaseException:
@@ -225,7 +226,8 @@ class Engine:
 
     def _weigh_as(self, machine: Machine | None) -> None:
         """Gives the chip that machine's weights, or else the engine's own."""
-        weights = machine.weights.limited_to(self.info.terms) if machine else self._weights
+        chip = self.info.evaluator, self.info.neurons
+        weights = weights_on(*chip, machine.weights) if machine else self._weights
         if weights == self._chip_weights:
             return
         if machine and weights.terms != machine.weights.terms:
@@ -287,6 +289,7 @@ def open_device(
     preset: str | None = None,
     weights: str | os.PathLike[str] = "default",
     evaluator: str | None = None,
+    neurons: int | None = None,
     progress: Callable[[str], None] | None = None,
 ) -> Engine:
     """Opens ``"sim"``, ``"twin"``, a serial port or a pyserial URL; or a list of them, as one.
@@ -295,6 +298,7 @@ def open_device(
     The default is ``BELLROOK_DEVICE``, or else ``"sim"``. The simulator and the twin run a core on
     each of ``threads``, which ``preset`` sizes like a board's. ``weights`` is a name or a file.
     ``evaluator`` is ``"network"`` or ``"classic"``; by default, the one that the weights are for.
+    ``neurons`` is the network's width; by default, that of the weights, or else the preset's.
     ``progress`` hears of each stage of a first build.
     """
     names, threads = texts("device", device), whole("threads", threads)
@@ -303,7 +307,9 @@ def open_device(
         weights if isinstance(weights, os.PathLike) else text("weights", weights)
     )
     evaluator = None if evaluator is None else text("evaluator", evaluator)
-    return open_with(names, preset, chosen, evaluator, threads, listener("progress", progress))
+    neurons = None if neurons is None else whole("neurons", neurons)
+    progress = listener("progress", progress)
+    return open_with(names, preset, chosen, evaluator, neurons, threads, progress)
 
 
 def open_with(
@@ -311,18 +317,25 @@ def open_with(
     preset: str | None,
     chosen: Weights | None,
     evaluator: str | None,
+    neurons: int | None,
     threads: int,
     progress: Progress,
 ) -> Engine:
     """The same with arguments that are known to be of the right kinds."""
-    opened = connect(names, preset, progress, threads, evaluator, chosen.kind if chosen else None)
-    needed = evaluator or (NETWORK.kind if chosen and chosen.network else None)
+    opened = connect(names, preset, progress, threads, evaluator, neurons, chosen)
+    needed = evaluator or (NETWORK.kind if neurons or (chosen and chosen.network) else None)
     if needed not in (None, found := opened.info.evaluator.kind):
         opened.close()
         raise ChipError(
             f"the chip on {opened.name} has the {found} evaluator; leave the "
-            f"{'evaluator' if evaluator else 'weights'} out, or, if the board has room, "
-            f"load another with `bellrook flash --evaluator {needed}`"
+            f"{'evaluator' if evaluator else 'neurons' if neurons else 'weights'} out, or, if the "
+            f"board has room, load another with `bellrook flash --evaluator {needed}`"
+        )
+    if neurons not in (None, opened.info.neurons):
+        opened.close()
+        raise ChipError(
+            f"the chip on {opened.name} has {opened.info.neurons} neurons; leave the neurons out, "
+            f"or, if the board has room, load another with `bellrook flash --neurons {neurons}`"
         )
     return engine_on(opened, chosen)
 
@@ -336,7 +349,7 @@ def engine_on(opened: Device, chosen: Weights | None = None) -> Engine:
     """With no weights ``chosen``, the default ones that suit the device."""
     evaluator = opened.info.evaluator
     if chosen is None:
-        return Engine(opened, find_weights(evaluator.default_weights))
+        return Engine(opened, None)
     lacking = [term for term in chosen.terms if term not in evaluator.terms]
     if evaluator.refines and chosen.kind != evaluator.kind and (lacking or chosen.network):
         log.warning(

@@ -49,15 +49,16 @@ class Design:
         clock_mhz: float | None = None,
         baud: int | None = None,
         evaluator: str | None = None,
+        neurons: int | None = None,
     ) -> "Design":
         most = min(MOST_CORES, board.preset.slots)
         if cores is not None and not 1 <= cores <= most:
             raise ChipError(f"{board.name} can be built with 1 to {most} cores, not {cores}")
-        paired_mhz = None if (cores or board.preset.cores) % 2 else board.interleaved_mhz
+        preset = board.crowded.get(cores or 0, board.preset).with_evaluator(evaluator, neurons)
+        preset = replace(preset, cores=cores or preset.cores)
+        paired_mhz = None if preset.cores % 2 or preset.shares_network else board.interleaved_mhz
         wanted_hz = MHZ * ((paired_mhz or board.clock_mhz) if clock_mhz is None else clock_mhz)
         pll = board.family.pll.nearest(round(board.platform().default_clk_frequency), wanted_hz)
-        preset = board.crowded.get(cores or 0, board.preset).with_evaluator(evaluator)
-        preset = replace(preset, cores=cores or preset.cores)
         transport = board.chosen_transport(pll.output_hz, baud)
         design = cls(board, preset, pll, transport, transport.baud(pll.output_hz), bool(paired_mhz))
         if preset.has_memory_port:

@@ -12,12 +12,12 @@ from bellrook.hdl.evaluation.material import Material
 from bellrook.hdl.movegen.array import Array
 from bellrook.hdl.movegen.cell import Scan
 from bellrook.hdl.movegen.position import Position
-from bellrook.hdl.presets import DEFAULT, Preset
+from bellrook.hdl.presets import LARGE, Preset
 from bellrook.hdl.primitives.feed import Wires
 from bellrook.hdl.primitives.states import State
 from bellrook.hdl.rules.encoding import Move, Score
 from bellrook.hdl.spec.block_ports import ChessPosition
-from bellrook.hdl.weights.sets import named_weights
+from bellrook.hdl.weights.sets import named_weights, weights_on
 from bellrook.hdl.weights.weights import Weights
 
 from .setter import Setter
@@ -33,13 +33,14 @@ class Pacer(wiring.Component):
 
     waiting
         A position is on offer.
-    evaluated
-        The evaluator is ready.
+    evaluated, updating
+        The evaluator is ready; it is still updating.
     """
 
     waiting: In(1)
     drop: In(stream.Signature(Move))
     evaluated: In(1)
+    updating: In(1)
     score: Out(stream.Signature(0))
     state: Out(State)
     move: Out(Move)
@@ -54,13 +55,13 @@ class Pacer(wiring.Component):
         with m.FSM() as steps:
             with m.State("idle"), m.If(self.waiting):  # The board is kept empty.
                 m.next = "first"
-            with m.State("first"):  # There is always a king to drop.
+            with m.State("first"), m.If(~self.updating):  # There is always a king to drop.
                 take_drop()
                 m.next = "fetch"
             for now, then in pairwise(ARRIVAL):
                 with m.State(now):
                     m.next = then
-            with m.State("decide"):
+            with m.State("decide"), m.If(~self.updating):
                 take_drop()
                 with m.If(self.drop.valid):
                     m.next = "fetch"
@@ -99,10 +100,9 @@ class EvaluatorBlock(wiring.Component):
     ) -> None:
         weights = named_weights(weights) if isinstance(weights, str) else weights
         weights.check()
-        self._preset = replace(
-            preset or DEFAULT.with_evaluator(weights.kind), stack_plies=FEWEST_PLIES
-        )
-        self._weights, self._tiled = weights.limited_to(self._preset.evaluator.terms), tiled
+        preset = preset or LARGE.with_evaluator(weights.kind, weights.neurons)
+        self._preset, self._tiled = replace(preset, cores=1, stack_plies=FEWEST_PLIES), tiled
+        self._weights = weights_on(preset.evaluator, preset.neurons, weights)
         super().__init__()
 
     def elaborate(self, platform: object) -> Module:
@@ -119,6 +119,7 @@ class EvaluatorBlock(wiring.Component):
         feed(setter, position=self.position.payload, restart=state.idle)
         wires.join(setter.drop, pacer.drop)
         feed(pacer, waiting=self.position.valid, evaluated=evaluator.ready)
+        feed(pacer, updating=evaluator.updating)
 
         feed(keeper, state=state, move=pacer.move, clear=state.idle)
         tie_off(keeper, "castles load rules given_variant rebase mark_unique legal")
@@ -129,10 +130,11 @@ class EvaluatorBlock(wiring.Component):
         tie_off(array, "focus passant castling barred saved_pending saved_danger")
 
         for part in material, evaluator:
-            feed(part, state=state, last=keeper.frame.last, clear=state.idle)
+            feed(part, state=state, move=pacer.move, last=keeper.frame.last, clear=state.idle)
         wires.join(array.board, evaluator.board)
         pass_on(keeper, evaluator, "black king opponent_king pointer")
-        feed(evaluator, move=pacer.move, phase=material.phase, wanted=1, terms=-1)
+        pass_on(material, evaluator, "phase next_phase")
+        feed(evaluator, wanted=1, terms=-1)
         tie_off(evaluator, "extra rook_file write")
 
         feed(self.position, ready=state.add_slow_score)

@@ -4,9 +4,10 @@ from amaranth import Module, Mux
 from amaranth.lib import stream, wiring
 from amaranth.lib.wiring import In, Out
 
+from bellrook.hdl.evaluation.nnue.port import NetworkPort
 from bellrook.hdl.presets import Preset
 from bellrook.hdl.primitives.feed import Wires
-from bellrook.hdl.protocol.layouts import Result, Status
+from bellrook.hdl.protocol.layouts import RegisterWrite, Result, Status
 from bellrook.hdl.table.port import TablePort
 
 from .parts import Parts
@@ -25,6 +26,8 @@ class CorePorts(wiring.Signature):
         The job has more bytes to come.
     shared_table
         The way to the shared table, if the preset has a table.
+    network, write
+        The way to the network unit, if the cores share one, and the host's writes for it.
     """
 
     def __init__(self, preset: Preset) -> None:
@@ -37,6 +40,8 @@ class CorePorts(wiring.Signature):
         }
         if preset.has_table:
             members["shared_table"] = Out(TablePort(preset.shared_bits))
+        if preset.shares_network:
+            members |= {"network": Out(NetworkPort()), "write": Out(RegisterWrite)}
         super().__init__(members)
 
 
@@ -58,6 +63,9 @@ class Core(wiring.Component):
         feed(self, reading=loader.reading)
         if parts.shared:
             wires.join(parts.shared.port, wiring.flipped(self.shared_table))
+        if self._preset.shares_network:
+            wires.join(parts.evaluator.network, wiring.flipped(self.network))
+            wires.hold(self, write=loader.write)
 
         ended = Mux(parts.controller.stopped, Status.STOPPED, Status.DONE)
         feed(result, status=Mux(loader.refused, Status.REFUSED, ended), score=parts.window.best)

@@ -57,7 +57,7 @@ class Parts:
         short_of_ram = spec == NETWORK
         self.node = add("node", Node(plies, stack_in_logic=short_of_ram))
         self.reductions = add("reductions", Reductions())
-        self.window = add("window", Window(plies))
+        self.window = add("window", Window(plies, lazy=spec.lazy_margin is not None))
         self.pruner = add("pruner", Pruner())
 
         staged, has_table = built & STAGED, preset.has_table

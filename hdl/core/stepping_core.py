@@ -72,6 +72,7 @@ class SteppingCore(wiring.Component):
         feed(position, state=state, move=stepper.move, rules=arguments.setup.rules)
         tie_off(position, "castles given_variant mark_unique legal")
 
+        feed(material, move=stepper.move)
         for part in material, evaluator:
             feed(part, state=state, last=frame.last, clear=loader.clear)
         pass_on(position, evaluator, "rook_file black pointer")

@@ -42,7 +42,7 @@ class Wiring:
         wiping = [part.busy for part in memories if part]
         if parts.shared:
             wiping.append(parts.shared.port.status.busy)
-        feed(loader, idle=state.idle, wiping=union(wiping))
+        feed(loader, idle=state.idle & ~parts.evaluator.updating, wiping=union(wiping))
         searching = Value.cast(loader.header.kind).matches(Kind.SEARCH, Kind.LOOK_UP)
         feed(parts.switchboard, write=loader.write, searching=searching)
 
@@ -85,10 +85,12 @@ class Wiring:
         loader, evaluator = parts.loader, parts.evaluator
         for part in parts.material, evaluator:
             feed(part, state=self._state, last=self._last, clear=loader.clear)
+            feed(part, move=parts.generator.move)
         self._wires.join(parts.generator.board, evaluator.board)
-        feed(evaluator, pointer=self._pointer, black=self._black, move=parts.generator.move)
+        feed(evaluator, pointer=self._pointer, black=self._black)
+        self._wires.pass_on(parts.material, evaluator, "phase next_phase")
         self._wires.pass_on(parts.position, evaluator, "king opponent_king extra rook_file")
-        feed(evaluator, phase=parts.material.phase, write=loader.write, wanted=~loader.perft)
+        feed(evaluator, write=loader.write, wanted=~loader.perft)
         feed(evaluator, terms=Mux(loader.evaluate, loader.header.arguments.terms, -1))
 
     def _search(self) -> None:
@@ -141,6 +143,7 @@ class Wiring:
             (position, "extra"),
             (generator, "checked exposed found victims_left"),
             (parts.repetition, "may_repeat repeated"),
+            (parts.evaluator, "updating"),
             (window, "within_lazy_margin fails_high cutoff"),
             (pruner, "wants_static insufficient_material try_null"),
         ):

@@ -21,7 +21,7 @@ class ClassicEvaluator(Evaluator):
         fast = wires.add("fast", FastEvaluator(self._preset.stack_plies, self._weights))
         feed(fast, **shared)
         wires.pass_on(self, fast, "move last rook_file pointer clear")
-        feed(self, fast_score=fast.score, ready=self.state.evaluate)
+        feed(self, fast_score=fast.score, ready=self.state.evaluate, updating=0)
 
         if spec.refines:
             slow = wires.add("slow", SlowEvaluator(self._weights, tiled=self._tiled))

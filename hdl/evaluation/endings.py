@@ -6,7 +6,7 @@ from amaranth.lib.wiring import In, Out
 
 from bellrook.hdl.movegen.array import Board
 from bellrook.hdl.primitives.states import State
-from bellrook.hdl.rules.bitboards import FILES, FULL, LIGHT_SQUARES
+from bellrook.hdl.rules.bitboards import FILES, FULL, LIGHT_SQUARES, several
 from bellrook.hdl.rules.encoding import Score, Square
 from bellrook.hdl.spec.endings import CORNER_CP, EDGE_CP, MATING_CP, NEAR_CP
 from bellrook.hdl.spec.terms import PHASE_BITS
@@ -31,6 +31,8 @@ class Endings(wiring.Component):
         One side can mate a lone king.
     bonus
         What that adds to the mover's score.
+    may_win, may_lose
+        The mover has the pieces to mate with; the opponent has.
     """
 
     state: In(State)
@@ -42,6 +44,8 @@ class Endings(wiring.Component):
     drawn: Out(1)
     mating: Out(1)
     bonus: Out(Score)
+    may_win: Out(1)
+    may_lose: Out(1)
 
     def elaborate(self, platform: object) -> Module:
         m = Module()
@@ -72,6 +76,8 @@ class Endings(wiring.Component):
                 dead.eq(~heavy & ~knight & Mux(pawn, cornered, ~(light & dark))),
                 even_knights.eq(lone & ~heavy & ~pawn & ~light & ~dark & ~knights.xor()),
                 self.mating.eq(lone & (heavy | light & dark | knight & (light | dark))),
+                self.may_win.eq(self._can_mate(self.board.own)),
+                self.may_lose.eq(self._can_mate(~self.board.own)),
             ]
             with m.If(lone):
                 m.d.sync += lone_mover.eq(mover_lone)
@@ -81,6 +87,13 @@ class Endings(wiring.Component):
             self.bonus.eq(Mux(self.mating, Mux(lone_mover, -push, push), 0)),
         ]
         return m
+
+    def _can_mate(self, side: Value) -> Value:
+        """Two knights can, if the other side has a pawn whose moves spare it stalemate."""
+        pawns, knights, bishops, rooks, queens, _ = (side & kind for kind in self.board.pieces)
+        light, dark = (bishops & LIGHT_SQUARES).any(), (bishops & (FULL ^ LIGHT_SQUARES)).any()
+        two_minors = light & dark | knights.any() & (light | dark) | several(knights)
+        return (pawns | rooks | queens).any() | two_minors
 
     def _push(self, mover_lone: Value, by_one_bishop: Value, light: Value) -> Value:
         """The light corners, a8 and h1, are those furthest from the diagonal through a1."""

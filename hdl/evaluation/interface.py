@@ -12,21 +12,24 @@ from bellrook.hdl.rules.encoding import Move, Score, Square
 from bellrook.hdl.spec.terms import PHASE_BITS, TERMS
 from bellrook.hdl.weights.weights import NO_WEIGHTS, Weights
 
+from .nnue.port import NetworkPort
+
 
 class Evaluator(wiring.Component):
     """Follows the search by its ``state``, and scores each position for the side to move.
 
     1. ``fast_score`` is valid from ``find_captures`` on.
-    2. The search wants more only if that lies near the window. Unless the evaluator is ``ready`` in
-       ``decide``, the search then waits in ``evaluate`` until it is.
+    2. If the search wants more, and the evaluator is not ``ready`` in ``decide``, the search waits
+       in ``evaluate`` until it is.
     3. In the next cycle, ``slow_score`` is what must be added to ``fast_score``.
+    4. No move is made while the evaluator is ``updating``, nor in the first cycle after that.
 
     It starts with the ``weights`` that it is built with.
 
     move, extra, last, rook_file, black, king, opponent_king, pointer, board
         From the generator and ``Position``. A move's victim is there a cycle before ``make``,
         unless the state is then ``null_move``.
-    phase
+    phase, next_phase
         From ``Material``.
     clear
         The board has been emptied.
@@ -36,27 +39,26 @@ class Evaluator(wiring.Component):
         The job may ask for a slow score. If not, the logic for that may rest.
     terms
         A bit for each of its terms. Only those that are set count.
+    network
+        The way to the network unit, if the cores share one.
     """
 
-    state: In(State)
-    move: In(Move)
-    extra: In(1)
-    last: In(Move)
-    rook_file: In(3)
-    black: In(1)
-    king: In(Square)
-    opponent_king: In(Square)
-    pointer: In(Pointer)
-    board: In(Board())
-    phase: In(PHASE_BITS)
-    clear: In(1)
-    write: In(RegisterWrite)
-    wanted: In(1)
-    terms: In(len(TERMS))
-    fast_score: Out(Score)
-    slow_score: Out(Score)
-    ready: Out(1)
-
     def __init__(self, preset: Preset, *, tiled: bool, weights: Weights = NO_WEIGHTS) -> None:
-        super().__init__()
         self._preset, self._tiled, self._weights = preset, tiled, weights
+        members = {
+            "state": In(State),
+            **dict.fromkeys(("move", "last"), In(Move)),
+            **dict.fromkeys(("extra", "black", "clear", "wanted"), In(1)),
+            "rook_file": In(3),
+            **dict.fromkeys(("king", "opponent_king"), In(Square)),
+            "pointer": In(Pointer),
+            "board": In(Board()),
+            **dict.fromkeys(("phase", "next_phase"), In(PHASE_BITS)),
+            "write": In(RegisterWrite),
+            "terms": In(len(TERMS)),
+            **dict.fromkeys(("fast_score", "slow_score"), Out(Score)),
+            **dict.fromkeys(("ready", "updating"), Out(1)),
+        }
+        if preset.shares_network:
+            members["network"] = Out(NetworkPort())
+        super().__init__(members)

@@ -15,26 +15,30 @@ def units(piece: Value) -> Value:
     return Table([*table, 0])[Value.cast(piece)]
 
 
-class Material(wiring.Component):
-    """Counts the pieces as the ``last`` move is made and unmade; ``clear`` says there are none.
+def _lost(move: Move) -> Value:
+    return units(move.captured) + units(move.piece) - units(move.placed)
 
-    ``phase`` is valid from ``find_captures`` on. At 0, there is one minor piece at most.
+
+class Material(wiring.Component):
+    """Counts the pieces as a ``move`` is made and the ``last`` unmade; ``clear`` leaves none.
+
+    At a ``phase`` of 0, there is one minor piece at most. ``next_phase`` is the next cycle's.
     """
 
     state: In(State)
+    move: In(Move)
     last: In(Move)
     clear: In(1)
     phase: Out(PHASE_BITS)
+    next_phase: Out(PHASE_BITS)
 
     def elaborate(self, platform: object) -> Module:
         m = Module()
-        state, last = self.state, self.last
-        lost = units(last.captured) + units(last.piece) - units(last.placed)
-        material = Signal(8)
-        arriving = Signal()
-        m.d.sync += arriving.eq(state.make | state.make_extra)
-        counted = Mux(self.clear, 0, Mux(state.unmake, material + lost, material - lost))[:8]
-        with m.If(self.clear | state.unmake | arriving & state.find_attacks):
-            m.d.sync += material.eq(counted)
-            m.d.sync += self.phase.eq(Mux(counted >= 2 * PHASES, PHASES - 1, counted[1:]))
+        state, material, counted = self.state, Signal(8), Signal(8)
+        change = Mux(state.make, -_lost(self.move), _lost(self.last))
+        m.d.comb += self.next_phase.eq(self.phase)
+        with m.If(self.clear | state.make | state.unmake):
+            m.d.comb += counted.eq(Mux(self.clear, 0, material + change))
+            m.d.comb += self.next_phase.eq(Mux(counted >= 2 * PHASES, PHASES - 1, counted[1:]))
+            m.d.sync += [material.eq(counted), self.phase.eq(self.next_phase)]
         return m

@@ -22,9 +22,9 @@ def block_ram(
     return Memory(shape=shape, depth=depth, init=init or [], attrs=attrs)
 
 
-def logic_ram(shape: ShapeLike, depth: int) -> Memory:
+def logic_ram(shape: ShapeLike, depth: int, init: list[int] | None = None) -> Memory:
     """A memory made of an ECP5's logic cells. An iCE40 has none such."""
-    return Memory(shape=shape, depth=depth, init=[], attrs={"ram_style": "distributed"})
+    return Memory(shape=shape, depth=depth, init=init or [], attrs={"ram_style": "distributed"})
 
 
 def look_up(m: Module, name: str, values: Iterable[int], index: Value) -> Value:

@@ -15,10 +15,10 @@ class State(data.Struct):
     find_captures: 1  # Scan the mover's captures, and so learn whether the last move was legal.
     decide: 1  # Count the node. Then leave it, evaluate it, or pick its first victim.
     find_repetition: 1  # Compare the position's key with earlier ones.
-    evaluate: 1  # Wait for the evaluator's slow score.
+    evaluate: 1  # Wait for the evaluator.
     add_slow_score: 1  # Before the horizon: add the slow score to the fast one.
     stand_pat: 1  # In quiescence: add the slow score, and meanwhile scan from the first victim.
-    decide_again: 1  # Go on with ``decide``, as there is no repetition.
+    decide_again: 1  # Go on with ``decide``, as there is no repetition, and nothing to wait for.
     prune: 1  # Before the horizon: take a table cutoff, prune, or choose what to try first.
     probe_shared: 1  # Wait for the shared table's entry, and then go back to ``prune``.
     null_move: 1  # Load the null move.

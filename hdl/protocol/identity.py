@@ -34,6 +34,7 @@ def identity_of(preset: Preset, clock_hz: int = 0, build: int = 0, shared_bits: 
         techniques=preset.techniques.value,
         table_bits=preset.table_bits,
         check_bits=preset.check_bits,
+        neurons=preset.neurons if preset.has_network else 0,
         shared_table__address_bits=shared_bits * preset.has_table,
     )
     return bits.to_bytes(size_in_bytes(Identity), "little")
@@ -45,6 +46,7 @@ class DeviceInfo:
 
     ``shared_entries`` is the size of the table that its cores share. It is 0 if there is none, or
     if the ``memory_failed`` its test. Unless it ``searches``, the host does that with its moves.
+    ``neurons`` is the width of its network, or 0.
     """
 
     version: int
@@ -66,6 +68,7 @@ class DeviceInfo:
     memory_failed: bool
     chess960: bool
     searches: bool
+    neurons: int
 
     @property
     def terms(self) -> tuple[str, ...]:
@@ -118,4 +121,5 @@ def read_identity(body: bytes) -> DeviceInfo:
         memory_failed=failed,
         chess960=bool(field("features__chess960")),
         searches=bool(field("features__searches")),
+        neurons=field("neurons"),
     )

@@ -179,6 +179,7 @@ class Identity(data.Struct):
     techniques: MOST_TECHNIQUES
     table_bits: 8
     check_bits: 8
+    neurons: 16
     shared_table: TableStatus
 
 

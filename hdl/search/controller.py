@@ -60,6 +60,7 @@ class Facts(data.Struct):
     repeated: 1
     # From the ``Evaluator``
     evaluated: 1  # The slow score is ready.
+    updating: 1
     # From ``Window``
     within_lazy_margin: 1
     fails_high: 1
@@ -259,7 +260,7 @@ class Controller(wiring.Component):
     def _use_fast_score(self, m: Module, needs_slow_score: Value) -> None:
         """Asks for the slow score, leaves the position, or turns to its first move."""
         facts, node = self.facts, self.here.node
-        with m.If(needs_slow_score):
+        with m.If(needs_slow_score | facts.updating):
             self._evaluate(m)
         with m.Elif(self._horizon | facts.fails_high & ~facts.perft):
             self._leave(m, self.here, final=~self._horizon)
@@ -275,6 +276,8 @@ class Controller(wiring.Component):
     def _evaluate(self, m: Module) -> None:
         with m.If(~self.facts.evaluated):
             self._go(m, "evaluate")
+        with m.Elif(~self._uses_static):
+            self._go(m, "decide_again")
         with m.Elif(self.here.node.main_search & ~self._horizon):
             self._go(m, "add_slow_score")
         with m.Else():

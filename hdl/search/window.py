@@ -49,7 +49,7 @@ class Window(wiring.Component):
     write
         Sets the lazy margin.
     within_lazy_margin
-        ``static`` is in the window, or within the lazy margin of it.
+        ``static`` is in the window, or within the lazy margin of it, or there is no such margin.
     fails_high
         ``best`` reaches beta.
     improves, raises_alpha, cutoff
@@ -84,9 +84,9 @@ class Window(wiring.Component):
     raises_alpha: Out(1)
     cutoff: Out(1)
 
-    def __init__(self, plies: int) -> None:
+    def __init__(self, plies: int, *, lazy: bool) -> None:
         super().__init__()
-        self._plies = plies
+        self._plies, self._lazy = plies, lazy
 
     def elaborate(self, platform: object) -> Module:
         m = Module()
@@ -135,7 +135,9 @@ class Window(wiring.Component):
         with m.If(self.write.sets(Setting.LAZY_MARGIN)):
             m.d.sync += margin.eq(self.write.value)
         m.d.sync += [lowest.eq(alpha - margin), highest.eq(beta + margin)]
-        m.d.comb += self.within_lazy_margin.eq((static > lowest) & (static < highest))
+        m.d.comb += self.within_lazy_margin.eq(
+            (static > lowest) & (static < highest) if self._lazy else 1
+        )
 
         whole = static + self.slow_score
         with m.If(state.find_captures):

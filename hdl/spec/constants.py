@@ -46,7 +46,7 @@ class Constants:
     history_bonus: int = _tunable(8, 1, 32, "What a cutoff adds to it. A failure takes off 1.")
 
     quiescence_moves: int = _tunable(2, 1, 8, "Most moves tried, lest many queens swamp a search.")
-    shared_depth: int = _tunable(3, 1, 8, "Least depth that repays a probe of the shared table.")
+    shared_depth: int = _tunable(4, 1, 8, "Least depth that repays a probe of the shared table.")
     replacement_margin: int = _tunable(2, 0, 8, "A shared entry outlasts those shallower by more.")
 
 

@@ -20,14 +20,14 @@ class EvaluatorSpec:
         The name of the set that was tuned for it.
     lazy_margin
         Centipawns. The slow score is skipped if the fast score is further than this from the
-        window.
+        window. With None, it never is.
     """
 
     kind: str
     layout: int
     terms: tuple[str, ...]
     default_weights: str
-    lazy_margin: int = 280
+    lazy_margin: int | None = 280
 
     @property
     def refines(self) -> bool:
@@ -46,7 +46,7 @@ class EvaluatorSpec:
 CLASSIC = EvaluatorSpec("classic", layout=1, terms=TERMS, default_weights="default")
 PIECES_ONLY = replace(CLASSIC, terms=(), default_weights="pieces")
 NETWORK = EvaluatorSpec(
-    "network", layout=2, terms=("network", "ending"), default_weights="network", lazy_margin=170
+    "network", layout=3, terms=("network", "ending"), default_weights="network", lazy_margin=None
 )
 
 EVALUATORS = CLASSIC, PIECES_ONLY, NETWORK

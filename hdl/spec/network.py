@@ -1,24 +1,26 @@
 """The shape of the neural network, and of the registers that hold it. See docs/network.md"""
 
+from typing import NamedTuple
+
 from amaranth import signed
 from amaranth.lib import data
 
-from bellrook.hdl.rules.encoding import Piece, Square
+from bellrook.hdl.rules.encoding import Piece, Score, Square
 from bellrook.hdl.rules.enums import IntEnum
 
 from .terms import PHASE_BITS
 
-NEURONS = 32
-"""The neurons of each side's perspective. Every three cost a block RAM."""
+NARROW, WIDE, MOST_NEURONS = 32, 128, 256
+"""Widths, in neurons for each side's perspective: what an ECP5 25F holds, an 85F, and the limit."""
 
 InputWeight = signed(7)
 
-AccumulatorValue = signed(10)
-"""A neuron's weights, summed over the pieces. It wraps, so the order cannot matter."""
+AccumulatorValue = signed(12)
+"""A neuron's weights, summed over the pieces. It holds 32 of the largest, so it cannot wrap."""
 
 ACTIVATION_BITS = 6
 MAX_ACTIVATION = (1 << ACTIVATION_BITS) - 1
-"""A neuron's activation is its accumulated value, clipped to lie from zero to this."""
+"""A neuron's accumulated value is clipped to lie from zero to this, and then ``squared``."""
 
 OUTPUT_BITS = 5
 MOST_OUTPUT = (1 << OUTPUT_BITS) - 1
@@ -27,6 +29,9 @@ MOST_OUTPUT = (1 << OUTPUT_BITS) - 1
 FRACTION_BITS = 3
 """An activation times its output weight is in eighths of a centipawn."""
 
+Total = signed(Score.width + FRACTION_BITS)
+"""The network's score in those eighths."""
+
 MOST_BIAS_CP = 1000
 
 BUCKET_BITS = 3
@@ -34,8 +39,10 @@ BUCKETS = 1 << BUCKET_BITS
 BUCKET_SHIFT = PHASE_BITS - BUCKET_BITS
 """The phase, shifted down by so much, chooses the output weights."""
 
-PerspectiveScore = signed(18)
-"""One perspective's share of the score."""
+
+def squared(clipped: int) -> int:
+    """It keeps six bits, so that one multiplier can serve two neurons."""
+    return clipped * (clipped + 1) >> ACTIVATION_BITS
 
 
 class Feature(data.Struct):
@@ -46,11 +53,12 @@ class Feature(data.Struct):
     piece: Piece
 
 
-FEATURES = 1 << Feature.as_shape().size
+FEATURE_BITS = Feature.as_shape().size
+FEATURES = 1 << FEATURE_BITS
 FIRST_FEATURE = 128 * Piece.PAWN.value
-LAST_FEATURE = 128 * Piece.KING.value + 127
 
-InputRow = data.ArrayLayout(InputWeight, NEURONS)
+AS_BLACK = 64 | 56
+"""From Black's perspective, a feature differs in these bits from White's."""
 
 
 class OutputWeight(data.Struct):
@@ -60,19 +68,45 @@ class OutputWeight(data.Struct):
     negative: 1
 
 
-class OutputRow(data.Struct):
-    """For one bucket and perspective. ``offset`` takes back what negative weights have added."""
-
-    weights: data.ArrayLayout(OutputWeight, NEURONS)
-    offset: PerspectiveScore
+BAND = 18
+BAND_WORDS = -(-BAND * InputWeight.width // 16)
+"""The weights of so many neurons are written together. They fill seven block RAMs exactly."""
 
 
-ROW_WORDS = -(-max(InputRow.size, OutputRow.as_shape().size) // 16)
+class Shape(NamedTuple):
+    """A network of so many ``neurons``, in gateware that works on ``most_lanes`` in a cycle."""
+
+    neurons: int
+    most_lanes: int = WIDE
+
+    @property
+    def passes(self) -> int:
+        """The cycles that one perspective takes."""
+        return -(-self.neurons // self.most_lanes)
+
+    @property
+    def lanes(self) -> int:
+        """They come in pairs, which share a multiplier."""
+        return 2 * -(-self.neurons // (2 * self.passes))
+
+    @property
+    def latency(self) -> int:
+        """The cycles from a move's last step to its score. Many lanes take one more to add up."""
+        return 3 + (self.lanes > NARROW)
+
+    @property
+    def bands(self) -> int:
+        return -(-self.neurons // BAND)
 
 
 class NetworkRegister(IntEnum, shape=8):
-    """A row comes as ``ROW_WORDS`` words, lowest first. A last write says where it is to go."""
+    """A band of a row comes as ``BAND_WORDS`` words, lowest first. A last write stores it.
+
+    Its value has the row in the low ``FEATURE_BITS``, and the band above them.
+    """
 
     WORD = 0
-    INPUT = 1  # To this ``Feature``.
-    OUTPUT = 2  # To twice the bucket for the mover's perspective, plus 1 for the opponent's.
+    INPUT = 1  # The row is a ``Feature``.
+    OUTPUT = 2  # The row is twice the bucket for the mover's perspective, plus 1 for the other.
+    OFFSET = 3  # The row is a bucket. It gets its bias, less what negative weights will add.
+    SQUARED = 4  # This takes no words, and is 0 only for the weight files of format 2.

@@ -7,7 +7,7 @@ from enum import IntFlag, auto
 
 from amaranth.lib import data
 
-SEARCH_VERSION = 1
+SEARCH_VERSION = 2
 """Goes up with each change to what the chip searches or scores. A host refuses any other."""
 
 MOST_TECHNIQUES = 32

@@ -18,8 +18,8 @@ from .network import SILENT, Network
 Pair = tuple[int, int]
 """Centipawns in the middlegame and in the endgame."""
 
-FORMAT, NETWORK_FORMAT = 1, 2
-"""Of weight files. docs/evaluation.md specifies the first, and docs/network.md the second."""
+FORMAT, CLIPPED_FORMAT, NETWORK_FORMAT = 1, 2, 3
+"""Of weight files. docs/evaluation.md specifies the first, and docs/network.md the others."""
 
 STAGES = "middlegame", "endgame"
 PIECE_NAMES = {piece.name.lower(): piece for piece in PIECES}
@@ -37,12 +37,14 @@ class Weights:
     """Whatever is left out counts as zero. Each of ``squares`` is indexed by ``table_index``.
 
     To the pieces' values the classic evaluator adds ``terms``, and the other a ``network``.
+    With ``any_width``, they stand for the network that Bellrook has for the chip's width.
     """
 
     material: Mapping[Piece, Pair]
     squares: Mapping[Piece, tuple[Pair, ...]] = field(default_factory=dict)
     terms: Mapping[str, Pair] = field(default_factory=dict)
     network: Network | None = None
+    any_width: bool = False
 
     @classmethod
     def from_document(cls, document: Mapping[str, Any]) -> Self:
@@ -55,11 +57,12 @@ class Weights:
             ranks = (stages.get(stage, [[0] * HALF_BOARD]) for stage in STAGES)
             return tuple(zip(*map(chain.from_iterable, ranks), strict=True))
 
+        network, squared = document.get("network"), document["format"] != CLIPPED_FORMAT
         return cls(
             {PIECE_NAMES[name]: tuple(pair) for name, pair in material},
             {PIECE_NAMES[name]: table(stages) for name, stages in squares},
             {name: tuple(pair) for name, pair in terms},
-            Network.from_document(document["network"]) if "network" in document else None,
+            network and Network.from_document(network, squared=squared),
         )
 
     def document(self) -> dict[str, Any]:
@@ -72,8 +75,9 @@ class Weights:
                 for at, stage in enumerate(STAGES)
             }
 
+        with_network = NETWORK_FORMAT if self.network and self.network.squared else CLIPPED_FORMAT
         return {
-            "format": NETWORK_FORMAT if self.network else FORMAT,
+            "format": with_network if self.network else FORMAT,
             "material": {piece.name.lower(): pair for piece, pair in self.material.items()},
             "squares": {piece.name.lower(): stages(at) for piece, at in self.squares.items()},
             **({"network": self.network.document()} if self.network else {"terms": {**self.terms}}),
@@ -89,10 +93,15 @@ class Weights:
         """That of the evaluator which they are for."""
         return (NETWORK if self.network else CLASSIC).kind
 
-    def limited_to(self, terms: Collection[str]) -> Self:
-        """As they count on a chip that has only those ``terms``."""
+    @property
+    def neurons(self) -> int | None:
+        """The width that they call for, if any."""
+        return self.network.neurons if self.network and not self.any_width else None
+
+    def limited_to(self, terms: Collection[str], neurons: int = 0) -> Self:
+        """As they count on a chip that has only those ``terms``, and so many ``neurons``."""
         kept = {name: pair for name, pair in self.terms.items() if name in terms}
-        network = (self.network or SILENT) if "network" in terms else None
+        network = (self.network or SILENT).widened(neurons) if "network" in terms else None
         return replace(self, terms=kept, network=network)
 
     def check(self) -> None:

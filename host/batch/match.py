@@ -28,6 +28,7 @@ def own_program(
     options: Mapping[str, str] | None = None,
     progress: Progress = silent,
     evaluator: str | None = None,
+    neurons: int | None = None,
 ) -> Program:
     """The process that a GUI would run."""
     flags = {
@@ -35,6 +36,7 @@ def own_program(
         "preset": preset,
         "weights": weights,
         "evaluator": evaluator,
+        "neurons": neurons,
     }
     # With -P, a file such as chess.py in the user's folder cannot be taken for a library.
     command = [

@@ -22,6 +22,7 @@ class Recipe:
     preset: str | None = None
     weights: Weights | None = None
     evaluator: str | None = None
+    neurons: int | None = None
     threads: int = 1
     syzygy: str = ""
     default_device: str = "sim"
@@ -33,6 +34,7 @@ class Recipe:
         preset: str | None,
         weights: str = "default",
         evaluator: str | None = None,
+        neurons: int | None = None,
         threads: int = 1,
         syzygy: str = "",
         historical: bool = False,
@@ -44,8 +46,10 @@ class Recipe:
         terms are its.
         """
         chosen = chosen_weights(weights)
-        recipe = cls(devices or (), preset, chosen, evaluator, threads, syzygy, default_device)
-        if historical and not evaluator and all(map(_is_virtual, recipe.names())):
+        recipe = cls(
+            devices or (), preset, chosen, evaluator, neurons, threads, syzygy, default_device
+        )
+        if historical and not (evaluator or neurons) and all(map(_is_virtual, recipe.names())):
             return replace(recipe, weights=None, evaluator=CLASSIC.kind)
         return recipe
 
@@ -63,9 +67,8 @@ class Recipe:
         return [replace(self, devices=[name]) for name in names]
 
     def open(self, progress: Progress = silent) -> Engine:
-        engine = open_with(
-            self.names(), self.preset, self.weights, self.evaluator, self.threads, progress
-        )
+        chip = self.preset, self.weights, self.evaluator, self.neurons
+        engine = open_with(self.names(), *chip, self.threads, progress)
         try:
             engine.set_tablebases(self.syzygy)
         except BaseException:

@@ -77,9 +77,8 @@ class Seating:
 
     def open(self, progress: Progress = silent) -> Table:
         recipe = self.recipe
-        ours = own_program(
-            recipe.names(), recipe.preset, self.weights, self.options, progress, recipe.evaluator
-        )
+        chip = recipe.names(), recipe.preset, self.weights
+        ours = own_program(*chip, self.options, progress, recipe.evaluator, recipe.neurons)
         ours = replace(ours, chess960=self.theirs.chess960)
         return Table(UciPlayer(ours), UciPlayer(self.theirs), self.rules)
 

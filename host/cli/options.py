@@ -9,6 +9,7 @@ import chess
 from typer import Argument, Option
 
 from bellrook.hdl.errors import ChipError
+from bellrook.hdl.spec.network import MOST_NEURONS
 from bellrook.hdl.weights.sets import NAMED_WEIGHTS
 from bellrook.host.batch.executor import MOST_WORKERS, Executor, Place, Supply, Tool
 from bellrook.host.batch.openings import read_openings
@@ -55,6 +56,15 @@ WeightsOption = Annotated[
 EvaluatorOption = Annotated[
     str | None,
     Option("--evaluator", help="network or classic. Default: as the weights, or else as fits."),
+]
+NeuronsOption = Annotated[
+    int | None,
+    Option(
+        "--neurons",
+        min=1,
+        max=MOST_NEURONS,
+        help="The network's width. Default: as the weights, or else as the preset.",
+    ),
 ]
 JsonOption = Annotated[bool, Option("--json", help="Print one JSON object.")]
 DepthOption = Annotated[int | None, Option("--depth", min=1, help="Plies to search.")]
@@ -147,10 +157,13 @@ def engine_from(
     preset: str | None,
     weights: str = "default",
     evaluator: str | None = None,
+    neurons: int | None = None,
     threads: int = 1,
     machine: str | None = None,
 ) -> Engine:
-    recipe = Recipe.of(device, preset, weights, evaluator, threads, historical=bool(machine))
+    recipe = Recipe.of(
+        device, preset, weights, evaluator, neurons, threads, historical=bool(machine)
+    )
     with spinner() as progress:
         return recipe.open(progress)
 

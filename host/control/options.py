@@ -96,7 +96,7 @@ class SearchOptions:
     def settings(self, evaluator: EvaluatorSpec) -> list[tuple[int, int]]:
         """The registers that make a chip search in this way."""
         return [
-            (Setting.LAZY_MARGIN, evaluator.lazy_margin if self.lazy else NEVER_LAZY),
+            (Setting.LAZY_MARGIN, (self.lazy and evaluator.lazy_margin) or NEVER_LAZY),
             *switches(self.techniques),
         ]
 

@@ -7,10 +7,11 @@ from contextlib import ExitStack, closing
 from dataclasses import replace
 from functools import partial
 
-from bellrook.boards.catalog import find_board, find_preset, preset_for
+from bellrook.boards.catalog import find_board, find_preset
 from bellrook.hdl.errors import ChipError
 from bellrook.hdl.presets import DEFAULT, Preset
 from bellrook.hdl.progress import Progress, silent
+from bellrook.hdl.weights.weights import Weights
 from bellrook.host.transport.discovery import AUTO, find_chip
 from bellrook.host.transport.port import SimPort
 from bellrook.host.transport.serial_port import SerialPort
@@ -109,16 +110,17 @@ def connect(
     progress: Progress = silent,
     threads: int = 1,
     evaluator: str | None = None,
-    weights_kind: str | None = None,
+    neurons: int | None = None,
+    weights: Weights | None = None,
 ) -> Device:
     """The simulator and the twin run a core of the ``preset`` on each of ``threads``.
 
-    Like a modelled board, they have the ``evaluator``, or else the one that takes weights of that
-    kind.
+    Like a modelled board, they have the ``evaluator`` and ``neurons``, or else those that suit
+    the ``weights``.
     """
     if not 1 <= threads <= MOST_THREADS:
         raise ChipError(f"the number of threads must be from 1 to {MOST_THREADS}, not {threads}")
-    sized = partial(preset_for, evaluator=evaluator, weights_kind=weights_kind)
+    sized = partial(find_preset, evaluator=evaluator, neurons=neurons, weights=weights)
     several = device_names(names)
     if is_modelled(names):
         opening: Iterable[Device] = _models(several, sized, progress)

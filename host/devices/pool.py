@@ -62,7 +62,10 @@ class Pool(Device):
         super().__init__()
         first, infos = devices[0], [device.info for device in devices]
         for other in devices:
-            if other.info.evaluator != first.info.evaluator:
+            if (other.info.evaluator, other.info.neurons) != (
+                first.info.evaluator,
+                first.info.neurons,
+            ):
                 raise ChipError(
                     f"{first.name} ({first.info.preset}) and {other.name} ({other.info.preset}) "
                     "evaluate differently, so one cannot stand in for the other; leave one out"

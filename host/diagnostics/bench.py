@@ -11,7 +11,7 @@ from bellrook.boards.bitstream import results
 from bellrook.boards.board import Board
 from bellrook.boards.catalog import find_board
 from bellrook.hdl.errors import WrongAnswerError
-from bellrook.hdl.presets import DEFAULT, Preset
+from bellrook.hdl.presets import LARGE, Preset
 from bellrook.hdl.progress import Progress
 from bellrook.host.devices.connect import MOST_THREADS
 from bellrook.host.engine import Engine, open_device
@@ -93,15 +93,15 @@ class Bench:
 
     def run(self, boards: Sequence[str], real: Engine | None) -> Report:
         self._progress("searching for the signature")
-        signed = count_on_sim(DEFAULT, self._progress, depth=SIGNATURE_DEPTH)
-        if count_on_twin(DEFAULT, self._progress, depth=SIGNATURE_DEPTH).nodes != signed.nodes:
+        signed = count_on_sim(LARGE, self._progress, depth=SIGNATURE_DEPTH)
+        if count_on_twin(LARGE, self._progress, depth=SIGNATURE_DEPTH).nodes != signed.nodes:
             raise WrongAnswerError("sim and twin do not search the same tree; please report this")
         rows = self._measure(real)
         for built in results.board_rows():
             if built["name"] in boards and "baud" in built:
                 rows += self._project(find_board(built["name"]), built)
         rows += [Row(name, PUBLISHED, speed, note) for name, speed, note in HISTORY]
-        return Report(signed.nodes, self._count(DEFAULT), rows, self._effort)
+        return Report(signed.nodes, self._count(LARGE), rows, self._effort)
 
     def _measure(self, real: Engine | None) -> list[Row]:
         time_s, progress = self._effort.timed_s, self._progress
@@ -127,7 +127,7 @@ class Bench:
 
     def _count_cycles(self, core: Preset) -> Count:
         self._progress("counting cycles")
-        on_sim = self._effort.counts_on_sim or core == DEFAULT
+        on_sim = self._effort.counts_on_sim or core == LARGE
         count = count_on_sim if on_sim else count_on_twin
         return count(core, self._progress, nodes=self._effort.counted_nodes)
 
@@ -138,10 +138,10 @@ class Bench:
         preset, clock_hz = board.preset, results.core_hz(built)
         line = Line(built["baud"], board.has_usb)
         # So that equal boards share their runs. One that cannot search is named in a notice.
-        nameless = replace(preset, name=DEFAULT.name) if preset.searches else preset
+        nameless = replace(preset, name=LARGE.name) if preset.searches else preset
         core = replace(nameless, cores=1)
         if core.external_memory:  # The counted searches fill no such memory.
-            core = replace(core, shared_bits=DEFAULT.shared_bits)
+            core = replace(core, shared_bits=LARGE.shared_bits)
         if preset.searches:
             cycles = self._count(core).cycles_per_position
         else:
@@ -161,7 +161,7 @@ class Bench:
             note = f"the host searches; depth {depth:.1f} in {time_s:g} s"
         if preset.cores > 1:
             # As `--cores 1` builds it: not interleaved, and with all the room for its table.
-            alone = replace(board.crowded.get(1, preset), name=DEFAULT.name, cores=1)
+            alone = replace(board.crowded.get(1, preset), name=LARGE.name, cores=1)
             plain_hz = round(board.clock_mhz * 1e6) if built.get("interleaved") else clock_hz
             one_core = self._search(Machine(alone, plain_hz, line), ONE_CORE_PATIENCE * time_s)
             details["time_to_depth_speed_up"] = ratio = bench_delivery.speed_up(runs, one_core)

@@ -11,7 +11,7 @@ from bellrook.boards.bitstream.loader import check_version, find_loader
 from bellrook.boards.bitstream.usb_access import UsbDevice, usb_devices
 from bellrook.boards.catalog import all_boards
 from bellrook.hdl.errors import ChipError
-from bellrook.hdl.presets import DEFAULT
+from bellrook.hdl.presets import LARGE
 from bellrook.hdl.toolchain.cache import cache_root, damaged_files, locked, yowasp_root
 from bellrook.hdl.toolchain.tools import SOURCES, find_compiler, find_tool, first_line
 from bellrook.host.transport.ports import UsbPort, usb_ports
@@ -45,7 +45,7 @@ def _cache() -> str:
         with locked("doctor"):
             return str(root)
     except ChipError:
-        build_library(DEFAULT)  # It can only be found here, not built.
+        build_library(LARGE)  # It can only be found here, not built.
         return f"{root} (read-only, so nothing more can be built)"
 
 

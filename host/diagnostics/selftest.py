@@ -1,7 +1,7 @@
 """Checks a chip against known answers, and against the reference."""
 
 import random
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import partial
 
@@ -12,11 +12,10 @@ from bellrook.hdl.protocol import jobs
 from bellrook.hdl.protocol.identity import DeviceInfo
 from bellrook.hdl.protocol.layouts import Setting
 from bellrook.hdl.rules.encoding import PIECES, Piece
-from bellrook.hdl.spec.network import NEURONS
 from bellrook.hdl.spec.pages import Page
 from bellrook.hdl.spec.terms import PHASE_UNITS, PHASES, TERMS
 from bellrook.hdl.weights.network import SILENT, Bucket, Network
-from bellrook.hdl.weights.sets import NAMED_WEIGHTS
+from bellrook.hdl.weights.sets import weights_on
 from bellrook.hdl.weights.weights import HALF_BOARD, Weights
 from bellrook.host.control.options import FULL_STRENGTH
 from bellrook.host.devices.checks import MEMORY_FAULT
@@ -74,9 +73,7 @@ def _covering_boards(rng: random.Random) -> Iterator[chess.Board]:
             yield board
 
 
-def random_weights(rng: random.Random, terms: Collection[str], sign: int = 1) -> Weights:
-    """For a chip with those ``terms``."""
-
+def random_weights(rng: random.Random, info: DeviceInfo, sign: int = 1) -> Weights:
     def row(count: int, size: int) -> tuple[int, ...]:
         return tuple(sign * rng.randint(-size, size) for _ in range(count))
 
@@ -84,21 +81,21 @@ def random_weights(rng: random.Random, terms: Collection[str], sign: int = 1) ->
         return sign * rng.randint(-size, size), sign * rng.randint(-size, size)
 
     squares = {piece: tuple(pair(300) for _ in range(HALF_BOARD)) for piece in PIECES}
-    if "network" not in terms:
-        return Weights({}, squares, {term: pair(30) for term in TERMS}).limited_to(terms)
-    inputs = tuple(row(NEURONS, 20) for _ in SILENT.inputs)
-    buckets = (Bucket(row(NEURONS, 15), row(NEURONS, 15), *row(1, 99)) for _ in SILENT.buckets)
+    if not (neurons := info.neurons):
+        return Weights({}, squares, {term: pair(30) for term in TERMS}).limited_to(info.terms)
+    inputs = tuple(row(neurons, 20) for _ in SILENT.inputs)
+    buckets = (Bucket(row(neurons, 11), row(neurons, 11), *row(1, 99)) for _ in SILENT.buckets)
     return Weights({}, squares, network=Network(inputs, tuple(buckets)))
 
 
 def usual_weights(info: DeviceInfo) -> Weights:
-    return NAMED_WEIGHTS[info.evaluator.default_weights].limited_to(info.terms)
+    return weights_on(info.evaluator, info.neurons)
 
 
 def _weight_memories(device: Device) -> Comparisons:
     """Random weights and then their negatives, so that nearly every bit is seen both ways."""
-    rng, terms = random.Random(1), device.info.terms
-    for weights in (random_weights(rng, terms), random_weights(random.Random(1), terms, sign=-1)):
+    rng, info = random.Random(1), device.info
+    for weights in (random_weights(rng, info), random_weights(random.Random(1), info, sign=-1)):
         device.run_all(weights.uploads())
         for board in _covering_boards(rng):
             set_root(device, board)

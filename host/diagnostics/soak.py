@@ -59,6 +59,7 @@ def _preset_like(info: DeviceInfo) -> Preset:
         shared_bits=(info.shared_entries or 1 << DEFAULT.shared_bits).bit_length() - 1,
         chess960=info.chess960,
         searches=info.searches,
+        neurons=info.neurons or DEFAULT.neurons,
     )
 
 
@@ -113,7 +114,7 @@ class Soak:
                 for job in self._jobs(path):
                     self._compare(twin, job, board)
                 yield
-            weights = random_weights(self._rng, info.terms) if weights is usual else usual
+            weights = random_weights(self._rng, info) if weights is usual else usual
 
     def _position(self) -> tuple[chess.Board, list[int]]:
         """A root with its history, and a path from it."""

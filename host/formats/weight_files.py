@@ -9,18 +9,25 @@ from pathlib import Path
 from typing import Any
 
 from bellrook.hdl.errors import ChipError
-from bellrook.hdl.spec.network import BUCKETS, NEURONS
+from bellrook.hdl.spec.network import BUCKETS, MOST_NEURONS, NARROW
 from bellrook.hdl.spec.terms import TERMS
 from bellrook.hdl.weights.network import PERSPECTIVES, TABLES
 from bellrook.hdl.weights.sets import NAMED_WEIGHTS
-from bellrook.hdl.weights.weights import FORMAT, NETWORK_FORMAT, PIECE_NAMES, STAGES, Weights
+from bellrook.hdl.weights.weights import (
+    CLIPPED_FORMAT,
+    FORMAT,
+    NETWORK_FORMAT,
+    PIECE_NAMES,
+    STAGES,
+    Weights,
+)
 
 from .text import quoted, read_text
 
 LARGEST_FILE_BYTES = 8 << 20
-"""Many times a network's file, however it is indented. Parsing may take 25 times this in memory."""
+"""More than the widest network's file, in any layout. Parsing may take 25 times the memory."""
 
-LAST_PARTS = {FORMAT: "terms", NETWORK_FORMAT: "network"}
+LAST_PARTS = {FORMAT: "terms", CLIPPED_FORMAT: "network", NETWORK_FORMAT: "network"}
 """What each format has beside the pieces' values."""
 
 
@@ -51,17 +58,27 @@ def _whole_table(value: Any, names: Collection[str], where: str) -> dict[str, An
     return table
 
 
-def _check_network(value: Any) -> None:
+def _width(table: Any) -> int:
+    """That of a table's first row, which all others must have."""
+    first = table[0] if isinstance(table, list) and table else None
+    if not isinstance(first, list) or not 1 <= len(first) <= MOST_NEURONS:
+        raise ChipError(f"network.inputs.{TABLES[0]} must have rows of 1 to {MOST_NEURONS} weights")
+    return len(first)
+
+
+def _check_network(value: Any, version: int) -> None:
     network = _whole_table(value, ("inputs", "outputs"), "network")
-    for name, table in _whole_table(network["inputs"], TABLES, "network.inputs").items():
-        _check_rows(table, 64, "square", NEURONS, f"network.inputs.{name}")
+    inputs = _whole_table(network["inputs"], TABLES, "network.inputs")
+    neurons = NARROW if version == CLIPPED_FORMAT else _width(inputs[TABLES[0]])
+    for name, table in inputs.items():
+        _check_rows(table, 64, "square", neurons, f"network.inputs.{name}")
     if not isinstance(network["outputs"], list) or len(network["outputs"]) != BUCKETS:
         raise ChipError(f"network.outputs must be a list of {BUCKETS} buckets")
     for at, bucket in enumerate(network["outputs"]):
         where = f"network.outputs[{at}]"
         _whole_table(bucket, (*PERSPECTIVES, "bias"), where)
         for perspective in PERSPECTIVES:
-            _check_numbers(bucket[perspective], NEURONS, f"{where}.{perspective}")
+            _check_numbers(bucket[perspective], neurons, f"{where}.{perspective}")
         if type(bucket["bias"]) is not int:
             raise ChipError(f"{where}.bias must be a whole number")
 
@@ -74,13 +91,13 @@ def _parse(document: Any) -> Weights:
             f"or {NETWORK_FORMAT} if it has a network"
         )
     if found not in LAST_PARTS:
-        known = " and ".join(map(str, LAST_PARTS))
         raise ChipError(
-            f"it is of format {found}, but this Bellrook reads {known}; update Bellrook"
+            f"it is of format {found}, but this Bellrook reads {FORMAT} to {NETWORK_FORMAT}; "
+            "update Bellrook"
         )
     _table(document, ("format", "material", "squares", LAST_PARTS[found]), "the file")
-    if found == NETWORK_FORMAT:
-        _check_network(document.get("network"))
+    if found != FORMAT:
+        _check_network(document.get("network"), found)
     for part, names in (("material", PIECE_NAMES), ("terms", TERMS)):
         for name, pair in _table(document.get(part, {}), names, part).items():
             _check_numbers(pair, 2, f"{part}.{name}")

@@ -13,7 +13,7 @@ from bellrook.hdl.protocol import jobs
 from bellrook.hdl.protocol.layouts import Setting
 from bellrook.hdl.spec.pages import Page
 from bellrook.hdl.spec.techniques import Technique
-from bellrook.hdl.weights.sets import NAMED_WEIGHTS
+from bellrook.hdl.weights.sets import weights_on
 from bellrook.hdl.weights.weights import Weights
 from bellrook.host.control.options import SearchOptions
 from bellrook.host.control.results import Score
@@ -143,6 +143,6 @@ def record(
     score = Score.from_chip(outcome.score) if outcome else None
     move = move_of(board, outcome) if outcome else None
     terms = tuple(term for term in device.info.terms if term != "ending")  # The fast score has it.
-    used = (weights or NAMED_WEIGHTS[preset.evaluator.default_weights]).limited_to(terms)
+    used = weights_on(preset.evaluator, preset.neurons, weights)
     techniques, plies = preset.techniques & method.techniques, preset.stack_plies
     return Recording(board, depth, used, terms, techniques, plies, port.cycles, score, move)

@@ -32,7 +32,7 @@ from .stockfish_network import StockfishNetwork, is_known
 SELF_PLAY = "twin"
 
 STATIC = 0
-"""In place of a depth: a Stockfish network's score, if there is one, or else a search of one ply."""
+"""In place of a depth: a Stockfish network's score, if there is one, or else a search of a ply."""
 
 SEARCH_S = 600.0
 
@@ -41,7 +41,7 @@ class TwinLabeller(Labeller):
     def __init__(self, weights: Weights, depth: int, progress: Progress) -> None:
         self.name = f"self-play on the twin with weights {weights_digest(weights)}"
         self.depth = depth
-        self._engine = Engine(connect("twin", None, progress, evaluator=weights.kind), weights)
+        self._engine = Engine(connect("twin", None, progress, weights=weights), weights)
         Limits(depth).check(self._engine.info)
 
     def new_game(self) -> None:

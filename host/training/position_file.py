@@ -4,12 +4,14 @@ import bisect
 import json
 import os
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from hashlib import sha256
+from itertools import chain
 from pathlib import Path
 from typing import Any, BinaryIO
 
+import numba
 import numpy as np
 
 from bellrook.hdl.errors import ChipError
@@ -21,6 +23,7 @@ from bellrook.hdl.weights.weights import Weights
 from bellrook.host.formats.files import write_whole
 from bellrook.host.formats.text import quoted
 from bellrook.host.formats.weight_files import weights_digest
+from bellrook.sim.jit import popcount
 
 from .games import Labeller
 
@@ -35,10 +38,7 @@ DIGESTED_AT_ONCE = 1 << 14
 
 @dataclass(frozen=True)
 class Format:
-    """A ``command`` knows its files by the header's ``key``. No score in them passes ``most_cp``.
-
-    The ``version`` covers the games too: a change to how they are played needs a new one.
-    """
+    """A ``command`` knows its files by the header's ``key``. No score there passes ``most_cp``."""
 
     command: str
     key: str
@@ -73,20 +73,30 @@ def cached_path(header: bytes, labeller: Labeller) -> Path:
     return cache_root() / f"positions-{digest(header, labeller.program, SEARCH_VERSION)}.bin"
 
 
-def _sound(samples: Samples, most_cp: int) -> Any:
-    """The twin's code trusts its positions, and would read beyond its tables without a king."""
-    *pieces, own = samples["bitboards"].T
-    sound, occupied = np.ones(len(samples), bool), np.zeros_like(own)
-    for bitboard in pieces:
-        sound &= bitboard & occupied == 0
-        occupied |= bitboard
-    for king in (pieces[-1] & own, pieces[-1] & ~own):
-        sound &= (king != 0) & (king & king - np.uint64(1) == 0)
-    sound &= (own & ~occupied == 0) & (samples["black"] <= 1)
-    for name, most in (("score", most_cp), ("result", 1)):
-        sound &= abs(samples[name].astype(int)) <= most
-    sound[1:] &= samples["game"][1:] >= samples["game"][:-1]
-    return sound
+def stored_depth(path: Path | None) -> int | None:
+    """That of the labels in a file, if there is one to go on with."""
+    with suppress(OSError, ValueError, TypeError, KeyError, RecursionError):
+        if path and path.is_file():
+            with path.open("rb") as file:
+                return int(json.loads(file.readline(LONGEST_HEADER))["depth"])
+    return None
+
+
+@numba.njit(nogil=True)
+def _sound_run(samples: Samples, most_cp: int) -> int:
+    """How many come before a damaged one. Compiled code trusts them, and needs both kings."""
+    for at in range(len(samples)):
+        sample, occupied, twice = samples[at], 0, 0
+        for kind in range(6):
+            pieces = np.int64(sample.bitboards[kind])
+            twice, occupied = twice | occupied & pieces, occupied | pieces
+        own = np.int64(sample.bitboards[6])
+        sound = not twice and not own & ~occupied and sample.black <= 1
+        sound &= popcount(pieces & own) == popcount(pieces & ~own) == 1
+        sound &= abs(np.int64(sample.score)) <= most_cp and -1 <= sample.result <= 1
+        if not sound or (at and sample.game < samples[at - 1].game):
+            return at
+    return len(samples)
 
 
 class PositionFile:
@@ -115,8 +125,8 @@ class PositionFile:
     def read(self, start: int, end: int) -> Samples:
         self._file.seek(self._offset(start))
         samples = np.frombuffer(self._file.read((end - start) * SAMPLE.itemsize), SAMPLE)
-        if not (sound := _sound(samples, self._most_cp)).all():
-            raise self._unusable(f"it is damaged at position {start + sound.argmin() + 1:,}")
+        if (sound := _sound_run(samples, self._most_cp)) < len(samples):
+            raise self._unusable(f"it is damaged at position {start + sound + 1:,}")
         return samples
 
     def digest(self, count: int) -> str:
@@ -138,16 +148,19 @@ class PositionFile:
         """Adds game after game, until there are so many positions."""
         if (have := len(self)) >= wanted:
             return
-        # The last game may have been cut short, so it is played again.
-        last = self._game_at(have - 1) if have else 0
-        have = bisect.bisect_left(range(have), last, key=self._game_at)
         self._file.truncate(self._offset(have))
+        last = self._game_at(have - 1) if have else 0
+        begun = self.read(bisect.bisect_left(range(have), last, key=self._game_at), have)
         games = games_from(last)
-        while have < wanted:
-            on_count(have)
-            samples = next(games)
+        # The last game may have been cut short, so it is played again for the rest of it. If
+        # another version of Bellrook played it otherwise, it stays as it is.
+        again = next(games)
+        rest = again[len(begun) :] if np.array_equal(again[: len(begun)], begun) else again[:0]
+        for samples in chain([rest], games):
             write_whole(self._file.fileno(), samples.tobytes())
-            have += len(samples)
+            if (have := have + len(samples)) >= wanted:
+                return
+            on_count(have)
 
 
 @contextmanager

@@ -81,6 +81,10 @@ class _Function:
             need(self._words[word].uses, guards[word])
         return guards
 
+    def call(self, name: str) -> None:
+        """It runs after this function has read all that it needs, and before it writes."""
+        self._statements.insert(0, f"{name}(s);")
+
     def text(self, heading: str) -> str:
         places = self._places()
         guards = self._guards(reversed(places))
@@ -122,6 +126,7 @@ class Translator:
         self._evaluate = cache(self._evaluate_gate)
         self._members = {name: netlist.names[name] for name in netlist.inputs}
         self._next: dict[str, Nets] = {}
+        self._apart: dict[str, frozenset[str]] = {}
         self._inits: dict[str, str] = {}
         for number, register in enumerate(netlist.registers):
             inits = _literals(register.init, len(register.output))
@@ -204,6 +209,17 @@ class Translator:
         sources = {member: self._behind(bits, wires) for member, wires in self._next.items()}
         return Cycle(leaves, self._behind(bits, stored), sources)
 
+    def set_apart(self, name: str, members: Collection[str]) -> str:
+        """A function that writes these ``members``, which each later ``tick`` calls for them.
+
+        That spares each case its own copy of logic which is large, and which it cannot simplify.
+        """
+        bits, function = self._settle({}), _Function(self._words)
+        for member in sorted(members):
+            function.add(f"s.{member} = {{}};", tuple(bits.get(at, 0) for at in self._next[member]))
+        self._apart[name] = frozenset(members)
+        return function.text(f"__attribute__((noinline)) static void {name}(Design &s)")
+
     def tick(
         self,
         name: str,
@@ -222,10 +238,14 @@ class Translator:
             return tuple(bits.get(wire, 0) for wire in wires)
 
         changed: set[int] = set()
-        for member, following in self._next.items():
-            if on(following) != on(self._members[member]) and (needed is None or member in needed):
-                function.add(f"s.{member} = {{}};", on(following))
-                changed.update(self._members[member])
+        moving = {at for at, wires in self._next.items() if on(wires) != on(self._members[at])}
+        moving &= moving if needed is None else set(needed)
+        for apart, members in self._apart.items():
+            if moving & members:
+                function.call(apart)
+        for member in filter(moving.difference(*self._apart.values()).__contains__, self._next):
+            function.add(f"s.{member} = {{}};", on(self._next[member]))
+            changed.update(self._members[member])
         for number, memory in enumerate(self._netlist.memories):
             for write in memory.writes:
                 lanes = zip(_parts(on(write.data)), _parts(on(write.enable)), strict=True)

@@ -17,8 +17,8 @@ def activations(position: Position, network: Network, white: bool) -> list[int]:
             )
             rank = square // 8 if white else 7 - square // 8
             rows.append(network.inputs[64 * table + 8 * rank + square % 8])
-    accumulator = ((sum(weights) + 512) % 1024 - 512 for weights in zip(*rows, strict=True))
-    return [min(max(total, 0), 63) for total in accumulator]
+    clipped = [min(max(sum(weights), 0), 63) for weights in zip(*rows, strict=True)]
+    return [at * (at + 1) // 64 for at in clipped] if network.squared else clipped
 
 
 def network_score(position: Position, network: Network, phase: int) -> int:
@@ -45,6 +45,12 @@ def _army(position: Position, white: bool) -> str:
 
 def _bishops_colours(position: Position) -> set[int]:
     return {(file + rank) % 2 for file, rank in _places(position, "Bb")}
+
+
+def can_mate(position: Position, white: bool) -> bool:
+    army = _army(position, white)
+    colours = {(file + rank) % 2 for file, rank in _places(position, "B" if white else "b")}
+    return bool(set(army) & {"P", "R", "Q"}) or army.count("N") + len(colours) > 1
 
 
 def is_drawn(position: Position) -> bool:
@@ -96,4 +102,7 @@ def network_terms(position: Position, network: Network, phase: int, pieces: int)
         return {"network": 0, "ending": -pieces}
     if bonus := mating_bonus(position):
         return {"network": 0, "ending": bonus}
-    return {"network": network_score(position, network, phase), "ending": 0}
+    score = pieces + network_score(position, network, phase)
+    if network.squared and not can_mate(position, position.white == (score > 0)):
+        score = 0
+    return {"network": score - pieces, "ending": 0}

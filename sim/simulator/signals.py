@@ -1,5 +1,6 @@
 """The names within the gateware on which the simulator relies."""
 
+import re
 from collections.abc import Collection
 from dataclasses import replace
 
@@ -16,6 +17,13 @@ RESTART = "dut.link.restart"
 PINS = "tx__valid", "tx__payload", "busy"
 MEMORY_PINS = "memory__request__valid", "memory__forget"
 REQUEST = "memory__request__payload"
+
+LANES = {
+    "accumulate": re.compile(r"\.accumulator\.values$"),
+    "multiply": re.compile(r"\.output\.pair\d+$"),
+    "add_up": re.compile(r"\.output\.group\d+$"),
+}
+"""The registers of the network's pipeline. Each stage is called after the one that it feeds."""
 
 _LINK_AT_REST = (
     "restart stale due result__valid byte__valid good bad deframer.ended responder.greeted "
@@ -40,7 +48,9 @@ def require_signals(preset: Preset, names: Collection[str]) -> None:
 
     Only the classic evaluator has signals of its own to show.
     """
-    whole = replace(DEFAULT, name=preset.name, shared_bits=preset.shared_bits)
+    whole = replace(
+        DEFAULT, name=preset.name, shared_bits=preset.shared_bits, neurons=preset.neurons
+    )
     if preset == whole.with_evaluator(preset.evaluator.kind):
         probes = (at for at in PROBES if preset.evaluator == CLASSIC or SLOW not in at.signal)
         wanted = *SEARCHING, *(CORE + probe.signal for probe in probes)

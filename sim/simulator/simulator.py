@@ -17,7 +17,17 @@ from bellrook.sim.compiler.translator import Case, Translator
 from bellrook.sim.compiler.words import WORD_BITS, operand
 
 from .probes import CORE, PROBES, SIGNED, Probe
-from .signals import MEMORY_PINS, PINS, REQUEST, RESTART, SEARCHING, STATE, STATES, require_signals
+from .signals import (
+    LANES,
+    MEMORY_PINS,
+    PINS,
+    REQUEST,
+    RESTART,
+    SEARCHING,
+    STATE,
+    STATES,
+    require_signals,
+)
 
 HARNESS = Path(__file__).with_name("harness.cc")
 SOURCES = (
@@ -63,6 +73,9 @@ def _source(netlist: Netlist, preset: Preset) -> Iterator[str]:
     yield translator.probe("read_probes", map(probed, PROBES))
     searching = {name: value for name, value in SEARCHING.items() if name in netlist.names}
     yield translator.fits("searching", searching)
+    for stage, pattern in LANES.items():
+        lanes = {at for name in filter(pattern.search, netlist.names) for at in netlist.names[name]}
+        yield translator.set_apart(stage, translator.holders(lanes))
     yield translator.tick("tick", {})
     yield translator.tick("tick_idle", translator.values({STATE: 1}))
     ticks = ["nullptr"] * len(STATES)

@@ -18,7 +18,7 @@ from . import table
 from .attacks import beside, forward
 from .evaluation import fast_score, phase_of, slow_score
 from .moves import start_moves
-from .nnue.endings import is_drawn, mating_bonus
+from .nnue.endings import can_mate, is_drawn, mating_bonus
 from .nnue.network import network_score
 from .state import (
     FUTILITY,
@@ -32,7 +32,7 @@ from .state import (
     TABLE,
     Core,
     Node,
-    SharedTable,
+    Shared,
 )
 
 RING = HISTORY_PLIES - 1
@@ -62,21 +62,32 @@ def _drawn(core: Core, node: Node) -> bool:
 
 
 @jit
+def _network_static(core: Core, node: Node) -> int:
+    fast, drawn, bonus = fast_score(node), is_drawn(node), mating_bonus(node)
+    node.evaluated = 1
+    core.cycles = max(core.cycles + 1, node.scored_at)
+    if drawn or bonus:
+        return fast if not core.terms >> ENDING_BIT & 1 else 0 if drawn else fast + bonus
+    if not core.terms >> NETWORK_BIT & 1:
+        return fast
+    score = fast + network_score(core, node, phase_of(node) >> BUCKET_SHIFT)
+    may_win, may_lose = can_mate(node, node.own), can_mate(node, node.opponent)
+    if core.squared and not (may_win and may_lose):
+        core.cycles += 2
+        return score if (may_win if score >= 0 else may_lose) else 0
+    return score
+
+
+@jit
 def _static(core: Core, node: Node) -> int:
-    score, by_rule = fast_score(node), False
-    if core.network:
-        drawn, bonus = is_drawn(node), mating_bonus(node)
-        by_rule = drawn or bonus != 0
-        if core.terms >> ENDING_BIT & 1:
-            score = 0 if drawn else score + bonus
+    if core.vectors:
+        return _network_static(core, node)
+    score = fast_score(node)
     within_lazy_margin = node.alpha - core.lazy_margin < score < node.beta + core.lazy_margin
     if core.slow_evaluation and (within_lazy_margin or core.evaluate):
         node.evaluated = 1
-        core.cycles += 2 - core.network + node.network_waits
-        if not core.network:
-            score += slow_score(core, node)
-        elif core.terms >> NETWORK_BIT & 1 and not by_rule:
-            score += network_score(core, node, phase_of(node) >> BUCKET_SHIFT)
+        core.cycles += 2
+        score += slow_score(core, node)
     return score
 
 
@@ -99,13 +110,13 @@ def _prune(core: Core, node: Node) -> bool:
 
 
 @jit
-def _plan(core: Core, shared: SharedTable, parent: Node, node: Node, null_window: bool) -> bool:
+def _plan(core: Core, shared: Shared, parent: Node, node: Node, null_window: bool) -> bool:
     """For a position before the horizon. Returns whether its moves are to be searched."""
     techniques = core.techniques
     core.cycles += 1
     entry = table.probe_local(core, node) if techniques & TABLE else 0
     if table.cuts_off(core, node, entry, null_window):
-        core.cycles += (2 - core.network) * null_window  # The chip evaluates before it probes.
+        core.cycles += 2 * null_window  # The chip evaluates before it probes.
         return False
     if techniques & PRUNING and may_prune(null_window, node.in_check != 0, node.beta):
         if _prune(core, node):
@@ -131,7 +142,7 @@ def _plan(core: Core, shared: SharedTable, parent: Node, node: Node, null_window
 
 
 @jit
-def enter(core: Core, shared: SharedTable, parent: Node, node: Node) -> bool:
+def enter(core: Core, shared: Shared, parent: Node, node: Node) -> bool:
     """Gives a position its starting score. Returns whether its moves are to be searched."""
     node.evaluated = node.tried = node.raised = 0
     node.stores = node.stores_shared = node.has_deferred = 0

@@ -16,7 +16,7 @@ from .attacks import LAST_RANKS, forward
 from .exchange import capture_wins
 from .moves import next_move, start_moves
 from .position import find_attacks, is_legal, make, squares_of
-from .state import KING, PAWN, Core, Node, SharedTable
+from .state import KING, PAWN, Core, Node, Shared
 from .twin import TwinChip
 
 NODES_A_MOVE, DEEPEST = 200, 12
@@ -78,9 +78,7 @@ def _make_move(core: Core, node: Node, child: Node, wanted: int) -> int:
 
 
 @jit
-def _think(
-    cores: Array, stack: Array, shared: SharedTable, job: Array, drawn: Array, count: int
-) -> int:
+def _think(cores: Array, stack: Array, shared: Shared, job: Array, drawn: Array, count: int) -> int:
     """Deepens until the nodes are spent, and adds to the ``count`` positions in ``drawn``."""
     core, nodes, job[0] = cores[0], 0, 0
     while nodes < NODES_A_MOVE and job[0] < DEEPEST:
@@ -103,7 +101,7 @@ def _think(
 
 
 @entry_point
-def _play(cores: Array, stack: Array, shared: SharedTable, seed: int, drawn: Array) -> int:
+def _play(cores: Array, stack: Array, shared: Shared, seed: int, drawn: Array) -> int:
     """Plays a game from the root, and returns how many positions it has ``drawn``."""
     np.random.seed(seed)
     core, root, count, decided = cores[0], stack[0], 0, 0

@@ -121,10 +121,9 @@ def make(core: Core, node: Node, child: Node) -> None:
     child.key = node.key ^ words[64 * piece + origin] ^ words[64 * placed + target]
     child.key ^= core.key_words[1 - black, 64 * captured + target]
 
-    if core.network:
+    if core.vectors and not core.perft:
         gain, loss = feature(placed, target, black), feature(piece, origin, black)
         update(core, node, child, gain, loss, feature(captured, target, 1 - black))
-        child.network_waits = captured != NONE
 
     child.passant = 0
     if is_en_passant(node):

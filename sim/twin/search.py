@@ -14,6 +14,7 @@ from bellrook.sim.jit import Array, entry_point, jit
 from . import table
 from .history import update_history
 from .moves import next_move
+from .nnue.network import book_steps
 from .node import enter, record_key
 from .position import find_attacks, is_en_passant, is_legal, make, make_null, squares_of
 from .state import (
@@ -29,7 +30,7 @@ from .state import (
     SAFE,
     Core,
     Node,
-    SharedTable,
+    Shared,
 )
 
 ORIGIN, TARGET, PIECE, CAPTURED, PLACED = (
@@ -146,7 +147,17 @@ def _start_second_pass(core: Core, parent: Node, node: Node) -> None:
 
 
 @jit
-def step(core: Core, stack: Array, shared: SharedTable) -> bool:
+def _ask_network(core: Core, shared: Shared, parent: Node, node: Node) -> None:
+    """The chip asks as it makes the move, three cycles before ``decide``."""
+    if core.again or core.ply == core.top:
+        last = book_steps(core, shared, core.cycles - 2, 2)
+    else:
+        last = book_steps(core, shared, core.cycles - 3, 2 + (parent.captured != NONE))
+    node.scored_at = last + core.network_latency
+
+
+@jit
+def step(core: Core, stack: Array, shared: Shared) -> bool:
     """Enters a position, and goes on to the next. Returns whether the job is over."""
     node = stack[core.ply]
     counts = core.ply > core.top and not core.again and not (core.perft and node.depth)
@@ -154,7 +165,8 @@ def step(core: Core, stack: Array, shared: SharedTable) -> bool:
         core.stopped = 1
         return True
     core.nodes += counts
-    node.network_waits |= core.network & core.again
+    if core.vectors and not core.perft:
+        _ask_network(core, shared, stack[core.ply - 1], node)
     core.again = 0
 
     going = not (core.perft and node.depth == 0) and enter(core, shared, stack[core.ply - 1], node)
@@ -179,7 +191,7 @@ def step(core: Core, stack: Array, shared: SharedTable) -> bool:
 
 
 @entry_point
-def advance(cores: Array, stacks: Array, shared: SharedTable, nodes: int, until: int) -> int:
+def advance(cores: Array, stacks: Array, shared: Shared, nodes: int, until: int) -> int:
     """Searches on the cores that are ``running``, ``until`` each has reached that cycle.
 
     The one that is furthest behind goes next, for so many ``nodes``. Returns early with a core

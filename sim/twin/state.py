@@ -7,7 +7,7 @@ import numpy as np
 from bellrook.hdl.rules.encoding import Piece
 from bellrook.hdl.spec import pruning
 from bellrook.hdl.spec.constants import Constants
-from bellrook.hdl.spec.network import BUCKETS, FEATURES, NEURONS
+from bellrook.hdl.spec.network import BUCKETS, FEATURES, MOST_NEURONS
 from bellrook.hdl.spec.sizes import HISTORY_PLIES, MAX_PLIES, MOST_TABLE_BITS
 from bellrook.hdl.spec.stages import Stage
 from bellrook.hdl.spec.techniques import Technique
@@ -53,8 +53,8 @@ class Node:
     endgame: int  # The pieces' score in the endgame,
     slope: int  # and what each step of the phase adds to that.
     material: int
-    accumulator: Annotated[Array, np.int16, (2, NEURONS)]  # White's perspective, and Black's.
-    network_waits: int  # The cycles for which the chip's network is not yet ready.
+    accumulator: Annotated[Array, np.int16, 2 * MOST_NEURONS]  # See ``output_sum``.
+    scored_at: int  # The cycle in which the chip's network would give the score.
     attacks: int  # The squares that the mover attacks.
     danger: int  # The squares that the opponent attacks.
 
@@ -115,7 +115,9 @@ class Core:
     # The preset and the settings.
     stack_plies: int
     slow_evaluation: int
-    network: int
+    vectors: int  # In a row of the network, if there is one.
+    network_passes: int  # See Shape,
+    network_latency: int  # for this too.
     table_bits: int
     check_bits: int
     latency: int  # See MemoryTiming,
@@ -161,21 +163,24 @@ class Core:
     piece_endgame: Annotated[Array, np.int16, 256]
     piece_slope: Annotated[Array, np.int16, 256]
     term_weights: Annotated[Array, np.int8, 256]
-    inputs: Annotated[Array, np.int8, (FEATURES, NEURONS)]
-    outputs: Annotated[Array, np.int16, (2 * BUCKETS, NEURONS)]
-    biases: Annotated[Array, np.int64, 2 * BUCKETS]
+    inputs: Annotated[Array, np.int8, FEATURES * MOST_NEURONS]
+    outputs: Annotated[Array, np.int16, 2 * BUCKETS * MOST_NEURONS]
+    biases: Annotated[Array, np.int64, BUCKETS]
+    squared: int
 
 
 NODE, CORE = record_dtype(Node), record_dtype(Core)
 
-TURNS = 1 << 10
+TURNS, NETWORK_TURNS = 1 << 10, 1 << 12
 
 
-class SharedTable(NamedTuple):
-    """What cores share: the memory's ``words``, and which of its ``turns`` are taken.
+class Shared(NamedTuple):
+    """What cores share: the table's ``words``, and which turns of its memory are taken.
 
     A turn is the time of one access. The ``turns`` are a ring, in which each has its own number.
+    ``network_turns`` are the same for the cycles of a network unit that they share.
     """
 
     words: Array
     turns: Array
+    network_turns: Array

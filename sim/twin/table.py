@@ -7,7 +7,7 @@ from bellrook.hdl.spec.table_entry import SHARED_CHECK_BITS, LocalSlot, SharedSl
 from bellrook.hdl.spec.techniques import ABDADA_DEPTH, NEVER_DEFERRED_MOVES, TRUSTED_CLOCK
 from bellrook.sim.jit import jit, lowest_square
 
-from .state import TABLE_CUTS, TURNS, Core, Node, SharedTable
+from .state import TABLE_CUTS, TURNS, Core, Node, Shared
 
 _ENTRY, _LOCAL, _SHARED = fields(TableEntry), fields(LocalSlot), fields(SharedSlot)
 MOVE, DEPTH, LOWER_BOUND, UPPER_BOUND, SCORE = (
@@ -43,7 +43,7 @@ def _shared_check(node: Node, slot: int) -> int:
 
 
 @jit
-def _take_turn(core: Core, shared: SharedTable) -> int:
+def _take_turn(core: Core, shared: Shared) -> int:
     """Books the memory's first free turn from now. Returns the cycles until then."""
     first = turn = core.cycles // core.access
     while shared.turns[turn & TURNS - 1] == turn:
@@ -62,14 +62,14 @@ def _entry_for(node: Node) -> int:
 
 
 @jit
-def _store_shared(core: Core, shared: SharedTable, node: Node, busy: int) -> None:
+def _store_shared(core: Core, shared: Shared, node: Node, busy: int) -> None:
     slot = core.age << AGE | busy << BUSY | _entry_for(node) << SHARED_ENTRY
     shared.words[_key(node) & len(shared.words) - 1] = slot | _shared_check(node, slot)
     _take_turn(core, shared)
 
 
 @jit
-def store(core: Core, shared: SharedTable, node: Node) -> None:
+def store(core: Core, shared: Shared, node: Node) -> None:
     """Stores what the search of a position has found."""
     index, check = _local_index_and_check(core, node)
     core.local_table[index] = check | _entry_for(node) << LOCAL_ENTRY
@@ -115,7 +115,7 @@ def _uses_abdada(core: Core, node: Node, null_window: bool) -> bool:
 
 @jit
 def probe_shared(
-    core: Core, shared: SharedTable, parent: Node, node: Node, local_entry: int, null_window: bool
+    core: Core, shared: Shared, parent: Node, node: Node, local_entry: int, null_window: bool
 ) -> tuple[int, bool]:
     """Returns the better entry, and whether the position is cut off or deferred to another core."""
     core.cycles += _take_turn(core, shared) + core.latency + PROBE_CYCLES
@@ -135,7 +135,7 @@ def probe_shared(
 
 
 @jit
-def mark_busy(core: Core, shared: SharedTable, node: Node, null_window: bool) -> None:
+def mark_busy(core: Core, shared: Shared, node: Node, null_window: bool) -> None:
     """Tells the other cores that this one is searching the position."""
     if node.stores_shared and _uses_abdada(core, node, null_window):
         _store_shared(core, shared, node, 1)

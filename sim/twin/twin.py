@@ -10,6 +10,7 @@ from bellrook.hdl.progress import Progress, silent
 from bellrook.hdl.protocol.jobs import Job, Outcome
 from bellrook.hdl.protocol.layouts import (
     MAX_RECORDS,
+    NEVER_LAZY,
     Arguments,
     Kind,
     Register,
@@ -23,7 +24,6 @@ from bellrook.hdl.protocol.wire import SCORED
 from bellrook.hdl.rules.castling import CASTLINGS
 from bellrook.hdl.rules.zobrist import black_words, white_words
 from bellrook.hdl.spec.constants import DEFAULTS, Constants
-from bellrook.hdl.spec.evaluators import NETWORK
 from bellrook.hdl.spec.pages import Page
 from bellrook.hdl.spec.sizes import MARK_BITS
 from bellrook.hdl.spec.techniques import EVERY_TECHNIQUE
@@ -32,7 +32,7 @@ from bellrook.sim.memory import Memory, MemoryTiming
 
 from . import search, table
 from .nnue.network import NetworkRegisters
-from .state import CORE, KING, NODE, TURNS, Core, Node, SharedTable
+from .state import CORE, KING, NETWORK_TURNS, NODE, TURNS, Core, Node, Shared
 
 SLICE_NODES = 10_000
 """A few milliseconds of search, after which Python can look at the time and at Ctrl-C."""
@@ -81,6 +81,7 @@ class TwinChip:
         self._cores = np.zeros(preset.cores, CORE)
         self._stacks = np.zeros((preset.cores, preset.stack_plies + 1), NODE)
         self._turns = np.zeros(TURNS, np.int64)
+        self._network_turns = np.zeros(NETWORK_TURNS * preset.shares_network, np.int64)
         state = *self.state(), 0, 0
         job = self._cores, self._stacks[0], np.zeros(0, np.int64)
         load("twin", {search.prepare: job, search.advance: state}, progress)
@@ -91,14 +92,14 @@ class TwinChip:
             for at, stack in enumerate(self._stacks)
         ]
 
-    def state(self) -> tuple[Array, Array, SharedTable]:
+    def state(self) -> tuple[Array, Array, Shared]:
         """The cores, their stacks and the shared table, as the compiled code takes them."""
         words = np.frombuffer(self._memory.words, np.int64)
-        return self._cores, self._stacks, SharedTable(words, self._turns)
+        return self._cores, self._stacks, Shared(words, self._turns, self._network_turns)
 
     def restart_clock(self) -> None:
         """Sets the cycles to zero, so that no later job's cycles depend on the earlier jobs."""
-        self._cores["cycles"] = self._turns[:] = 0
+        self._cores["cycles"] = self._turns[:] = self._network_turns[:] = 0
 
     def run_slice(self) -> None:
         """Goes on a little with the search of a chip's only core."""
@@ -124,14 +125,17 @@ class Twin:
         self._core = core = cast(Core, cores[0])
         self._preset, self._timing = preset, timing
         core.stack_plies = preset.stack_plies
-        core.slow_evaluation, core.network = preset.evaluator.refines, preset.evaluator == NETWORK
+        core.slow_evaluation, core.lazy_margin = preset.evaluator.refines, NEVER_LAZY
+        if preset.has_network:
+            self._network = NetworkRegisters(core, preset.neurons)
+            core.network_passes, core.network_latency = preset.shape.passes, preset.shape.latency
         core.table_bits, core.check_bits = preset.table_bits, preset.check_bits
         core.latency, core.access = timing.latency, timing.access
         core.key_words[:] = white_words(preset.key_bits), black_words(preset.key_bits)
         core.piece_to_history[:] = DEFAULTS.history_start
         self.set_constants(DEFAULTS)
         self._registers = {page.value: size for page, size in preset.evaluator.pages.items()}
-        self._network, self._switches = NetworkRegisters(self._core), 0
+        self._switches = 0
         self._kind, self._status = Kind.SETUP, Status.DONE
         self._prepare((), NO_SEARCH)
 
@@ -204,6 +208,7 @@ class Twin:
 
     def _move_root(self, job: Job) -> None:
         core, stack = self._core, self._stack
+        core.perft = 0
         if job.kind == Kind.SETUP:
             stack[0] = 0
         for record in job.records:
@@ -248,7 +253,7 @@ class Twin:
                 self._network.write(index, value)
 
     def _set(self, setting: int, value: int) -> None:
-        if setting == Setting.LAZY_MARGIN:
+        if setting == Setting.LAZY_MARGIN and self._preset.evaluator.lazy_margin:
             self._core.lazy_margin = value
         elif setting == Setting.TECHNIQUES:
             self._switches = (self._switches << 16 | value) & EVERY_TECHNIQUE.value

@@ -5,15 +5,15 @@ from dataclasses import replace
 from bellrook.hdl.protocol import jobs
 from bellrook.hdl.protocol.layouts import NEVER_LAZY, Setting
 from bellrook.hdl.spec.pages import Page
-from bellrook.hdl.weights.sets import CLASSIC_WEIGHTS
+from bellrook.hdl.weights.sets import CLASSIC_WEIGHTS, weights_on
 from bellrook.host.devices.connect import connect
 from bellrook.host.devices.translate import set_root, step_of
 from bellrook.sim.testbench.scoreboard import fen_of
 
 
 def ready(name, preset=None, margin=NEVER_LAZY, weights=CLASSIC_WEIGHTS):
-    device = connect(name, preset, evaluator=weights.kind)
-    device.run_all(weights.uploads())
+    device = connect(name, preset, weights=weights)
+    device.run_all(weights_on(device.info.evaluator, device.info.neurons, weights).uploads())
     device.run_all(jobs.write(Page.SETTINGS, [(Setting.LAZY_MARGIN, margin)]))
     return device
 

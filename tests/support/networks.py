@@ -5,36 +5,38 @@ from dataclasses import replace
 
 import chess
 
-from bellrook.hdl.spec.network import MOST_BIAS_CP, MOST_OUTPUT, NEURONS
+from bellrook.hdl.spec.network import MOST_BIAS_CP, MOST_OUTPUT, NARROW
 from bellrook.hdl.weights.network import MOST_INPUT, SILENT, Bucket, Network
 from positions import random_weights
 
 
-def _with_network(seed, draw_input, draw_output, bias):
+def _with_network(seed, neurons, draw_input, draw_output, bias):
     def row(draw):
-        return tuple(draw() for _ in range(NEURONS))
+        return tuple(draw() for _ in range(neurons))
 
     buckets = (Bucket(row(draw_output), row(draw_output), bias()) for _ in SILENT.buckets)
     network = Network(tuple(row(draw_input) for _ in SILENT.inputs), tuple(buckets))
     return replace(random_weights(seed), terms={}, network=network)
 
 
-def random_network(seed):
+def random_network(seed, neurons=NARROW):
     """Its neurons lie below, within and above the activation's range about equally often."""
     rng = random.Random(seed)
     return _with_network(
         seed,
+        neurons,
         lambda: rng.randint(-14, 17),
         lambda: rng.randint(-MOST_OUTPUT, MOST_OUTPUT),
         lambda: rng.randint(-99, 99),
     )
 
 
-def extreme_network(seed, sign):
+def extreme_network(seed, sign, neurons=NARROW):
     """Every weight is at a limit. Accumulators wrap, and most products have this ``sign``."""
     rng = random.Random(seed)
     return _with_network(
         seed,
+        neurons,
         lambda: rng.choice([MOST_INPUT, MOST_INPUT, -MOST_INPUT]),
         lambda: sign * MOST_OUTPUT * rng.choice([1] * 15 + [-1]),
         lambda: sign * MOST_BIAS_CP,

@@ -3,95 +3,110 @@
 from amaranth import Cat, Module, Mux, Signal, Value
 from amaranth.lib import data, wiring
 from amaranth.lib.wiring import In, Out
+from amaranth.utils import ceil_log2
 
 from bellrook.hdl.primitives.ram import block_ram
-from bellrook.hdl.primitives.states import State
-from bellrook.hdl.spec.network import FEATURES, NEURONS, AccumulatorValue, InputRow
+from bellrook.hdl.spec.network import BAND, FEATURES, AccumulatorValue, InputWeight, Shape
 
-from .rows import RowWrite
-from .steps import Step
-
-AccumulatorValues = data.ArrayLayout(AccumulatorValue, NEURONS)
+from .port import Step
+from .rows import RowWrite, part_of, store_bands
 
 
 class Accumulator(wiring.Component):
     """Reads a ``step``'s two rows of weights in one cycle, and adds them in the next.
 
-    Both perspectives of every position on the path are on a stack, so unmaking a move takes no
-    work.
+    Both perspectives of every position on each core's path are on a stack, so unmaking a move takes
+    no work.
 
-    clear
-        The board has been emptied.
-    busy
-        A step is being added.
-    black
-        That step belongs to Black's perspective.
-    values, complete
-        Two cycles after a perspective's last step, its ``values`` are ``complete``.
+    valid, core
+        There is a step, and whose it is.
+    adding, adds
+        The step of the last cycle, and whether it gives values.
+    values
+        Its result, a cycle later still.
     """
 
-    state: In(State)
-    step: In(Step)
-    clear: In(1)
-    row: In(RowWrite)
-    busy: Out(1)
-    values: Out(AccumulatorValues)
-    complete: Out(1)
-    black: Out(1)
-
-    def __init__(self, plies: int, rows: list[int]) -> None:
-        super().__init__()
-        self._plies, self._first_rows = plies, rows
+    def __init__(self, shape: Shape, cores: int, plies: int, rows: list[int]) -> None:
+        self._shape, self._cores, self._plies, self._first_rows = shape, cores, plies, rows
+        self._weights = data.ArrayLayout(InputWeight, shape.lanes)
+        super().__init__(
+            {
+                "step": In(Step),
+                "valid": In(1),
+                "core": In(range(cores)),
+                "row": In(RowWrite),
+                "adding": Out(Step),
+                "adds": Out(1),
+                "values": Out(data.ArrayLayout(AccumulatorValue, shape.lanes)),
+            }
+        )
 
     def elaborate(self, platform: object) -> Module:
         m = Module()
-        step, values = self.step, self.values
+        adding, looks_up = self.adding, Signal()
+        m.d.sync += [
+            self.adds.eq(self.valid & ~self.step.victim),
+            looks_up.eq(self.valid & self.step.victim),
+        ]
+        m.d.sync += adding.eq(self.step)
         gains, losses = self._rows(m)
         stored = self._stack(m)
 
-        adding = Signal(data.StructLayout(dict.fromkeys(("valid", "black", "first", "last"), 1)))
-        m.d.sync += [adding[name].eq(step[name]) for name, _ in adding.shape()]
-        m.d.sync += self.complete.eq(adding.valid & adding.last)
-        m.d.comb += [self.busy.eq(adding.valid), self.black.eq(adding.black)]
+        # A victim's rows wait here for White's step and Black's. So a capture takes three cycles.
+        victim, next_victim = Signal(self._weights), Signal(self._weights)
+        with m.If(looks_up):
+            m.d.sync += [victim.eq(gains), next_victim.eq(losses)]
+        with m.Else():
+            m.d.sync += [victim.eq(Mux(self.adds, next_victim, 0)), next_victim.eq(0)]
 
-        empty = Signal()
-        with m.If(self.clear | self.state.decide):
-            m.d.sync += empty.eq(self.clear)
-        with m.If(adding.valid):
-            for neuron in range(NEURONS):
-                start = Mux(adding.first, Mux(empty, 0, stored[neuron]), values[neuron])
-                change = (gains[neuron] - losses[neuron])[: AccumulatorValue.width]
-                m.d.sync += values[neuron].eq(start + change.as_signed())
+        with m.If(self.adds & adding.empties):
+            m.d.sync += self.values.eq(0)
+        with m.Elif(self.adds):
+            changes = (gain - loss for gain, loss in zip(gains, losses, strict=True))
+            sums = (
+                (old - taken)[: len(old)].as_signed() + change
+                for old, taken, change in zip(stored, victim, changes, strict=True)
+            )
+            m.d.sync += self.values.eq(Cat(total[: AccumulatorValue.width] for total in sums))
         return m
 
     def _rows(self, m: Module) -> tuple[Value, Value]:
         """A block RAM has two ports, so the host's writes borrow one of them."""
-        rows = m.submodules.rows = block_ram(InputRow.size, FEATURES, self._first_rows, common=True)
-        write, gain, loss, row = rows.write_port(), rows.read_port(), rows.read_port(), self.row
+        width = self._shape.bands * BAND * InputWeight.width
+        rows = m.submodules.rows = block_ram(width, FEATURES, self._first_rows, common=True)
+        address = store_bands(m, rows, InputWeight.width, self.row, self.row.inputs)
+        gain, loss = rows.read_port(), rows.read_port()
         m.d.comb += [
-            write.addr.eq(Mux(row.inputs, row.address, self.step.gain)),
-            write.data.eq(row.bits),
-            write.en.eq(row.inputs),
-            gain.addr.eq(write.addr),
+            address.eq(Mux(self.row.inputs, self.row.row, self.step.gain)),
+            gain.addr.eq(address),
             loss.addr.eq(self.step.loss),
-            *(port.en.eq(self.step.valid & ~row.inputs) for port in (gain, loss)),
+            *(port.en.eq(self.valid & ~self.row.inputs) for port in (gain, loss)),
         ]
-        return InputRow(gain.data), InputRow(loss.data)
+        gains, losses = (
+            part_of(port.data, self.adding.part, self._shape, InputWeight.width)
+            for port in (gain, loss)
+        )
+        return self._weights(gains), self._weights(losses)
 
     def _stack(self, m: Module) -> Value:
-        """It is a ring, so that the root's values can stay where its set-up has left them."""
-        m.submodules.stack = stack = block_ram(AccumulatorValues, 2 * self._plies)
-        write, read, state, step = stack.write_port(), stack.read_port(), self.state, self.step
-        top = Signal(range(self._plies))
-        with m.If(state.make | state.unmake):
-            m.d.sync += top.eq(top + Mux(state.make, 1, -1))
-        was_black = Signal()
-        m.d.sync += was_black.eq(self.black)
+        """It is a ring for each core, so that the root can stay where its set-up has left it."""
+
+        def place(step: Step, slot: Value, core: Value) -> Value:
+            part = step.part[: ceil_log2(self._shape.passes)]
+            return Cat(step.black, part, slot[: ceil_log2(self._plies)], core)
+
+        step, adding = self.step, self.adding
+        depth = self._cores << len(place(step, step.slot, Cat()))
+        m.submodules.stack = stack = block_ram(self.values.shape(), depth)
+        write, read, core = stack.write_port(), stack.read_port(), Signal.like(self.core)
+        m.d.sync += [
+            core.eq(self.core),
+            write.en.eq(self.adds),
+            write.addr.eq(place(adding, adding.slot + adding.advances, core)),
+        ]
         m.d.comb += [
-            write.addr.eq(Cat(was_black, top)),
             write.data.eq(self.values),
-            write.en.eq(self.complete),
-            read.addr.eq(Cat(step.black, top - step.from_parent)),
-            read.en.eq(step.valid & step.first & ~self.complete),  # The two never meet.
+            read.addr.eq(place(step, step.slot, self.core)),
+            read.en.eq(self.valid),
         ]
         return read.data

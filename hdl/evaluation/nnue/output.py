@@ -1,38 +1,36 @@
 """The network's second layer: from the accumulator to a score."""
 
-from amaranth import Cat, Const, Module, Mux, Signal, Value, signed
-from amaranth.lib import wiring
+from amaranth import Cat, Const, Module, Mux, Signal, Value
+from amaranth.lib import data, wiring
 from amaranth.lib.memory import Memory
 from amaranth.lib.wiring import In, Out
 
+from bellrook.hdl.primitives.ram import logic_ram
 from bellrook.hdl.rules.encoding import Score
 from bellrook.hdl.spec.network import (
     ACTIVATION_BITS,
-    BUCKET_SHIFT,
+    BAND,
     BUCKETS,
     FRACTION_BITS,
     MAX_ACTIVATION,
-    NEURONS,
+    NARROW,
     OUTPUT_BITS,
-    OutputRow,
+    AccumulatorValue,
     OutputWeight,
-    PerspectiveScore,
+    Shape,
+    Total,
+    squared,
 )
-from bellrook.hdl.spec.terms import PHASE_BITS
+from bellrook.hdl.weights.network import Network
 
-from .accumulator import AccumulatorValues
-from .rows import RowWrite
+from .port import Step
+from .rows import RowWrite, part_of, store_bands
 
 PAIR_BITS = ACTIVATION_BITS + OUTPUT_BITS + 1
 """Of the sum of two products."""
 
-
-def _activation(total: Value, weight: OutputWeight) -> Value:
-    """The clipped ReLU. For a negative weight, it is what that lacks of the greatest activation."""
-    clipped = Mux(
-        total[-1], 0, Mux(total[ACTIVATION_BITS:].any(), MAX_ACTIVATION, total[:ACTIVATION_BITS])
-    )
-    return clipped ^ weight.negative.replicate(ACTIVATION_BITS)
+GROUP = 32
+"""So many pairs can be added up in a cycle."""
 
 
 def _two_products(activations: list[Value], sizes: list[Value]) -> Value:
@@ -44,70 +42,107 @@ def _two_products(activations: list[Value], sizes: list[Value]) -> Value:
     return (digits(*activations) * digits(*reversed(sizes)))[PAIR_BITS : 2 * PAIR_BITS]
 
 
-class OutputLayer(wiring.Component):
-    """Multiplies a perspective's ``values`` once they are ``complete``, and then adds the products.
+def _sum(terms: list[Value]) -> Value:
+    """As a tree in which neighbours meet first, which keeps its wires short."""
+    half = len(terms) // 2
+    return _sum(terms[:half]) + _sum(terms[half:]) if half else terms[0]
 
-    perspective_black
-        A cycle before the values: they will be those of Black's perspective.
-    black
-        Black is to move.
-    muted
-        With Black's values: the score is to be zero.
+
+def _registered(m: Module, name: str, values: list[Value], enable: Value) -> list[Value]:
+    held = [Signal.like(value, name=f"{name}{at}") for at, value in enumerate(values)]
+    with m.If(enable):
+        m.d.sync += [signal.eq(value) for signal, value in zip(held, values, strict=True)]
+    return [*held]
+
+
+class OutputLayer(wiring.Component):
+    """Multiplies the ``values`` of each step by their weights, and adds up a position's products.
+
+    adding, adds, values
+        From ``Accumulator``.
+    squared
+        The activations are squared.
     score
-        Valid from the cycle after Black's values, which come second.
+        As ``NetworkPort`` says.
     """
 
-    values: In(AccumulatorValues)
-    complete: In(1)
-    perspective_black: In(1)
-    black: In(1)
-    muted: In(1)
-    phase: In(PHASE_BITS)
-    row: In(RowWrite)
-    score: Out(Score)
-
-    def __init__(self, rows: list[int]) -> None:
-        super().__init__()
-        self._first_rows = rows
+    def __init__(self, shape: Shape, network: Network | None) -> None:
+        self._shape, self._network = shape, network
+        super().__init__(
+            {
+                "adding": In(Step),
+                "adds": In(1),
+                "values": In(data.ArrayLayout(AccumulatorValue, shape.lanes)),
+                "squared": In(1),
+                "row": In(RowWrite),
+                "score": Out(Score),
+            }
+        )
 
     def elaborate(self, platform: object) -> Module:
         m = Module()
-        weights = self._weights(m)
-        fours = [Signal(PAIR_BITS + 1, name=f"four{at}") for at in range(NEURONS // 4)]
-        second = Signal()
-        m.d.sync += second.eq(self.perspective_black)
-        # The offsets, and with Black's perspective White's share.
-        carried = Signal(signed(PerspectiveScore.width + 1))
-        terms: list[Value] = [*fours]
-        while len(terms) > 1:
-            terms = [*terms[2:], terms[0] + terms[1]]
-        total = Signal.like(carried)
-        m.d.comb += [total.eq(terms[0] + carried), self.score.eq(total >> FRACTION_BITS)]
+        step, valid = self._delayed(m, "multiplying", self.adding, self.adds)
+        weights = self._weights(m, step)
+        activations = self._activations(m, weights)
+        sizes = [weight.size for weight in weights]
+        terms = [
+            _two_products(activations[at : at + 2], sizes[at : at + 2])
+            for at in range(0, len(sizes), 2)
+        ]
+        terms = _registered(m, "pair", terms, valid)
+        if self._shape.lanes > NARROW:
+            step, valid = self._delayed(m, "grouping", step, valid)
+            groups = [_sum(terms[at : at + GROUP]) for at in range(0, len(terms), GROUP)]
+            terms = _registered(m, "group", groups, valid)
 
-        def pair(*neurons: int) -> Value:
-            activations = [
-                _activation(self.values[neuron], weights.weights[neuron]) for neuron in neurons
-            ]
-            return _two_products(activations, [weights.weights[neuron].size for neuron in neurons])
-
-        with m.If(self.complete & second & self.muted):
-            m.d.sync += Cat(carried, *fours).eq(0)
-        with m.Elif(self.complete):
-            m.d.sync += carried.eq(Mux(second, total, 0) + weights.offset)
-            for four, neuron in zip(fours, range(0, NEURONS, 4), strict=True):
-                m.d.sync += four.eq(pair(neuron, neuron + 1) + pair(neuron + 2, neuron + 3))
+        carried, total = Signal(Total), Signal(Total)
+        offset = self._offset(m, step.bucket)
+        m.d.comb += [total.eq(_sum([*terms, carried])), self.score.eq(total >> FRACTION_BITS)]
+        with m.If(valid):
+            m.d.sync += carried.eq(Mux(step.first, offset, total))
         return m
 
-    def _weights(self, m: Module) -> OutputRow:
-        width = OutputRow.as_shape().size
-        m.submodules.rows = rows = Memory(shape=width, depth=2 * BUCKETS, init=self._first_rows)
-        write, read = rows.write_port(), rows.read_port(domain="comb")
-        opponents = Signal()
-        m.d.sync += opponents.eq(self.perspective_black ^ self.black)
+    def _delayed(self, m: Module, name: str, step: Step, valid: Value) -> tuple[Step, Value]:
+        later, is_valid = Signal(Step, name=name), Signal(name=f"{name}_valid")
+        m.d.sync += [later.eq(step), is_valid.eq(valid)]
+        return later, is_valid
+
+    def _activations(self, m: Module, weights: data.View) -> list[Value]:
+        """For a negative weight, it is what the activation lacks of the greatest."""
+        clipped = range(MAX_ACTIVATION + 1)
+        table = [*clipped, *map(squared, clipped)]
+        m.submodules.squares = squares = Memory(shape=ACTIVATION_BITS, depth=len(table), init=table)
+        activations = []
+        for value, weight in zip(self.values, weights, strict=True):
+            port = squares.read_port(domain="comb")
+            m.d.comb += port.addr.eq(Cat(value[:ACTIVATION_BITS], self.squared))
+            below = value[-1].replicate(ACTIVATION_BITS)
+            above = value[ACTIVATION_BITS:-1].any().replicate(ACTIVATION_BITS)
+            negative = weight.negative.replicate(ACTIVATION_BITS)
+            activations.append((port.data | above) & ~below ^ negative)
+        return activations
+
+    def _weights(self, m: Module, multiplying: Step) -> data.View:
+        shape, width = self._shape, OutputWeight.as_shape().size
+        first_rows = self._network.output_rows() if self._network else []
+        m.submodules.rows = rows = logic_ram(shape.bands * BAND * width, 2 * BUCKETS, first_rows)
+        address, read = store_bands(m, rows, width, self.row, self.row.outputs), rows.read_port()
         m.d.comb += [
-            write.addr.eq(self.row.address),
-            write.data.eq(self.row.bits),
-            write.en.eq(self.row.outputs),
-            read.addr.eq(Cat(opponents, self.phase[BUCKET_SHIFT:])),
+            address.eq(self.row.row),
+            read.addr.eq(Cat(self.adding.opponent, self.adding.bucket)),
+            read.en.eq(self.adds),
         ]
-        return OutputRow(read.data)
+        layout = data.ArrayLayout(OutputWeight, shape.lanes)
+        return layout(part_of(read.data, multiplying.part, shape, width))
+
+    def _offset(self, m: Module, bucket: Value) -> Value:
+        first = [each.offset for each in self._network.buckets] if self._network else []
+        m.submodules.offsets = offsets = logic_ram(Total.width, BUCKETS, first)
+        write, read = offsets.write_port(), offsets.read_port(domain="comb")
+        m.d.comb += [
+            write.addr.eq(self.row.row),
+            write.data.eq(self.row.bits),
+            write.en.eq(self.row.offsets),
+            read.addr.eq(bucket),
+        ]
+        return read.data

@@ -1,52 +1,42 @@
-"""Tells the accumulator, cycle by cycle, which features a move adds and removes."""
+"""Tells the network unit, step by step, which features a move adds and removes."""
 
 from amaranth import Cat, Const, Module, Mux, Signal, Value
-from amaranth.lib import data, wiring
+from amaranth.lib import stream, wiring
 from amaranth.lib.wiring import In, Out
 
 from bellrook.hdl.movegen.position import rook_post
 from bellrook.hdl.primitives.states import State
-from bellrook.hdl.rules.encoding import Move, Piece
-from bellrook.hdl.spec.network import Feature
+from bellrook.hdl.rules.encoding import Move, Piece, Square
+from bellrook.hdl.rules.enums import Enum
+from bellrook.hdl.spec.network import AS_BLACK, BUCKET_SHIFT
+from bellrook.hdl.spec.terms import PHASE_BITS
+
+from .port import Step
 
 
-class Step(data.Struct):
-    """One cycle's work on one perspective: to add the feature ``gain``, and remove ``loss``.
+class Task(Enum, shape=2):
+    MOVE = 0  # The piece that moves, and its victim.
+    EXTRA = 1  # Then the castling rook, or the pawn taken en passant.
+    READ_OUT = 2  # No change: the search has come to this position again, or starts here.
+    CLEAR = 3  # The board has been emptied.
 
-    black
-        The perspective is Black's.
-    first
-        The step starts from an accumulator on the stack, and not from the step before.
-    last
-        The step completes the accumulator.
-    from_parent
-        The accumulator to start from is the parent's, as the move has been made by now.
-    """
 
-    valid: 1
-    black: 1
-    first: 1
-    last: 1
-    from_parent: 1
-    gain: Feature
-    loss: Feature
+def _feature(is_black: Value, piece: Value, square: Square) -> Value:
+    """As White sees it."""
+    return Cat(square, is_black, piece)
 
 
 class Steps(wiring.Component):
-    """A move has two steps: its own, and one for a victim or a castling rook. White's go first.
+    """Offers a move's first ``step`` in ``make``, and the others as the unit takes them.
 
-    =================  ====================  =======================  ==============
-    State              A move with one step  With two                 No move
-    =================  ====================  =======================  ==============
-    the one before     White: nothing        White: the victim
-    ``make``           White: the move       White: the move
-    ``make_extra``                           White: the rook or pawn
-    ``find_attacks``   Black: the move       Black: the other step    White: nothing
-    ``find_captures``                        Black: the move          Black: nothing
-    =================  ====================  =======================  ==============
+    Each pass of a task has a step for White's perspective and one for Black's, after one for the
+    victim if there is any. A move that is unmade gets no more steps. The inputs are those of an
+    ``Evaluator``.
 
-    With no move, as at the top of a job, the accumulator is only read out again. The inputs are
-    those of an ``Evaluator``.
+    pending
+        Steps are left, after the cycle of ``make``.
+    finished
+        The position's last step is being taken.
     """
 
     state: In(State)
@@ -55,76 +45,100 @@ class Steps(wiring.Component):
     last: In(Move)
     rook_file: In(3)
     black: In(1)
+    next_phase: In(PHASE_BITS)
+    clear: In(1)
     wanted: In(1)
-    step: Out(Step)
+    step: Out(stream.Signature(Step))
+    pending: Out(1)
+    finished: Out(1)
+
+    def __init__(self, passes: int) -> None:
+        super().__init__()
+        self._passes = passes
+        self._task = Signal(Task, name="task")
+        self._part = Signal(range(passes), name="part")
+        self._is_black = Signal(name="is_black")
+        self._has_victim = Signal(name="has_victim")  # It has been looked up, in this pass.
 
     def elaborate(self, platform: object) -> Module:
         m = Module()
-        state, move, last, step = self.state, self.move, self.last, self.step
-        arriving = Signal()
-        after_extra = Signal()
-        moved = Signal()
-        has_second = Signal()
-        m.d.sync += [
-            arriving.eq(state.make | state.make_extra),
-            after_extra.eq(state.make_extra),
-            moved.eq(state.find_attacks & arriving),
-        ]
-        with m.If(state.make | state.make_extra):
-            m.d.sync += has_second.eq(state.make_extra | (move.captured != Piece.NONE))
-
-        def take(**flags: Value | int) -> None:
-            m.d.comb += step.valid.eq(self.wanted)
-            m.d.comb += [step[name].eq(flag) for name, flag in flags.items()]
-
-        with m.If(state.pick_aggressor | state.fetch):
-            take(first=1)
-            self._victim(m, move, self.black)
-        with m.If(state.null_move):
-            take(first=1)
-        with m.If(state.make):
-            take(last=~self.extra)
-            self._own(m, move, self.black)
-        with m.If(state.make_extra):
-            take(last=1)
-            self._extra(m, last, ~self.black)
-        with m.If(state.find_attacks & arriving):
-            take(black=1, first=1, from_parent=1, last=~has_second)
-            with m.If(after_extra):
-                self._extra(m, last, ~self.black)
-            with m.Elif(has_second):
-                self._victim(m, last, ~self.black)
-            with m.Else():
-                self._own(m, last, ~self.black)
-        with m.If(state.find_captures & moved & has_second):
-            take(black=1, last=1)
-            self._own(m, last, ~self.black)
-        with m.If(state.find_attacks & ~arriving | state.find_captures & ~moved):
-            take(black=state.find_captures, first=1, last=1)
+        self._describe(m)
+        self._go_on(m)
         return m
 
-    def _feature(self, is_black: Value, piece: Value, file: Value, rank: Value) -> Value:
-        perspective = self.step.black
-        return Cat(
-            (file | Const(0, 3))[:3], Mux(perspective, ~rank, rank), is_black ^ perspective, piece
-        )
+    def _describe(self, m: Module) -> None:
+        step, task, last = self.step.payload, self._task, self.last
+        move = Move(Mux(self.state.make, self.move, last))
+        by_black = self.black ^ ~self.state.make
+        gain, loss = Signal.like(step.gain.as_value()), Signal.like(step.loss.as_value())
 
-    def _own(self, m: Module, move: Move, by_black: Value) -> None:
-        origin, target = move.origin, move.target
+        def on_rank(file: Value) -> Square:
+            return Square(Cat((file | Const(0, 3))[:3], last.origin.rank))
+
+        with m.If(task == Task.MOVE):
+            m.d.comb += [
+                step.victim.eq((move.captured != Piece.NONE) & ~self._has_victim),
+                gain.eq(_feature(by_black, move.placed, move.target)),
+                loss.eq(_feature(by_black, move.piece, move.origin)),
+            ]
+        with m.Elif((task == Task.EXTRA) & (last.piece == Piece.KING)):
+            m.d.comb += gain.eq(_feature(by_black, Piece.ROOK, on_rank(rook_post(last))))
+            m.d.comb += loss.eq(_feature(by_black, Piece.ROOK, on_rank(self.rook_file)))
+        with m.Elif(task == Task.EXTRA):
+            m.d.comb += loss.eq(_feature(~by_black, Piece.PAWN, on_rank(last.target.file)))
+
+        victim, flip = _feature(~by_black, move.captured, move.target), AS_BLACK
         m.d.comb += [
-            self.step.gain.eq(self._feature(by_black, move.placed, target.file, target.rank)),
-            self.step.loss.eq(self._feature(by_black, move.piece, origin.file, origin.rank)),
+            step.gain.eq(Mux(step.victim, victim, Mux(self._is_black, gain ^ flip, gain))),
+            step.loss.eq(Mux(step.victim, victim ^ flip, Mux(self._is_black, loss ^ flip, loss))),
+            step.black.eq(self._is_black),
+            step.opponent.eq(self._is_black == by_black),
+            step.part.eq(self._part),
+            step.first.eq(~self._is_black & (self._part == 0)),
+            step.last.eq(self._is_black & (self._part == self._passes - 1)),
+            step.advances.eq(task == Task.MOVE),
+            step.empties.eq(task == Task.CLEAR),
+            step.bucket.eq(self.next_phase[BUCKET_SHIFT:]),
         ]
 
-    def _victim(self, m: Module, move: Move, by_black: Value) -> None:
-        victim = self._feature(~by_black, move.captured, move.target.file, move.target.rank)
-        m.d.comb += self.step.loss.eq(victim)
+    def _go_on(self, m: Module) -> None:
+        state, step, task, pending = self.state, self.step, self._task, self.pending
+        slot, taken = step.payload.slot, step.valid & step.ready
+        extra_due = Signal()
+        resting = Signal()  # For the cycle in which the move's result reaches the stack.
+        arriving = Signal()
+        m.d.sync += [resting.eq(0), arriving.eq(state.make | state.make_extra)]
+        m.d.comb += step.valid.eq(state.make & self.wanted | pending & ~resting & ~state.unmake)
 
-    def _extra(self, m: Module, move: Move, by_black: Value) -> None:
-        step, rank = self.step, move.origin.rank
-        with m.If(move.piece == Piece.KING):
-            corner, post = self.rook_file, rook_post(move)
-            m.d.comb += step.gain.eq(self._feature(by_black, Piece.ROOK, post, rank))
-            m.d.comb += step.loss.eq(self._feature(by_black, Piece.ROOK, corner, rank))
-        with m.Else():
-            m.d.comb += step.loss.eq(self._feature(~by_black, Piece.PAWN, move.target.file, rank))
+        def begin(new: Task, *, is_due: Value | int = 1) -> None:
+            m.d.sync += [task.eq(new), pending.eq(is_due), extra_due.eq(0)]
+            m.d.sync += [self._part.eq(0), self._is_black.eq(0), self._has_victim.eq(0)]
+
+        with m.If(state.make):
+            m.d.sync += [pending.eq(self.wanted), extra_due.eq(self.extra)]
+        with m.If(taken & step.payload.victim):
+            m.d.sync += self._has_victim.eq(1)
+        with m.Elif(taken & ~self._is_black):
+            m.d.sync += self._is_black.eq(1)
+        with m.Elif(taken & ~step.payload.last):
+            m.d.sync += [
+                self._part.eq(self._part + 1),
+                self._is_black.eq(0),
+                self._has_victim.eq(0),
+            ]
+        with m.Elif(taken):
+            m.d.sync += [slot.eq(slot + step.payload.advances), resting.eq(1)]
+            m.d.comb += self.finished.eq(~extra_due)
+            with m.If(extra_due):
+                begin(Task.EXTRA)
+            with m.Else():
+                begin(Task.MOVE, is_due=0)
+
+        with m.If(state.find_attacks & ~arriving & ~pending & self.wanted):
+            begin(Task.READ_OUT)
+        with m.If(state.unmake):
+            has_advanced = self.wanted & ~(pending & (task == Task.MOVE))
+            m.d.sync += slot.eq(slot - has_advanced)
+            begin(Task.MOVE, is_due=0)
+        with m.If(self.clear):
+            begin(Task.CLEAR)

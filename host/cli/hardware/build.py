@@ -19,11 +19,16 @@ BaudOption = Annotated[
 
 
 def chosen_design(
-    board: str, cores: int | None, clock_mhz: float | None, baud: int | None, evaluator: str | None
+    board: str,
+    cores: int | None,
+    clock_mhz: float | None,
+    baud: int | None,
+    evaluator: str | None,
+    neurons: int | None,
 ) -> "Design":
     from bellrook.boards.bitstream.top import Design
 
-    design = Design.choose(find_board(board), cores, clock_mhz, baud, evaluator)
+    design = Design.choose(find_board(board), cores, clock_mhz, baud, evaluator, neurons)
     made_mhz = design.pll.output_hz / 1e6
     if clock_mhz is not None and abs(made_mhz / clock_mhz - 1) > 0.01:
         note(f"note: the nearest clock to {clock_mhz:g} MHz that the PLL makes is {made_mhz:.2f}")
@@ -48,10 +53,11 @@ def command(
     clock_mhz: options.ClockOption = None,
     baud: BaudOption = None,
     evaluator: options.EvaluatorOption = None,
+    neurons: options.NeuronsOption = None,
     as_json: options.JsonOption = False,
 ) -> None:
     """Build a board's bitstream, and report its size and clock."""
-    design = chosen_design(board, cores, clock_mhz, baud, evaluator)
+    design = chosen_design(board, cores, clock_mhz, baud, evaluator, neurons)
     result = built(design)
     report = result.report
     if as_json:

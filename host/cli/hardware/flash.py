@@ -84,12 +84,13 @@ def command(
     clock_mhz: options.ClockOption = None,
     baud: BaudOption = None,
     evaluator: options.EvaluatorOption = None,
+    neurons: options.NeuronsOption = None,
     as_json: options.JsonOption = False,
 ) -> None:
     """Build if need be, load the board, and test the chip that then answers."""
     from bellrook.boards.bitstream.loader import Loader, check_target, find_loader
 
-    choices = cores, clock_mhz, baud, evaluator
+    choices = cores, clock_mhz, baud, evaluator, neurons
     if bitstream:
         board, entry = _released(bitstream, board_name, choices)
         baud, number = entry.baud, entry.build

@@ -79,6 +79,7 @@ def command(
         Option(metavar="MINUTES", help="Then compare random jobs on every core with the twin."),
     ] = None,
     evaluator: options.EvaluatorOption = None,
+    neurons: options.NeuronsOption = None,
     as_json: options.JsonOption = False,
 ) -> None:
     """Check the chip's identity, memories, perft and search against known answers."""
@@ -87,6 +88,6 @@ def command(
     if soak and len(device_names(device)) > 1:
         raise ChipError("--soak tries one chip's clock, so give one --device at a time")
     with spinner() as progress:
-        opened = connect(device, preset, progress, evaluator=evaluator)
+        opened = connect(device, preset, progress, evaluator=evaluator, neurons=neurons)
     with closing(opened):
         report_on(opened, as_json, soak)

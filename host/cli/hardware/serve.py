@@ -24,6 +24,7 @@ def command(
     ] = 0,
     preset: options.PresetOption = None,
     evaluator: options.EvaluatorOption = None,
+    neurons: options.NeuronsOption = None,
     cores: Annotated[
         int, Option("--cores", min=1, max=MOST_CORES, help="More than one simulate far slower.")
     ] = 1,
@@ -39,7 +40,7 @@ def command(
     from bellrook.host.transport.pty_server import PtyServer
 
     with spinner() as progress:
-        chip = CompiledChip(replace(find_preset(preset, evaluator), cores=cores), progress)
+        chip = CompiledChip(replace(find_preset(preset, evaluator, neurons), cores=cores), progress)
     with closing(PtyServer(chip, latency_ms / 1000)) as server, stop_on_interrupt() as stop:
         if as_json:
             print_json(path=server.path)

@@ -5,7 +5,7 @@ from typing import Annotated
 
 from typer import Option
 
-from bellrook.boards.catalog import preset_for
+from bellrook.boards.catalog import find_preset
 from bellrook.hdl.errors import ChipError
 from bellrook.host.cli import options
 from bellrook.host.cli.console import note, print_json, say, spinner
@@ -32,6 +32,7 @@ def command(
     without: options.WithoutOption = None,
     weights: options.WeightsOption = "default",
     evaluator: options.EvaluatorOption = None,
+    neurons: options.NeuronsOption = None,
     device: Annotated[str, Option("--device", help="Only sim can show its signals.")] = "sim",
     preset: options.PresetOption = None,
     force: options.ForceOption = False,
@@ -51,7 +52,7 @@ def command(
         SearchOptions.without(without or ()),
     )
     chosen = chosen_weights(weights)
-    size = preset_for(preset, evaluator, chosen.kind if chosen else None)
+    size = find_preset(preset, evaluator, neurons, chosen)
     if not size.searches:
         raise ChipError(f"{size.name} has no search to show; leave --preset out")
     with spinner() as progress:

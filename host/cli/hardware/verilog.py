@@ -5,11 +5,11 @@ from typing import Annotated
 
 from typer import Option
 
-from bellrook.boards.catalog import preset_for
+from bellrook.boards.catalog import find_preset
 from bellrook.hdl.errors import ChipError
 from bellrook.hdl.presets import Preset
 from bellrook.hdl.spec.evaluators import NETWORK
-from bellrook.hdl.weights.sets import NAMED_WEIGHTS
+from bellrook.hdl.weights.sets import weights_on
 from bellrook.hdl.weights.weights import Weights
 from bellrook.host.cli import options
 from bellrook.host.cli.console import note, print_json, say, spinner
@@ -31,7 +31,7 @@ def _verilog(block: str, preset: Preset, weights: Weights | None) -> str:
         return to_verilog(Chip(preset.self_contained()), MODULES[block])
     if block == "movegen":
         return block_verilog(MoveGeneratorBlock(chess960=preset.chess960), MODULES[block])
-    weights = weights or NAMED_WEIGHTS[preset.evaluator.default_weights]
+    weights = weights_on(preset.evaluator, preset.neurons, weights)
     return block_verilog(EvaluatorBlock(weights, preset=preset), MODULES[block])
 
 
@@ -41,6 +41,7 @@ def command(
     weights: options.WeightsOption = "default",
     preset: options.PresetOption = None,
     evaluator: options.EvaluatorOption = None,
+    neurons: options.NeuronsOption = None,
     force: options.ForceOption = False,
     as_json: options.JsonOption = False,
 ) -> None:
@@ -51,13 +52,15 @@ def command(
     chosen = chosen_weights(weights)
     if chosen and block != "evaluator":
         raise ChipError("only `--block evaluator` has weights built in; leave --weights out")
-    size = preset_for(preset, evaluator, chosen.kind if chosen else None)
+    size = find_preset(preset, evaluator, neurons, chosen)
     if chosen and chosen.network and size.evaluator.kind != NETWORK.kind and not evaluator:
         raise ChipError(
             f"{size.name} has no network for those weights; choose another --preset, "
             "or give --evaluator classic to use only their piece-square values"
         )
-    if chosen and chosen.limited_to(size.evaluator.terms) != chosen:
+    if chosen and (
+        chosen.terms.keys() - size.evaluator.terms or (chosen.network and not size.has_network)
+    ):
         note("note: this evaluator lacks some terms of those weights, which are left out")
     with spinner() as progress:
         progress(f"translating the {block} to Verilog")

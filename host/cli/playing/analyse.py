@@ -18,6 +18,7 @@ from bellrook.host.cli.options import (
     JsonOption,
     MachineOption,
     MovesOption,
+    NeuronsOption,
     NodesOption,
     PositionWords,
     PresetOption,
@@ -100,6 +101,7 @@ def command(
     syzygy: SyzygyOption = "",
     weights: WeightsOption = "default",
     evaluator: EvaluatorOption = None,
+    neurons: NeuronsOption = None,
     device: DeviceOption = None,
     threads: ThreadsOption = 1,
     preset: PresetOption = None,
@@ -127,7 +129,7 @@ def command(
             )
 
     with (
-        engine_from(device, preset, weights, evaluator, threads, machine) as engine,
+        engine_from(device, preset, weights, evaluator, neurons, threads, machine) as engine,
         stop_on_interrupt() as stop,
     ):
         engine.set_tablebases(syzygy)

@@ -161,6 +161,7 @@ def command(
     syzygy: options.SyzygyOption = "",
     weights: options.WeightsOption = "default",
     evaluator: options.EvaluatorOption = None,
+    neurons: options.NeuronsOption = None,
     device: options.PlayerDeviceOption = None,
     threads: options.ThreadsOption = 1,
     preset: options.PresetOption = None,
@@ -186,7 +187,14 @@ def command(
         raise ChipError(f"every game of {file} was skipped; mend the lines that are named above")
     options.announce_player_device(device, cluster)
     recipe = Recipe.of(
-        device, preset, weights, evaluator, threads, syzygy, default_device=options.PLAYER_DEVICE
+        device,
+        preset,
+        weights,
+        evaluator,
+        neurons,
+        threads,
+        syzygy,
+        default_device=options.PLAYER_DEVICE,
     )
     to_terminal = not output and not as_json and sys.stdout.isatty() and sys.stderr.isatty()
     try:

@@ -13,7 +13,7 @@ from typing import Annotated, Any
 import chess
 from typer import Exit, Option
 
-from bellrook.boards.catalog import preset_for
+from bellrook.boards.catalog import find_preset
 from bellrook.hdl.errors import ChipError
 from bellrook.hdl.spec.constants import TUNABLE
 from bellrook.host.batch.elo import Sprt
@@ -74,10 +74,15 @@ def _budget(cycles: int | None, nodes: int | None) -> Budget:
 
 
 def _entrant(
-    preset: str | None, weights: str, evaluator: str | None, budget: Budget, has_host: bool
+    preset: str | None,
+    weights: str,
+    evaluator: str | None,
+    neurons: int | None,
+    budget: Budget,
+    has_host: bool,
 ) -> Entrant:
     chosen = chosen_weights(weights)
-    sized = preset_for(preset, evaluator, chosen.kind if chosen else None)
+    sized = find_preset(preset, evaluator, neurons, chosen)
     if not sized.searches:
         raise ChipError(f"a core of {sized.name} does not search; choose another --preset")
     return Entrant(sized, chosen, budget, has_host)
@@ -150,6 +155,7 @@ def command(
     without: options.WithoutOption = None,
     weights: options.WeightsOption = "default",
     evaluator: options.EvaluatorOption = None,
+    neurons: options.NeuronsOption = None,
     driver: options.DriverOption = None,
     against: Annotated[
         str | None, Option(metavar="COMMAND", help="Play another installation's `bellrook`.")
@@ -197,7 +203,9 @@ def command(
     if list_names:
         return _list_names(as_json)
     budget, place = _budget(cycles, nodes), Place(workers, cluster)
-    ours = _entrant(preset, weights, evaluator, budget, has_host=host or driver is not None)
+    ours = _entrant(
+        preset, weights, evaluator, neurons, budget, has_host=host or driver is not None
+    )
     if serve:
         return outsiders.serve(ours.open(note), chess960, sys.stdin, say)
 

@@ -19,13 +19,14 @@ def command(
     chess960: options.Chess960Option = False,
     weights: options.WeightsOption = "default",
     evaluator: options.EvaluatorOption = None,
+    neurons: options.NeuronsOption = None,
     device: options.DeviceOption = None,
     preset: options.PresetOption = None,
     as_json: options.JsonOption = False,
 ) -> None:
     """Show the chip's static score, term by term, in centipawns for the side to move."""
     board = options.board_from(position, moves, chess960)
-    with options.engine_from(device, preset, weights, evaluator) as engine:
+    with options.engine_from(device, preset, weights, evaluator, neurons) as engine:
         evaluation = engine.evaluate(board)
     if as_json:
         print_json(score=evaluation.score, terms=evaluation.terms, men=evaluation.men)

@@ -22,7 +22,8 @@ LabellerOption = Annotated[
     Option(
         "--labeller",
         metavar="CMD",
-        help="A UCI engine, or twin for self-play. Default: Stockfish if found, or else twin.",
+        help="A UCI engine, twin for self-play, or for train a Stockfish FILE.nnue. "
+        "Default: Stockfish if found, or else twin.",
     ),
 ]
 SeedOption = Annotated[int, Option("--seed", help="Chooses the games.")]
@@ -44,7 +45,8 @@ def data_path(data: Path | None, header: bytes, labeller: "Labeller") -> Path:
     from bellrook.host.training.position_file import cached_path
 
     data = data or cached_path(header, labeller)
-    note(f"labels: {labeller.name}, depth {labeller.depth}")
+    how = f"depth {labeller.depth}" if labeller.depth else "its network's static score"
+    note(f"labels: {labeller.name}, {how}")
     note(f"positions: {data}; an interrupted run goes on from there")
     return data
 

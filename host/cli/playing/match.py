@@ -136,6 +136,7 @@ def command(
     ] = None,
     weights: options.WeightsOption = "default",
     evaluator: options.EvaluatorOption = None,
+    neurons: options.NeuronsOption = None,
     device: options.PlayerDeviceOption = None,
     preset: options.PresetOption = None,
     machine: options.MachineOption = None,
@@ -145,16 +146,22 @@ def command(
     as_json: options.JsonOption = False,
 ) -> None:
     """Play a match against a UCI engine. Ctrl-C reports on the games that are finished."""
-    find_preset(preset, evaluator)
+    find_preset(preset, evaluator, neurons)
     find_weights(weights)
     options.manner(machine, driver, weights)
     place = Place(workers, cluster)
     if concurrency > 1 and not place.is_here:
         raise ChipError("each worker plays one game at a time; leave --concurrency out")
     manner = {name: value for name, value in (("Machine", machine), ("Driver", driver)) if value}
-    recipe = Recipe(device or (), preset, evaluator=evaluator, default_device=options.PLAYER_DEVICE)
+    recipe = Recipe(
+        device or (),
+        preset,
+        evaluator=evaluator,
+        neurons=neurons,
+        default_device=options.PLAYER_DEVICE,
+    )
     own_options = manner | _settings(own_option)
-    ours = own_program(recipe.names(), preset, weights, own_options, note, evaluator)
+    ours = own_program(recipe.names(), preset, weights, own_options, note, evaluator, neurons)
     theirs = Program(command_line("--opponent", opponent), _settings(option))
     ours, theirs = (replace(program, chess960=chess960) for program in (ours, theirs))
     rules = Rules(TimeControl.read(tc), time_margin / 1000, resign_score, draw_score, max_moves)

@@ -44,6 +44,7 @@ def command(
     force: options.ForceOption = False,
     weights: options.WeightsOption = "default",
     evaluator: options.EvaluatorOption = None,
+    neurons: options.NeuronsOption = None,
     device: options.PlayerDeviceOption = None,
     threads: options.ThreadsOption = 1,
     preset: options.PresetOption = None,
@@ -65,6 +66,8 @@ def command(
         signal.signal(number, signal.default_int_handler)
     options.announce_player_device(device)
     device = device_names(device, options.PLAYER_DEVICE)
-    with options.engine_from(device, preset, weights, evaluator, threads, machine) as engine:
+    with options.engine_from(
+        device, preset, weights, evaluator, neurons, threads, machine
+    ) as engine:
         limits.check(engine.info)
         TerminalGame(engine, limits, board, yours, record, manner).run()

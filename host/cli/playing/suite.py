@@ -80,6 +80,7 @@ def command(
     syzygy: options.SyzygyOption = "",
     weights: options.WeightsOption = "default",
     evaluator: options.EvaluatorOption = None,
+    neurons: options.NeuronsOption = None,
     device: options.DeviceOption = None,
     threads: options.ThreadsOption = 1,
     preset: options.PresetOption = None,
@@ -94,7 +95,7 @@ def command(
     first, entries = _read(file, chess960, encoding)
     manner, place = options.manner(machine, driver, weights, without), Place(workers, cluster)
     limits = Limits(depth, time_s, nodes).or_time(DEFAULT_TIME_S, manner.machine)
-    recipe = Recipe.of(device, preset, weights, evaluator, threads, syzygy, bool(machine))
+    recipe = Recipe.of(device, preset, weights, evaluator, neurons, threads, syzygy, bool(machine))
     report, run = _print_json if as_json else _print_report, Tally()
     with options.executor_at(place, recipe) as executor:
         info, projected = executor.ask(attrgetter("info", "projected"))

@@ -8,6 +8,7 @@ from typing import Annotated
 
 from typer import Option
 
+from bellrook.hdl.spec.network import MOST_NEURONS, WIDE
 from bellrook.host.batch.executor import Place
 from bellrook.host.cli import options
 from bellrook.host.cli.console import note, print_json, print_table, spinner
@@ -27,7 +28,16 @@ def command(
     ] = POSITIONS,
     depth: Annotated[
         int | None,
-        Option("--depth", min=1, help=f"The labeller's. Default: 1, or {SELF_PLAY_DEPTH} on twin."),
+        Option(
+            "--depth",
+            min=1,
+            help=f"Label by a search. Default: Stockfish's network, or 1, or {SELF_PLAY_DEPTH} "
+            "on twin.",
+        ),
+    ] = None,
+    neurons: Annotated[
+        int | None,
+        Option("--neurons", min=1, max=MOST_NEURONS, help="Default: as the weights, or else 128."),
     ] = None,
     epochs: Annotated[int, Option("--epochs", min=1, help="Passes over the positions.")] = 10,
     seed: learning.SeedOption = 1,
@@ -43,15 +53,16 @@ def command(
 ) -> None:
     """Train a network on positions from generated games, for --weights to load."""
     # Importing Numba takes half a second.
-    from bellrook.host.training.labellers import SELF_PLAY, chosen_labeller, open_labeller
+    from bellrook.host.training.labellers import SELF_PLAY, STATIC, chosen_labeller, open_labeller
     from bellrook.host.training.nnue.data import FORMAT, rounds
     from bellrook.host.training.nnue.trainer import Trainer
-    from bellrook.host.training.position_file import open_positions
+    from bellrook.host.training.position_file import open_positions, stored_depth
 
     labeller, playing = chosen_labeller(labeller), find_weights(weights)
     file = learning.weight_file(output, force, labeller, weights, data)
     place = Place(workers, cluster)
-    depth = depth or (SELF_PLAY_DEPTH if labeller == SELF_PLAY else 0)
+    depth = depth or stored_depth(data) or (SELF_PLAY_DEPTH if labeller == SELF_PLAY else STATIC)
+    neurons = neurons or playing.neurons or WIDE
     with (
         spinner() as progress,
         closing(open_labeller(labeller, playing, depth, progress)) as judge,
@@ -64,8 +75,8 @@ def command(
                 kept.fill(
                     positions, partial(rounds, judge.name, labellers, playing, seed), on_count
                 )
-            trainer = Trainer(kept, positions, epochs, seed)
-            for last in trainer.run(progress):
+            trainer = Trainer(kept, positions, neurons, epochs, seed)
+            for last in trainer.run(progress, workers or 1):
                 note(f"epoch {last.number} of {epochs}: held-out loss {last.held_out_loss:.5f}")
     file.write(weights_text(trainer.weights()).encode())
 
@@ -75,6 +86,7 @@ def command(
         print_json(
             labeller=judge.name,
             positions=positions,
+            neurons=neurons,
             **figures,
             output=str(file.path),
             data=str(data),

@@ -52,20 +52,21 @@ def command(
     ] = None,
     weights: options.WeightsOption = "default",
     evaluator: options.EvaluatorOption = None,
+    neurons: options.NeuronsOption = None,
     device: options.PlayerDeviceOption = None,
     preset: options.PresetOption = None,
     machine: options.MachineOption = None,
     driver: options.DriverOption = None,
 ) -> None:
     """Be an engine for a chess GUI, speaking UCI on stdin and stdout."""
-    find_preset(preset, evaluator)
+    find_preset(preset, evaluator, neurons)
     find_weights(weights)
     options.manner(machine, driver, weights)
     names = device_names(device, options.PLAYER_DEVICE)
     if words:
         depth = _bench_depth(words)
         options.announce_player_device(device)
-        with options.engine_from(names, preset, weights, evaluator) as engine:
+        with options.engine_from(names, preset, weights, evaluator, neurons) as engine:
             Reporter(engine, say, Event()).bench(POSITIONS, depth)
         return
     # The protocol gets stdout to itself: whatever a library or a tool prints goes to stderr.
@@ -77,7 +78,9 @@ def command(
     def opener(name: str, threads: int, historical: bool) -> Engine:
         if name == options.PLAYER_DEVICE and not any(device_names(device, default="")):
             output.tell(DEVICE_NOTICE)
-        recipe = Recipe.of([name], preset, weights, evaluator, threads, historical=historical)
+        recipe = Recipe.of(
+            [name], preset, weights, evaluator, neurons, threads, historical=historical
+        )
         return recipe.open(output.tell)
 
     defaults = Options(JOINER.join(names))

@@ -14,12 +14,13 @@ from weakref import WeakKeyDictionary
 import chess
 import numpy as np
 
+from bellrook.boards.catalog import find_preset
 from bellrook.hdl.errors import ChipError
-from bellrook.hdl.presets import DEFAULT
 from bellrook.hdl.progress import silent
 from bellrook.hdl.protocol import jobs
 from bellrook.hdl.protocol.layouts import Setting
 from bellrook.hdl.spec.pages import Page
+from bellrook.hdl.weights.sets import weights_on
 from bellrook.hdl.weights.weights import Weights
 from bellrook.host.batch.executor import Executor
 from bellrook.host.control.options import FULL_STRENGTH
@@ -47,9 +48,10 @@ _playouts = WeakKeyDictionary[Labeller, tuple[Weights, Playouts]]()
 
 def _round(playing: Weights, seed: int, labeller: Labeller, number: int) -> Samples:
     if _playouts.get(labeller, (None,))[0] != playing:
-        player = replace(DEFAULT.with_evaluator(playing.kind), shared_bits=SHARED_BITS)
+        player = replace(find_preset(None, weights=playing), shared_bits=SHARED_BITS)
+        uploads = weights_on(player.evaluator, player.neurons, playing).uploads()
         settings = jobs.write(Page.SETTINGS, FULL_STRENGTH.settings(player.evaluator))
-        _playouts[labeller] = playing, Playouts(player, [*playing.uploads(), *settings], silent)
+        _playouts[labeller] = playing, Playouts(player, [*uploads, *settings], silent)
     playouts, random = _playouts[labeller][1], Random(f"{seed} {number}")
     drawn = np.concatenate([playouts.play(NEW_GAME, random.getrandbits(32)) for _ in range(ROUND)])
     samples = np.zeros(len(drawn), SAMPLE)

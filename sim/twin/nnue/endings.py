@@ -40,6 +40,17 @@ def is_drawn(node: Node) -> bool:
 
 
 @jit
+def can_mate(node: Node, side: int) -> bool:
+    """Two knights can, if the other side has a pawn whose moves spare it stalemate."""
+    pieces = node.pieces
+    if side & (pieces[PAWN] | pieces[ROOK] | pieces[QUEEN]):
+        return True
+    knights, bishops = side & pieces[KNIGHT], side & pieces[BISHOP]
+    colours = int(bishops & LIGHT_SQUARES != 0) + int(bishops & ~LIGHT_SQUARES != 0)
+    return popcount(knights) + colours >= 2
+
+
+@jit
 def mating_bonus(node: Node) -> int:
     lone, pieces = _lone_king(node), node.pieces
     if not lone:
