@@ -189,7 +189,7 @@ class Wiring:
         table, local, shared = parts.table, parts.local, parts.shared
         if not (table and local and shared):
             wires.tie_off(window, "table_cutoff table_score")
-            wires.tie_off(controller.facts, "has_table_move wants_probe probe_done")
+            wires.tie_off(controller.facts, "table_cutoff has_table_move wants_probe probe_done")
             wires.tie_off(parts.counters, "found looked_up")
             for frames in controller.here, controller.parent:
                 wires.tie_off(frames, "unfinished")
@@ -220,7 +220,7 @@ class Wiring:
         wires.pass_on(shared, table, "available busy replaceable")
 
         feed(window, table_cutoff=table.table_cutoff, table_score=table.score)
-        wires.pass_on(table, controller.facts, "has_table_move wants_probe")
+        wires.pass_on(table, controller.facts, "table_cutoff has_table_move wants_probe")
         feed(controller.facts, probe_done=shared.probe_done)
         feed(controller.here, unfinished=table.unfinished)
         feed(controller.parent, unfinished=table.parent_unfinished)

@@ -72,6 +72,7 @@ class Facts(data.Struct):
     pruned: 1  # There is a table cutoff, or reverse futility applies.
     reverse_futile: 1  # It is reverse futility, so the position fails high.
     # From ``TableClient`` and ``SharedTable``
+    table_cutoff: 1
     has_table_move: 1
     wants_probe: 1
     probe_done: 1
@@ -274,7 +275,9 @@ class Controller(wiring.Component):
             self._leave(m, self.here)
 
     def _evaluate(self, m: Module) -> None:
-        with m.If(~self.facts.evaluated):
+        with m.If(self.state.evaluate & self.facts.table_cutoff & self._awaits_prune()):
+            self._go(m, "prune")
+        with m.Elif(~self.facts.evaluated):
             self._go(m, "evaluate")
         with m.Elif(~self._uses_static):
             self._go(m, "decide_again")
@@ -282,6 +285,10 @@ class Controller(wiring.Component):
             self._go(m, "add_slow_score")
         with m.Else():
             self._go(m, "stand_pat")
+
+    def _awaits_prune(self) -> Value:
+        """The position goes to ``prune`` once it has its static score."""
+        return self._uses_static & self.here.node.main_search & ~self._horizon
 
     def _stand_pat(self, m: Module) -> None:
         """The sum comes too late to be compared with beta, so ``pick_aggressor`` does that."""

@@ -116,7 +116,7 @@ def _plan(core: Core, shared: Shared, parent: Node, node: Node, null_window: boo
     core.cycles += 1
     entry = table.probe_local(core, node) if techniques & TABLE else 0
     if table.cuts_off(core, node, entry, null_window):
-        core.cycles += 2 * null_window  # The chip evaluates before it probes.
+        core.cycles += 1  # The chip has begun to wait for the static score.
         return False
     if techniques & PRUNING and may_prune(null_window, node.in_check != 0, node.beta):
         if _prune(core, node):
