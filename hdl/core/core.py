@@ -64,7 +64,12 @@ class Core(wiring.Component):
         if parts.shared:
             wires.join(parts.shared.port, wiring.flipped(self.shared_table))
         if self._preset.shares_network:
-            wires.join(parts.evaluator.network, wiring.flipped(self.network))
+            ours, step = parts.evaluator.network, self.network.step
+            # Through one operator, or Amaranth would cut the step into ports that each core names
+            # differently, and the build could not copy the first core.
+            feed(step, payload=ours.step.payload.as_value() | 0, valid=ours.step.valid)
+            feed(ours.step, ready=step.ready)
+            feed(ours, score=self.network.score)
             wires.hold(self, write=loader.write)
 
         ended = Mux(parts.controller.stopped, Status.STOPPED, Status.DONE)
