@@ -141,6 +141,18 @@ def die_of(board: Board) -> Die | None:
     return DIES.get(board.platform.device[-3:]) if board.family == ECP5 else None
 
 
+def _check_multipliers(design: Design) -> None:
+    """The network's are known without synthesis, which takes minutes."""
+    preset, die = design.preset, die_of(design.board)
+    units = 1 if preset.shares_network else preset.cores >> design.interleaved
+    needed = preset.has_network * units * preset.shape.lanes // 2
+    if die and needed > die.multipliers:
+        raise ChipError(
+            f"with {preset.neurons} neurons the design needs {needed} multipliers, but "
+            f"{design.board.name} has {die.multipliers}; ask for fewer --neurons or --cores"
+        )
+
+
 def _netlist_options(board: Board) -> tuple[str, ...]:
     return "--json", "top.json", *board.family.pins
 
@@ -206,7 +218,7 @@ class _Builder:
             raise BuildError(
                 f"placement is impossible: the design needs {luts} logic cells and {rams} block "
                 f"RAMs, but {self._board.name} has {luts_available} and {rams_available}; "
-                "ask for fewer --cores, or give the board a smaller preset"
+                "ask for fewer --cores or --neurons, or give the board a smaller preset"
             )
         return {
             "luts": luts,
@@ -315,6 +327,7 @@ def _try_device(board: Board, router: Tool) -> None:
 def build(design: Design, progress: Progress = silent, most_seeds: int | None = None) -> Build:
     """Builds the design, unless the cache holds what the same tools made of the same input."""
     board, family = design.board, design.board.family
+    _check_multipliers(design)
     tools = [find_tool(name) for name in ("yosys", family.router, family.packer[0])]
     yosys, router, packer = tools
     if board.name not in all_boards():

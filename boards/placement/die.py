@@ -40,6 +40,10 @@ class Die:
     ram_rows: tuple[int, ...]
     multiplier_rows: tuple[int, ...]
 
+    @property
+    def multipliers(self) -> int:
+        return len(self.multiplier_rows) * len(self.groups) * len(MULTIPLIER_COLUMNS)
+
     def tiles(self) -> Numbers:
         """What each offers, in the order of their slots."""
         tiles = np.full((ROWS, COLUMNS), NOTHING, np.int32)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
+from functools import cached_property
 from itertools import chain, product
 from typing import Any, Self
 
@@ -59,7 +60,8 @@ class Bucket:
     @property
     def offset(self) -> int:
         negative = sum(at for at in self.mover + self.opponent if at < 0)
-        return ((self.bias << FRACTION_BITS) + MAX_ACTIVATION * negative) % (1 << Total.width)
+        eighths = (self.bias << FRACTION_BITS) + MAX_ACTIVATION * negative
+        return _joined([eighths], Total.width)
 
 
 @dataclass(frozen=True)
@@ -99,7 +101,8 @@ class Network:
                 f"other weights, or if there is room, --neurons {self.neurons} (for a board, to "
                 "`bellrook flash`)"
             )
-        zeros = (0,) * (neurons - self.neurons)
+        if not (zeros := (0,) * (neurons - self.neurons)):
+            return self
         buckets = (Bucket(at.mover + zeros, at.opponent + zeros, at.bias) for at in self.buckets)
         return replace(self, inputs=tuple(at + zeros for at in self.inputs), buckets=(*buckets,))
 
@@ -134,7 +137,8 @@ class Network:
         for row, bucket in enumerate(self.buckets):
             yield NetworkRegister.OFFSET, row, bucket.offset
 
-    def uploads(self) -> Iterator[jobs.Job]:
+    @cached_property
+    def uploads(self) -> tuple[jobs.Job, ...]:
         """For a chip of its own width. No band spans two jobs, as their order is not sure."""
         writes: list[tuple[int, int]] = []
         for register, address, bits in self._bands():
@@ -142,8 +146,8 @@ class Network:
             writes.append((register, address))
         writes.append((NetworkRegister.SQUARED, self.squared))
         size = MAX_RECORDS - MAX_RECORDS % (BAND_WORDS + 1)
-        for start in range(0, len(writes), size):
-            yield from jobs.write(Page.NETWORK, writes[start : start + size])
+        parts = (writes[start : start + size] for start in range(0, len(writes), size))
+        return tuple(job for part in parts for job in jobs.write(Page.NETWORK, part))
 
 
 SILENT = Network(((0,),) * 64 * len(TABLES), (Bucket((0,), (0,), 0),) * BUCKETS, squared=False)

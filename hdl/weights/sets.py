@@ -11,11 +11,12 @@ from bellrook.hdl.spec.network import NARROW
 
 from .weights import Pair, Weights
 
+FOLDER = Path(__file__).parent
+
 
 def _tuned(name: str) -> Weights:
     """Written by ``bellrook tune`` or ``train``; the manual has the commands."""
-    text = Path(__file__).with_name(f"{name}.json").read_text()
-    return Weights.from_document(json.loads(text))
+    return Weights.from_document(json.loads((FOLDER / f"{name}.json").read_text()))
 
 
 def _flat(*values: int) -> dict[Piece, Pair]:
@@ -24,8 +25,11 @@ def _flat(*values: int) -> dict[Piece, Pair]:
 
 CLASSIC_WEIGHTS = _tuned("default")
 
-NETWORKS = {neurons: _tuned(f"network-{neurons}") for neurons in (NARROW,)}
-"""By their widths, narrowest first."""
+NETWORKS = {
+    int(path.stem.removeprefix("network-")): _tuned(path.stem)
+    for path in FOLDER.glob("network-*.json")
+}
+"""By their widths."""
 
 NAMED_WEIGHTS = {
     "default": CLASSIC_WEIGHTS,

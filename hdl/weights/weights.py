@@ -104,15 +104,11 @@ class Weights:
         network = (self.network or SILENT).widened(neurons) if "network" in terms else None
         return replace(self, terms=kept, network=network)
 
-    def check(self) -> None:
-        """Refuses weights under which any position could overflow a sum on the chip."""
-        limit = 1 << TermWeight.width - 1
-        for term, pair in self.terms.items():
-            if not all(-limit <= weight < limit for weight in pair):
-                raise ChipError(f"the weights of {term} must lie from {-limit} to {limit - 1}")
+    @property
+    def most_cp(self) -> int:
+        """No position's score can pass this, nor can any sum on the way to it."""
         slow = sum(MOST[term] * max(map(abs, pair)) for term, pair in self.terms.items())
         if self.network:
-            self.network.check()
             slow += max(MOST_ENDING_CP, *(bucket.most_cp for bucket in self.network.buckets))
 
         def spread(part: Callable[[int, int], int]) -> int:
@@ -123,9 +119,19 @@ class Weights:
             return (MAX_PIECES - 1) * (max(pieces) - min(pieces)) + 2 * max(map(abs, king))
 
         parts = (lambda mg, eg: mg, lambda mg, eg: eg, lambda mg, eg: mg - eg)
-        if (worst := slow + max(map(spread, parts))) >= MAX_STATIC:
+        return slow + max(map(spread, parts))
+
+    def check(self) -> None:
+        """Refuses weights under which any position could overflow a sum on the chip."""
+        limit = 1 << TermWeight.width - 1
+        for term, pair in self.terms.items():
+            if not all(-limit <= weight < limit for weight in pair):
+                raise ChipError(f"the weights of {term} must lie from {-limit} to {limit - 1}")
+        if self.network:
+            self.network.check()
+        if self.most_cp >= MAX_STATIC:
             raise ChipError(
-                f"these weights could score a position at {worst}, but the chip's limit is "
+                f"these weights could score a position at {self.most_cp}, but the chip's limit is "
                 f"{MAX_STATIC - 1}; scale them down"
             )
 
@@ -144,7 +150,7 @@ class Weights:
         yield from jobs.write(Page.PIECE_ENDGAME, enumerate(endgames))
         yield from jobs.write(Page.PIECE_SLOPE, enumerate(slopes))
         if self.network:
-            yield from self.network.uploads()
+            yield from self.network.uploads
         else:
             tapered = chain.from_iterable(map(self.by_phase, TERMS))
             yield from jobs.write(Page.TERMS, enumerate(tapered))

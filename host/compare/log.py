@@ -36,6 +36,7 @@ def run_settings(
         "opponent_limit": theirs.budget,
         "host": ours.has_host,
         "preset": ours.preset.name,
+        "neurons": ours.preset.neurons if ours.preset.has_network else 0,
         "chip": digest(ours.preset),
         "weights": ours.weights and digest(*ours.weights.uploads()),
         "without": base.without,

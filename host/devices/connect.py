@@ -66,8 +66,13 @@ def _models(names: list[str], sized: Callable[[str], Preset], progress: Progress
         built = next((row for row in board_rows() if row["name"] == board.name), {})
         if "baud" not in built:
             raise ChipError(f"{board.name} has no recorded build to model; run `make boards`")
+        if (preset := sized(board.name)).neurons > board.preset.neurons:
+            raise ChipError(
+                f"{board.name} holds {board.preset.neurons} neurons, not {preset.neurons}; "
+                "use a narrower network, a larger board, or --device twin"
+            )
         line = Line(built["baud"], is_usb=board.has_usb)
-        model = model_of(sized(board.name), core_hz(built), line, progress)
+        model = model_of(preset, core_hz(built), line, progress)
         time.resume()  # The host is not charged for making the model.
         devices.append(LinkDevice(ModelPort(model, name=name, shared=time)))
     for name in dict.fromkeys(names):

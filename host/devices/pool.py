@@ -62,13 +62,16 @@ class Pool(Device):
         super().__init__()
         first, infos = devices[0], [device.info for device in devices]
         for other in devices:
-            if (other.info.evaluator, other.info.neurons) != (
-                first.info.evaluator,
-                first.info.neurons,
-            ):
+            if other.info.evaluator != first.info.evaluator:
                 raise ChipError(
                     f"{first.name} ({first.info.preset}) and {other.name} ({other.info.preset}) "
                     "evaluate differently, so one cannot stand in for the other; leave one out"
+                )
+            if other.info.neurons != first.info.neurons:
+                raise ChipError(
+                    f"{first.name} has {first.info.neurons} neurons and {other.name} has "
+                    f"{other.info.neurons}, so one cannot stand in for the other; give both the "
+                    "same --neurons (a board, with `bellrook flash`), or leave one out"
                 )
         self._members = [Member(each) for each in sorted(devices, key=search_power, reverse=True)]
         self._unsent: list[int] = []

@@ -134,30 +134,35 @@ class Bench:
     def _search_model(self, machine: Machine, time_s: float) -> list[Run]:
         return bench_delivery.search_on(machine, self._effort.modelled, time_s, self._progress)
 
+    def _cycles_per_position(self, preset: Preset, runs: list[Run]) -> tuple[float, str]:
+        """Also returns what a reader must know of the method. The ``runs`` are the model's."""
+        if not preset.searches:
+            return cycles_per_leaf(preset, self._progress, PERFT_DEPTH - 1), "; perft, not a search"
+        if preset.external_memory:  # The counted searches fill no such memory.
+            preset = replace(preset, shared_bits=LARGE.shared_bits)
+        if not preset.shares_network:
+            return self._count(replace(preset, cores=1)).cycles_per_position, ""
+        if self._effort.counts_on_sim:
+            return self._count(preset).cycles_per_position, ", with all cores on the gateware"
+        return bench_delivery.cycles_per_position(runs), ", with all cores on the model"
+
     def _project(self, board: Board, built: results.Row) -> list[Row]:
         preset, clock_hz = board.preset, results.core_hz(built)
         line = Line(built["baud"], board.has_usb)
         # So that equal boards share their runs. One that cannot search is named in a notice.
         nameless = replace(preset, name=LARGE.name) if preset.searches else preset
-        core = replace(nameless, cores=1)
-        if core.external_memory:  # The counted searches fill no such memory.
-            core = replace(core, shared_bits=LARGE.shared_bits)
-        if preset.searches:
-            cycles = self._count(core).cycles_per_position
-        else:
-            cycles = cycles_per_leaf(preset, self._progress, PERFT_DEPTH - 1)
-        peak = preset.cores * clock_hz / cycles
-        basis = {"cores": preset.cores, "clock_hz": clock_hz, "cycles_per_position": cycles}
-        formula = f"{preset.cores} x {clock_hz / 1e6:.1f} MHz / {cycles:.2f} cycles"
-
         self._progress(f"modelling {board.name}")
         machine, time_s = Machine(nameless, clock_hz, line), self._effort.modelled_s
         runs = self._search(machine, time_s)
+
+        cycles, method = self._cycles_per_position(nameless, runs)
+        peak = preset.cores * clock_hz / cycles
+        basis = {"cores": preset.cores, "clock_hz": clock_hz, "cycles_per_position": cycles}
+        formula = f"{preset.cores} x {clock_hz / 1e6:.1f} MHz / {cycles:.2f} cycles{method}"
         speed, depth = bench_delivery.delivered(runs), mean(run.analysis.depth for run in runs)
         details = {"share_of_peak": speed / peak, "depth": depth}
         note = f"{speed / peak:.0%} of peak; depth {depth:.1f} in {time_s:g} s"
         if not preset.searches:
-            formula += "; perft, not a search"
             note = f"the host searches; depth {depth:.1f} in {time_s:g} s"
         if preset.cores > 1:
             # As `--cores 1` builds it: not interleaved, and with all the room for its table.

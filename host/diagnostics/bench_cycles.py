@@ -47,8 +47,11 @@ def _search_all(engine: Engine, depth: int | None, nodes: int | None) -> tuple[i
 def count_on_sim(
     preset: Preset, progress: Progress, *, depth: int | None = None, nodes: int | None = None
 ) -> Count:
-    """Every job of every search counts whole, from its header to its result."""
-    chip = CompiledChip(replace(preset, cores=1), progress)
+    """Every job of every search counts whole, from its header to its result.
+
+    The ``states`` are right only for a preset of one core.
+    """
+    chip = CompiledChip(preset, progress)
     with engine_on(LinkDevice(SimPort(chip))) as engine:
         nodes, chip_nodes, cycles = _search_all(engine, depth, nodes)
     states = chip.profile()

@@ -63,6 +63,12 @@ def delivered(runs: Sequence[Run]) -> float:
     return nodes / sum(at.seconds for at in done)
 
 
+def cycles_per_position(runs: Sequence[Run]) -> float:
+    """Of all the cores, with their waits for whatever they share."""
+    done = [run.analysis for run in runs]
+    return sum(at.cycles or 0 for at in done) / sum(at.chip_nodes for at in done)
+
+
 def speed_up(runs: Sequence[Run], one_core: Sequence[Run]) -> float:
     """In time to the greatest depth that both finished: the geometric mean over the positions."""
     logs = []

@@ -15,7 +15,7 @@ from bellrook.hdl.rules.encoding import PIECES, Piece
 from bellrook.hdl.spec.pages import Page
 from bellrook.hdl.spec.terms import PHASE_UNITS, PHASES, TERMS
 from bellrook.hdl.weights.network import SILENT, Bucket, Network
-from bellrook.hdl.weights.sets import weights_on
+from bellrook.hdl.weights.sets import NAMED_WEIGHTS, NETWORKS, weights_on
 from bellrook.hdl.weights.weights import HALF_BOARD, Weights
 from bellrook.host.control.options import FULL_STRENGTH
 from bellrook.host.devices.checks import MEMORY_FAULT
@@ -89,7 +89,9 @@ def random_weights(rng: random.Random, info: DeviceInfo, sign: int = 1) -> Weigh
 
 
 def usual_weights(info: DeviceInfo) -> Weights:
-    return weights_on(info.evaluator, info.neurons)
+    """A chip that is narrower than every shipped network gets the pieces' values alone."""
+    chosen = NAMED_WEIGHTS["pieces"] if 0 < info.neurons < min(NETWORKS) else None
+    return weights_on(info.evaluator, info.neurons, chosen)
 
 
 def _weight_memories(device: Device) -> Comparisons:

@@ -52,6 +52,9 @@ class Evaluation(NamedTuple):
     piece_values: Mapping[str, int] = {}
 
 
+WAITING = "find_captures", "find_repetition", "evaluate"
+"""The states in which the slow score is still to come."""
+
 NOT_YET = Evaluation("This position has no score yet.", {}, None, {})
 
 
@@ -100,7 +103,7 @@ def evaluation(cycle: Cycle) -> Evaluation:
     ply, sign = cycle.here, cycle.words_for(cycle.here).sign
     if not ply.find_captures:
         return NOT_YET
-    if not cycle.uses_static or ply.ending:
+    if not cycle.uses_static or ply.ending or ply.unscored:
         return Evaluation("The search has no use for this position's static score.", {}, None, {})
     fast = {"pieces": sign * ply.find_captures["fast_score"]}
     if ply.evaluate and cycle.recording.weights.network:
@@ -111,10 +114,7 @@ def evaluation(cycle: Cycle) -> Evaluation:
         return Evaluation("All the terms count.", terms, sum(terms.values()), heat)
     if not cycle.recording.terms:
         return Evaluation("This chip has no slow terms.", fast, fast["pieces"], {})
-    if cycle.state in ("find_captures", "find_repetition") or cycle.next in (
-        "find_repetition",
-        "evaluate",
-    ):
+    if cycle.state in WAITING or cycle.next in WAITING:
         return Evaluation("Only the fast score is known so far.", fast, None, {})
     note = f"Far from the window, {cycle.recording.slow_part} is skipped. The total is an estimate."
     return Evaluation(note, fast, fast["pieces"], {})

@@ -105,6 +105,10 @@ class _Narrator:
 
     def decide_again(self) -> str:
         fast = f"fast score, {self.words.score(self.now['static'])},"
+        if self.next == "evaluate" and not self.cycle.uses_static:
+            return "No move can be made until the network has taken this position in."
+        if self.next in ("evaluate", *SUMMING) and self.cycle.recording.weights.network:
+            return f"The {fast} is only a start, as the network has a say in every static score."
         if self.next in ("evaluate", *SUMMING):
             return f"The {fast} is in or near the window, so {self.slow_part} is worth adding."
         if self.cycle.may_stand_pat:
@@ -136,6 +140,8 @@ class _Narrator:
         return f"No depth is left and nothing is worth capturing, so {self.mover} stands pat."
 
     def evaluate(self) -> str:
+        if self.next == "prune":
+            return f"The table knows enough of this position, so {self.slow_part} is not needed."
         if self.cycle.recording.weights.network:
             return "The network is still taking this position in, so the search waits a cycle."
         return "The evaluator multiplies the count of each slow term by its weight, all at once."

@@ -74,6 +74,7 @@ class Ply:
     find_captures: Signals | None = None
     decide: Signals | None = None
     evaluate: Signals | None = None
+    unscored: bool = False  # A table cutoff ended the wait for the slow score.
 
 
 @dataclass(frozen=True)
@@ -244,6 +245,8 @@ def _stay(cycle: Cycle) -> Ply:
             return replace(ply, find_captures=now)
         case "decide":
             ply = replace(ply, decide=now)
+        case "evaluate":
+            ply = replace(ply, unscored=cycle.next == "prune")
         case "find_victims":
             return replace(ply, past_captures=True)
         case "table_or_killer":

@@ -22,6 +22,9 @@ WILD_PLIES = 40
 WILD_CHANCE = 0.04
 """A search meets many positions that good play would avoid, so early moves may be random."""
 
+SELF_PLAY_NAME = "self-play on the twin with weights"
+"""A digest of the weights completes that labeller's name."""
+
 
 class Labeller(ABC):
     """Scores positions, and plays the games."""

@@ -3,8 +3,9 @@
 import os
 import shlex
 import shutil
+import subprocess
 from collections.abc import Iterator
-from contextlib import ExitStack, closing, contextmanager, suppress
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from hashlib import file_digest
 from pathlib import Path
@@ -26,20 +27,20 @@ from bellrook.host.uci.blocking import BlockingPlayer
 from bellrook.host.uci.client import Forfeit, Program, installed
 from bellrook.sim.jit import Array
 
-from .games import Labeller
-from .stockfish_network import StockfishNetwork, is_known
+from .games import SELF_PLAY_NAME, Labeller
+from .stockfish_network import StockfishNetwork
 
 SELF_PLAY = "twin"
 
 STATIC = 0
 """In place of a depth: a Stockfish network's score, if there is one, or else a search of a ply."""
 
-SEARCH_S = 600.0
+SEARCH_S, EXPORT_S = 600.0, 60.0
 
 
 class TwinLabeller(Labeller):
     def __init__(self, weights: Weights, depth: int, progress: Progress) -> None:
-        self.name = f"self-play on the twin with weights {weights_digest(weights)}"
+        self.name = f"{SELF_PLAY_NAME} {weights_digest(weights)}"
         self.depth = depth
         self._engine = Engine(connect("twin", None, progress, weights=weights), weights)
         Limits(depth).check(self._engine.info)
@@ -104,14 +105,6 @@ class UciLabeller(Labeller):
             reply = self._engine.move(board, f"depth {self.depth}", SEARCH_S, self._recent)
         return reply.move, reply.centipawns(MATE)
 
-    def network(self) -> StockfishNetwork | None:
-        """The engine's own, if it is a Stockfish whose format is known."""
-        if not self.name.startswith("Stockfish"):
-            return None
-        with TemporaryDirectory() as folder, self._blamed():
-            self._engine.tell(f"export_net {(path := Path(folder, 'exported.nnue'))}")
-            return StockfishNetwork(path) if path.exists() and is_known(path) else None
-
     def close(self) -> None:
         self._engine.close()
 
@@ -124,13 +117,27 @@ class NetworkLabeller(Labeller):
         """It remembers nothing."""
 
     def judge(self, board: chess.Board) -> tuple[chess.Move, int]:
-        raise ChipError("a network's file cannot play games; give --labeller an engine")
+        raise NotImplementedError("a network plays no games")
 
     def scores(self, samples: Array) -> Array:
         return self._network.scores(samples)
 
     def close(self) -> None:
         """It has started nothing."""
+
+
+def _exported_network(command: list[str]) -> StockfishNetwork | None:
+    """That of a Stockfish, if its format is known.
+
+    Stockfish ends a file's name at a space, so it is run in the folder that is to take the file.
+    """
+    program, name = os.path.abspath(shutil.which(command[0]) or command[0]), "exported.nnue"
+    with TemporaryDirectory() as folder, suppress(ChipError, subprocess.TimeoutExpired):
+        orders = f"export_net {name}\nquit\n".encode()
+        words = [program, *command[1:]]
+        subprocess.run(words, input=orders, cwd=folder, capture_output=True, timeout=EXPORT_S)
+        return StockfishNetwork(Path(folder, name))
+    return None
 
 
 def chosen_labeller(command: str | None) -> str:
@@ -142,15 +149,22 @@ def open_labeller(command: str, weights: Weights, depth: int, progress: Progress
     """Self-play uses ``weights``."""
     if command == SELF_PLAY:
         return TwinLabeller(weights, depth, progress)
-    if command.endswith(".nnue") and (path := Path(command)).is_file():
-        return NetworkLabeller(StockfishNetwork(path), f"nn-{_identity(command)[:12]}.nnue")
-    with ExitStack() as opened:
-        engine = UciLabeller(command_line("--labeller", command), max(depth, 1))
-        opened.enter_context(closing(engine))
-        if depth == STATIC and (network := engine.network()):
-            return NetworkLabeller(network, engine.name, engine.program)
-        opened.pop_all()
+    if command.endswith(".nnue") and (os.path.exists(command) or " " not in command):
+        if depth != STATIC:
+            raise ChipError(
+                f"{command} is a network, which cannot search to depth {depth}; give --labeller an "
+                "engine, or use `bellrook train` with no --depth, and --data of its own"
+            )
+        network = StockfishNetwork(Path(command))
+        return NetworkLabeller(network, f"nn-{_identity(command)[:12]}.nnue")
+    words = command_line("--labeller", command)
+    engine = UciLabeller(words, max(depth, 1))
+    if depth != STATIC or not engine.name.startswith("Stockfish"):
         return engine
+    engine.close()
+    if exported := _exported_network(words):
+        return NetworkLabeller(exported, engine.name, engine.program)
+    return UciLabeller(words, 1)
 
 
 @dataclass(frozen=True)

@@ -11,7 +11,6 @@ from itertools import chain
 from pathlib import Path
 from typing import Any, BinaryIO
 
-import numba
 import numpy as np
 
 from bellrook.hdl.errors import ChipError
@@ -25,7 +24,8 @@ from bellrook.host.formats.text import quoted
 from bellrook.host.formats.weight_files import weights_digest
 from bellrook.sim.jit import popcount
 
-from .games import Labeller
+from .compiling import bits, compiled
+from .games import SELF_PLAY_NAME, Labeller
 
 Samples = Any
 
@@ -62,8 +62,13 @@ class Format:
             raise ChipError(
                 f"its format is {quoted(str(version))}, but this Bellrook reads {self.version}"
             )
-        for name, value in json.loads(header).items():
-            if facts.get(name) != value and (name in facts or name != "weights"):  # It is optional.
+        wanted = json.loads(header)
+        if "weights" in wanted and "weights" not in facts:  # Then any will do, for self-play too.
+            del wanted["weights"]
+            if all(str(at.get("labeller")).startswith(SELF_PLAY_NAME) for at in (facts, wanted)):
+                del wanted["labeller"]
+        for name, value in wanted.items():
+            if facts.get(name) != value:
                 there, here = quoted(str(facts.get(name))), quoted(str(value))
                 raise ChipError(f"it was made with the {name} {there}, not {here}")
 
@@ -75,25 +80,25 @@ def cached_path(header: bytes, labeller: Labeller) -> Path:
 
 def stored_depth(path: Path | None) -> int | None:
     """That of the labels in a file, if there is one to go on with."""
-    with suppress(OSError, ValueError, TypeError, KeyError, RecursionError):
+    with suppress(OSError, ValueError, TypeError, KeyError, OverflowError, RecursionError):
         if path and path.is_file():
             with path.open("rb") as file:
                 return int(json.loads(file.readline(LONGEST_HEADER))["depth"])
     return None
 
 
-@numba.njit(nogil=True)
+@compiled
 def _sound_run(samples: Samples, most_cp: int) -> int:
     """How many come before a damaged one. Compiled code trusts them, and needs both kings."""
     for at in range(len(samples)):
         sample, occupied, twice = samples[at], 0, 0
         for kind in range(6):
-            pieces = np.int64(sample.bitboards[kind])
+            pieces = bits(sample.bitboards[kind])
             twice, occupied = twice | occupied & pieces, occupied | pieces
-        own = np.int64(sample.bitboards[6])
+        own = bits(sample.bitboards[6])
         sound = not twice and not own & ~occupied and sample.black <= 1
         sound &= popcount(pieces & own) == popcount(pieces & ~own) == 1
-        sound &= abs(np.int64(sample.score)) <= most_cp and -1 <= sample.result <= 1
+        sound &= abs(bits(sample.score)) <= most_cp and -1 <= sample.result <= 1
         if not sound or (at and sample.game < samples[at - 1].game):
             return at
     return len(samples)

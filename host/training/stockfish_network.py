@@ -7,14 +7,17 @@ Only scores come out of this module; no weight of that network reaches one of ou
 from pathlib import Path
 from typing import Any, NamedTuple
 
-import numba
 import numpy as np
 
 from bellrook.hdl.errors import ChipError
 from bellrook.sim.jit import Array, lowest_square, popcount
 
+from .compiling import bits, compiled
+
 KNOWN = bytes.fromhex("202ff37a f22e101c")
-"""A file starts with its version and a hash of its architecture."""
+"""A file starts with its version and a hash of its architecture, and then describes itself."""
+
+START = np.dtype([("known", "V8"), ("description_bytes", "<u4")])
 
 NEURONS, BUCKETS, FIRST, SECOND = 1024, 8, 16, 32
 """The width of a perspective, and then for each bucket those of the two hidden layers."""
@@ -62,16 +65,16 @@ class _Perspectives(NamedTuple):
     piece_values: Array
 
 
-@numba.njit(nogil=True, error_model="numpy")
+@compiled
 def _update(seen: _Perspectives, rows: Array, values: Array, sample: Any, black: int) -> int:
     """Brings one side's perspective up to date with the ``sample``. Returns its place."""
-    own = np.int64(sample.bitboards[6]) ^ -(black ^ np.int64(sample.black))
-    king = lowest_square(np.int64(sample.bitboards[5]) & own)
+    own = bits(sample.bitboards[6]) ^ -(black ^ bits(sample.black))
+    king = lowest_square(bits(sample.bitboards[5]) & own)
     place, flip = 64 * black + king, 56 * black | (0 if king & 4 else 7)
     first = PLANES * 64 * (4 * (7 - ((king ^ flip) >> 3)) + 7 - ((king ^ flip) & 7))
     accumulator, value = seen.accumulators[place], seen.piece_values[place]
     for plane in range(PLANES + 1):
-        pieces = np.int64(sample.bitboards[plane >> 1]) & (own ^ -(plane & 1))
+        pieces = bits(sample.bitboards[plane >> 1]) & (own ^ -(plane & 1))
         changed, seen.pieces[place, plane] = pieces ^ seen.pieces[place, plane], pieces
         while changed:
             square = lowest_square(changed)
@@ -85,7 +88,7 @@ def _update(seen: _Perspectives, rows: Array, values: Array, sample: Any, black:
     return place
 
 
-@numba.njit(nogil=True, error_model="numpy")
+@compiled
 def _dot(weights: Array, inputs: Array) -> int:
     total = np.int32(0)
     for at in range(len(weights)):
@@ -93,7 +96,7 @@ def _dot(weights: Array, inputs: Array) -> int:
     return int(total)
 
 
-@numba.njit(nogil=True, error_model="numpy")
+@compiled
 def _hidden_layers(layers: Any, inputs: Array, hidden: Array) -> int:
     last = FIRST - 1  # This neuron skips the second layer.
     for neuron in range(last):
@@ -105,20 +108,20 @@ def _hidden_layers(layers: Any, inputs: Array, hidden: Array) -> int:
         total = layers.second_biases[neuron] + _dot(layers.second[neuron], hidden)
         score += layers.last[neuron] * min(max(total >> 6, 0), 127)
     skipping = layers.first_biases[last] + _dot(layers.first[last], inputs)
-    return score + int(skipping * 9600 / 8128)
+    return score + int(np.sign(skipping)) * (abs(skipping) * 9600 // 8128)
 
 
-@numba.njit(nogil=True, error_model="numpy")
+@compiled
 def _values(seen: _Perspectives, rows: Array, values: Array, layers: Array, samples: Array) -> Any:
     found, half = np.empty(len(samples)), NEURONS // 2
     inputs, hidden = np.empty((2, half), np.uint8), np.zeros(SECOND, np.uint8)
     for at in range(len(samples)):
         sample, pieces, lead = samples[at], 0, 0
         for kind in range(6):
-            pieces += popcount(np.int64(sample.bitboards[kind]))
+            pieces += popcount(bits(sample.bitboards[kind]))
         bucket = (pieces - 1) // 4
         for side in range(2):
-            place = _update(seen, rows, values, sample, np.int64(sample.black) ^ side)
+            place = _update(seen, rows, values, sample, bits(sample.black) ^ side)
             accumulator, products = seen.accumulators[place], inputs[side]
             for neuron in range(half):
                 low = min(max(accumulator[neuron], np.int16(0)), np.int16(127))
@@ -129,19 +132,21 @@ def _values(seen: _Perspectives, rows: Array, values: Array, layers: Array, samp
     return found
 
 
-def is_known(path: Path) -> bool:
-    with path.open("rb") as file:
-        return file.read(len(KNOWN)) == KNOWN and path.stat().st_size > BODY.itemsize
+def _read_body(path: Path) -> Any:
+    cure = "give --labeller such a file, or else an engine, which may be any"
+    try:
+        if (offset := path.stat().st_size - BODY.itemsize) >= START.itemsize:
+            [(known, description_bytes)] = np.fromfile(path, START, count=1).tolist()
+            if known == KNOWN and offset == START.itemsize + description_bytes:
+                return np.fromfile(path, BODY, offset=offset)[0]
+    except OSError as error:
+        raise ChipError(f"cannot read {path} ({error.strerror}); {cure}") from None
+    raise ChipError(f"{path} is no whole network file of Stockfish 15.1; {cure}")
 
 
 class StockfishNetwork:
     def __init__(self, path: Path) -> None:
-        if not is_known(path):
-            raise ChipError(
-                f"{path} is no whole network file of Stockfish 15.1; "
-                "give --labeller the engine itself, which may be any"
-            )
-        body = np.fromfile(path, BODY, offset=path.stat().st_size - BODY.itemsize)[0]
+        body = _read_body(path)
         self._weights = body["rows"].copy(), body["piece_values"].copy(), body["layers"].copy()
         self._seen = _Perspectives(
             np.zeros((128, PLANES + 1), np.int64),

@@ -55,11 +55,6 @@ class BlockingPlayer:
         answer = "bestmove" + answer.partition("\n")[0]
         return self._player.reply(board, answer, time.monotonic() - asked_s)
 
-    def tell(self, command: str) -> None:
-        """Returns once the engine has carried out the ``command``, or passed over it."""
-        self._player.client.send_line(command)
-        self.new_game()
-
     def _ask(self, commands: str, deadline_s: float) -> str:
         """Listens to the end of the line that starts with ``bestmove``."""
         with contextlib.suppress(BrokenPipeError):

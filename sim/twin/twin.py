@@ -19,7 +19,7 @@ from bellrook.hdl.protocol.layouts import (
     Status,
     Subtree,
 )
-from bellrook.hdl.protocol.packing import unpack
+from bellrook.hdl.protocol.packing import fields, unpack
 from bellrook.hdl.protocol.wire import SCORED
 from bellrook.hdl.rules.castling import CASTLINGS
 from bellrook.hdl.rules.zobrist import black_words, white_words
@@ -49,6 +49,9 @@ TABLES = {
     Page.TERMS.value: "term_weights",
 }
 SEARCHES = Kind.SEARCH, Kind.PERFT, Kind.EVALUATE, Kind.LOOK_UP
+(INDEX_AT, INDEX_MASK, _), (VALUE_AT, VALUE_MASK, _) = fields(Register).values()
+"""A network comes in tens of thousands of records, which ``unpack`` would be slow to read."""
+
 NO_SEARCH = -1
 """In place of a depth, while the board may lack its kings."""
 
@@ -240,11 +243,12 @@ class Twin:
 
     def _write(self, job: Job) -> None:
         page = unpack(Arguments, job.arguments, "page")
+        is_setting, size = page == Page.SETTINGS.value, self._registers.get(page, 0)
         for record in job.records:
-            index, value = unpack(Register, record, "index"), unpack(Register, record, "value")
-            if page == Page.SETTINGS.value:
+            index, value = record >> INDEX_AT & INDEX_MASK, record >> VALUE_AT & VALUE_MASK
+            if is_setting:
                 self._set(index, value)
-            elif index >= self._registers.get(page, 0):
+            elif index >= size:
                 continue
             elif page in TABLES:
                 registers = getattr(self._core, TABLES[page])

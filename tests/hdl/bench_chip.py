@@ -12,7 +12,6 @@ from bellrook.hdl.protocol import jobs
 from bellrook.hdl.protocol.layouts import NEVER_LAZY, Setting
 from bellrook.hdl.spec.pages import Page
 from bellrook.hdl.spec.techniques import EVERY_TECHNIQUE
-from bellrook.hdl.weights.sets import DEFAULT_WEIGHTS
 from bellrook.host.devices.translate import move_of, set_root
 from bellrook.host.devices.twin_device import TwinDevice
 from bellrook.sim.reference.evaluation import evaluate
@@ -21,6 +20,7 @@ from bellrook.sim.testbench.positions import rich_boards
 from bellrook.sim.testbench.scoreboard import fen_of, reference_of
 from benchlib import bench_boards
 from cocotb_host import host_on_streams
+from networks import NARROW_WEIGHTS
 from positions import light_boards
 
 # Icarus is far slower, so there this bench takes a sample. The generator's bench takes them all.
@@ -32,7 +32,7 @@ NOT_LAZY = [(Setting.LAZY_MARGIN, NEVER_LAZY)]
 async def connect(dut):
     host = await host_on_streams(dut)
     await host.hello()
-    await host.run(*DEFAULT_WEIGHTS.uploads())
+    await host.run(*NARROW_WEIGHTS.uploads())
     await host.run(*jobs.write(Page.SETTINGS, NOT_LAZY))
     return host
 
@@ -47,7 +47,7 @@ async def it_lists_the_moves_in_order_and_evaluates(dut):
             found.append(move_of(board, await host.run(jobs.nth_move([], number + 1))).uci())
         assert found == [move.uci() for move in ordered_moves(position)], fen_of(board)
         score = (await host.run(jobs.evaluate([], 0xFFFF))).score
-        assert score == sum(evaluate(position, DEFAULT_WEIGHTS).values()), fen_of(board)
+        assert score == sum(evaluate(position, NARROW_WEIGHTS).values()), fen_of(board)
 
 
 @cocotb.test(timeout_time=50, timeout_unit="ms")
@@ -56,13 +56,13 @@ async def its_search_is_negamax(dut):
     for board in light_boards(30, seed=4)[::STRIDE]:
         await host.set_root(board)
         score = (await host.run(jobs.search([], 2))).score
-        assert score == Negamax(DEFAULT_WEIGHTS).value([reference_of(board)], 2), fen_of(board)
+        assert score == Negamax(NARROW_WEIGHTS).value([reference_of(board)], 2), fen_of(board)
 
 
 @cocotb.test(timeout_time=50, timeout_unit="ms")
 async def its_selective_search_is_the_twins(dut):
     host, twin = await connect(dut), TwinDevice(DEFAULT.self_contained(), silent)
-    twin.run_all([*DEFAULT_WEIGHTS.uploads(), *jobs.write(Page.SETTINGS, NOT_LAZY)])
+    twin.run_all([*NARROW_WEIGHTS.uploads(), *jobs.write(Page.SETTINGS, NOT_LAZY)])
     [switch_on] = jobs.write(Page.SETTINGS, [*jobs.switches(EVERY_TECHNIQUE), (Setting.FORGET, 0)])
     await host.run(switch_on)
     twin.run(switch_on)

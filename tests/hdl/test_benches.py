@@ -4,7 +4,8 @@ from functools import partial
 
 import pytest
 
-from designs import board_sources, component_sources, usb_sources
+from bellrook.hdl.spec.network import WIDE
+from designs import NETWORK_PRESETS, board_sources, component_sources, usb_sources
 from simulate import run_bench
 
 BENCHES = {
@@ -12,7 +13,6 @@ BENCHES = {
     "generator": "datapath",
     "make": "datapath",
     "evaluator": "datapath",
-    "network": "network",
     "array": "array",
     "cell": "cell",
     "sdram": "sdram",
@@ -28,6 +28,19 @@ def test_block(bench, tmp_path, thorough, pytestconfig):
     positions = 1000 if thorough else 100
     sources = partial(component_sources, design)
     run_bench(bench, design, sources, tmp_path, waves=waves, positions=positions)
+
+
+@pytest.mark.parametrize(
+    "design",
+    [
+        pytest.param(name, marks=[pytest.mark.long] * (preset.neurons >= WIDE))
+        for name, preset in NETWORK_PRESETS.items()
+    ],
+)
+def test_network(design, tmp_path, thorough, pytestconfig):
+    settings = {"positions": 1000 if thorough else 60, "preset": design}
+    sources, waves = partial(component_sources, design), pytestconfig.getoption("waves")
+    run_bench("network", design, sources, tmp_path, waves=waves, **settings)
 
 
 @pytest.mark.long

@@ -54,6 +54,13 @@ def test_train_reads_its_file_of_positions(stored):
     assert (report["trained"], report["held_out"]) == (18_520, 1_480)
 
 
+def test_train_adds_to_its_file_of_positions_with_any_weights_and_loses_nothing(stored):
+    before = (data := stored("train-positions-1.bin")).read_bytes()
+    arguments = "--data", data, "--positions", len(before) // 64 + 1, "--epochs", 1
+    assert bellrook("train", "--labeller", "twin", *arguments).status == 0
+    assert data.read_bytes().startswith(before) and data.stat().st_size > len(before)
+
+
 def test_a_release_s_manifest_is_read(stored):
     [entry] = entries_in(stored("manifest-1.json"))
     assert (entry.file, entry.board) == ("bellrook-ulx3s-85f.bit", "ulx3s-85f")

@@ -2,9 +2,11 @@
 
 import re
 from dataclasses import replace
+from functools import partial
 from importlib import metadata
 from pathlib import Path
 
+from amaranth import Module
 from amaranth.lib import stream, wiring
 from amaranth.lib.wiring import In, Out
 
@@ -17,6 +19,8 @@ from bellrook.boards.memory.timing import Timing
 from bellrook.hdl.chip import Chip
 from bellrook.hdl.core.parts import EVALUATOR_KINDS
 from bellrook.hdl.evaluation.material import Material
+from bellrook.hdl.evaluation.nnue.port import NetworkPort
+from bellrook.hdl.evaluation.nnue.unit import NetworkUnit
 from bellrook.hdl.movegen.array import Array, Board
 from bellrook.hdl.movegen.cell import Cell
 from bellrook.hdl.movegen.generator import MoveGenerator, Progress
@@ -26,6 +30,7 @@ from bellrook.hdl.primitives.feed import Wires
 from bellrook.hdl.primitives.states import State
 from bellrook.hdl.protocol.layouts import PathStep, RegisterWrite, Setup
 from bellrook.hdl.rules.encoding import Move, Rules, Score, Square
+from bellrook.hdl.spec.network import MOST_NEURONS, WIDE
 from bellrook.hdl.spec.terms import TERMS
 from bellrook.hdl.toolchain.export import to_verilog
 from bellrook.hdl.toolchain.tools import find_tool
@@ -34,45 +39,41 @@ BUILD_ID = 0xB311_700C
 
 
 class Datapath(wiring.Component):
-    """A tiled core without its controller: the bench steps it through the states."""
+    """A core without its controller: the bench steps it through the states."""
 
-    state: In(State)
-    given: In(PathStep)
-    take: In(1)
-    clear: In(1)
-    load: In(1)
-    loaded: In(Setup)
-    in_check: In(1)
-    terms: In(len(TERMS))
-    write: In(RegisterWrite)
-    board: Out(Board())
-    black: Out(1)
-    king: Out(Square)
-    rules: Out(Rules)
-    move: Out(Move)
-    castles: Out(1)
-    extra: Out(1)
-    checked: Out(1)
-    exposed: Out(1)
-    found: Out(1)
-    progress: Out(Progress)
-    fast: Out(Score)
-    slow: Out(Score)
-    ready: Out(1)
-
-    def __init__(self, kind):
-        super().__init__()
-        self._kind = kind
+    def __init__(self, preset, *, tiled):
+        self._preset, self._tiled = preset, tiled
+        super().__init__(
+            {
+                "state": In(State),
+                "given": In(PathStep),
+                **dict.fromkeys(("take", "clear", "load", "in_check"), In(1)),
+                "loaded": In(Setup),
+                "terms": In(len(TERMS)),
+                "write": In(RegisterWrite),
+                "board": Out(Board()),
+                "king": Out(Square),
+                "rules": Out(Rules),
+                "move": Out(Move),
+                **dict.fromkeys(("black", "castles", "extra", "checked", "exposed"), Out(1)),
+                **dict.fromkeys(("found", "ready", "updating"), Out(1)),
+                "progress": Out(Progress),
+                **dict.fromkeys(("fast", "slow"), Out(Score)),
+                **({"network": Out(NetworkPort())} if preset.shares_network else {}),
+            }
+        )
 
     def elaborate(self, platform):
-        wires = Wires(self)
+        wires, preset, tiled = Wires(self), self._preset, self._tiled
         position = wires.add("position", Position(64))
-        generator = wires.add("generator", MoveGenerator(64, tiled=True))
+        generator = wires.add("generator", MoveGenerator(64, tiled=tiled))
         material = wires.add("material", Material())
-        preset = DEFAULT.with_evaluator(self._kind)
-        evaluator = wires.add("evaluator", EVALUATOR_KINDS[self._kind](preset, tiled=True))
+        kind = EVALUATOR_KINDS[preset.evaluator.kind]
+        evaluator = wires.add("evaluator", kind(preset, tiled=tiled))
         feed, pass_on = wires.feed, wires.pass_on
         wires.join(generator.board, evaluator.board, wiring.flipped(self.board))
+        if preset.shares_network:
+            wires.join(evaluator.network, wiring.flipped(self.network))
 
         feed(position, state=self.state, move=generator.move, clear=self.clear)
         feed(position, load=self.load, rebase=self.load, rules=self.loaded.rules)
@@ -83,18 +84,54 @@ class Datapath(wiring.Component):
         pass_on(position, generator, "black pointer edit king opponent_king variant")
         feed(generator, rules=position.frame.rules, main_search=1)
         wires.tie_off(generator, "steering history_squares")
-        feed(material, state=self.state, last=position.frame.last, clear=self.clear)
-        pass_on(self, evaluator, "state clear write terms")
+        for part in material, evaluator:
+            pass_on(self, part, "state clear")
+            feed(part, move=generator.move, last=position.frame.last)
+        pass_on(self, evaluator, "write terms")
         pass_on(position, evaluator, "black pointer king opponent_king extra rook_file")
-        feed(evaluator, move=generator.move, last=position.frame.last)
-        feed(evaluator, phase=material.phase, wanted=1)
+        pass_on(material, evaluator, "phase next_phase")
+        feed(evaluator, wanted=1)
 
         pass_on(position, self, "black king extra")
-        pass_on(evaluator, self, "ready")
+        pass_on(evaluator, self, "ready updating")
         pass_on(generator, self, "move castles checked exposed found progress")
         feed(self, rules=position.frame.rules, fast=evaluator.fast_score, slow=evaluator.slow_score)
         return wires.checked()
 
+
+class Datapaths(wiring.Component):
+    """One for each of a preset's ``cores``, and any network unit that they share."""
+
+    def __init__(self, preset):
+        self._preset = preset
+        self._paths = [Datapath(preset, tiled=False) for _ in range(preset.cores)]
+        members = dict(self._paths[0].signature.members)
+        members.pop("network", None)
+        super().__init__({"cores": Out(wiring.Signature(members)).array(preset.cores)})
+
+    def elaborate(self, platform):
+        m, preset = Module(), self._preset
+        for number, (ports, path) in enumerate(zip(self.cores, self._paths, strict=True)):
+            m.submodules[f"core{number}"] = path
+            for name, member in ports.signature.members.items():
+                if member.is_port:
+                    outer, inner = getattr(ports, name), getattr(path, name)
+                    m.d.comb += inner.eq(outer) if member.flow == In else outer.eq(inner)
+        if preset.shares_network:
+            m.submodules.unit = unit = NetworkUnit(preset.shape, preset.cores, preset.stack_plies)
+            m.d.comb += unit.write.eq(self.cores[0].write)
+            for path, port in zip(self._paths, unit.cores, strict=True):
+                wiring.connect(m, path.network, port)
+        return m
+
+
+NETWORK_PRESETS = {
+    "network-narrow": DEFAULT,
+    "network-in-passes": replace(DEFAULT, neurons=5, lanes=2),
+    "network-shared": replace(DEFAULT, cores=3, neurons=70, lanes=36),
+    "network-wide": replace(DEFAULT, cores=3, neurons=WIDE),
+    "network-widest": replace(DEFAULT, cores=2, neurons=MOST_NEURONS),
+}
 
 SDRAM_HZ = 45_000_000
 FIVE_CORES = replace(DEFAULT, cores=5, shared_bits=11)
@@ -122,8 +159,8 @@ class ChipWithSdram(wiring.Component):
 COMPONENTS = {
     "cell": lambda: Cell(1),
     "array": lambda: Array(tiled=True),
-    "datapath": lambda: Datapath("classic"),
-    "network": lambda: Datapath("network"),
+    "datapath": lambda: Datapath(DEFAULT.with_evaluator("classic"), tiled=True),
+    **{name: partial(Datapaths, preset) for name, preset in NETWORK_PRESETS.items()},
     "chip": lambda: Chip(DEFAULT.self_contained()),
     "sdram": lambda: SdramController(Timing.at(SDRAM_HZ)),
     "abdada": ChipWithSdram,

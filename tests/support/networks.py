@@ -5,42 +5,56 @@ from dataclasses import replace
 
 import chess
 
-from bellrook.hdl.spec.network import MOST_BIAS_CP, MOST_OUTPUT, NARROW
+from bellrook.hdl.rules.encoding import MAX_STATIC
+from bellrook.hdl.spec.evaluators import NETWORK
+from bellrook.hdl.spec.network import (
+    FRACTION_BITS,
+    MAX_ACTIVATION,
+    MOST_BIAS_CP,
+    MOST_OUTPUT,
+    NARROW,
+    WIDE,
+)
 from bellrook.hdl.weights.network import MOST_INPUT, SILENT, Bucket, Network
+from bellrook.hdl.weights.sets import weights_on
 from positions import random_weights
 
-
-def _with_network(seed, neurons, draw_input, draw_output, bias):
-    def row(draw):
-        return tuple(draw() for _ in range(neurons))
-
-    buckets = (Bucket(row(draw_output), row(draw_output), bias()) for _ in SILENT.buckets)
-    network = Network(tuple(row(draw_input) for _ in SILENT.inputs), tuple(buckets))
-    return replace(random_weights(seed), terms={}, network=network)
+NARROW_WEIGHTS, WIDE_WEIGHTS = (weights_on(NETWORK, neurons) for neurons in (NARROW, WIDE))
+"""The default ones of the presets ``DEFAULT`` and ``LARGE``."""
 
 
 def random_network(seed, neurons=NARROW):
     """Its neurons lie below, within and above the activation's range about equally often."""
-    rng = random.Random(seed)
-    return _with_network(
-        seed,
-        neurons,
-        lambda: rng.randint(-14, 17),
-        lambda: rng.randint(-MOST_OUTPUT, MOST_OUTPUT),
-        lambda: rng.randint(-99, 99),
+    rng, most = random.Random(seed), min(MOST_OUTPUT, MOST_OUTPUT * 64 // neurons)
+
+    def row(low, high):
+        return tuple(rng.randint(low, high) for _ in range(neurons))
+
+    buckets = (
+        Bucket(row(-most, most), row(-most, most), rng.randint(-99, 99)) for _ in SILENT.buckets
     )
+    network = Network(tuple(row(-14, 17) for _ in SILENT.inputs), tuple(buckets))
+    return replace(random_weights(seed), terms={}, network=network)
 
 
 def extreme_network(seed, sign, neurons=NARROW):
-    """Every weight is at a limit. Accumulators wrap, and most products have this ``sign``."""
+    """Its accumulators and its score are as large as any accepted weights can make them.
+
+    A neuron's input weights are all at one limit, and most products have this ``sign``.
+    """
     rng = random.Random(seed)
-    return _with_network(
-        seed,
-        neurons,
-        lambda: rng.choice([MOST_INPUT, MOST_INPUT, -MOST_INPUT]),
-        lambda: sign * MOST_OUTPUT * rng.choice([1] * 15 + [-1]),
-        lambda: sign * MOST_BIAS_CP,
-    )
+    row = tuple(rng.choice([MOST_INPUT, MOST_INPUT, -MOST_INPUT]) for _ in range(neurons))
+    pieces = replace(random_weights(seed), terms={})
+    room = (MAX_STATIC - pieces.most_cp - MOST_BIAS_CP - 2 << FRACTION_BITS) // MAX_ACTIVATION
+
+    def bucket():
+        outputs = [sign * MOST_OUTPUT * rng.choice([1] * 15 + [-1]) for _ in range(2 * neurons)]
+        for at in rng.sample(range(2 * neurons), max(2 * neurons - room // MOST_OUTPUT, 0)):
+            outputs[at] = 0
+        return Bucket(tuple(outputs[:neurons]), tuple(outputs[neurons:]), sign * MOST_BIAS_CP)
+
+    buckets = tuple(bucket() for _ in SILENT.buckets)
+    return replace(pieces, network=Network((row,) * len(SILENT.inputs), buckets))
 
 
 BLACK_KING = chess.Piece(chess.KING, chess.BLACK)

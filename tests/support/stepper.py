@@ -19,14 +19,19 @@ def reference_move(bits):
     return reference.Move(origin, target, "" if placed == piece else ".PNBRQK"[placed])
 
 
+INPUTS = "state", "given", "take", "clear", "load", "loaded", "in_check", "terms", "write"
+
+PATIENCE = 100
+"""The cycles for which an evaluator may keep the search waiting."""
+
+
 class Stepper:
     def __init__(self, dut):
         self.dut = dut
         self._extras = []
 
     async def start(self):
-        inputs = "state given take clear load loaded in_check terms write"
-        await start(self.dut, *inputs.split())
+        await start(self.dut, *INPUTS)
         return self
 
     async def step(self, *states, **inputs):
@@ -37,8 +42,16 @@ class Stepper:
         await self.step("idle", **{name: value}, **inputs)
         getattr(self.dut, name).value = 0
 
-    async def store(self, weights):
-        for job in weights.uploads():
+    async def wait(self, is_over):
+        """Returns the cycles that it took."""
+        for cycles in range(PATIENCE):
+            if is_over():
+                return cycles
+            await self.step("evaluate")
+        raise AssertionError("the evaluator does not answer")
+
+    async def store(self, uploads):
+        for job in uploads:
             for record in job.records:
                 await self.pulse("write", record | pack(RegisterWrite, page=job.arguments, valid=1))
 
@@ -46,10 +59,12 @@ class Stepper:
         """Leaves the position scanned, as in ``decide``."""
         self._rooks = castling_rooks(board)[2 * (not board.turn) :]
         [job] = root_jobs(board.copy(stack=False))
+        await self.wait(lambda: not self.dut.updating.value)
         await self.pulse("clear")
         for record in job.records:
             await self._play(record)
             await self.step("decide")
+        await self.wait(lambda: not self.dut.updating.value)
         await self.pulse("load", loaded=job.arguments)
         await self.enter()
 
@@ -57,6 +72,7 @@ class Stepper:
         await self._play(step_of(board, chess.Move.from_uci(move.uci())))
 
     async def _play(self, record):
+        await self.wait(lambda: not self.dut.updating.value)
         await self.pulse("take", given=record)
         await self.step("fetch")
         await self.make()

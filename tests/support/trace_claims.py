@@ -6,7 +6,7 @@ from typing import NamedTuple
 import chess
 
 from bellrook.hdl.rules.encoding import MATE
-from bellrook.hdl.weights.sets import NAMED_WEIGHTS
+from bellrook.hdl.weights.sets import weights_on
 from bellrook.host.trace.recording import state_of
 from bellrook.sim.reference.evaluation import evaluate
 from bellrook.sim.testbench.scoreboard import reference_of
@@ -98,7 +98,9 @@ def for_the_root(step, figure, whose, mate, winner):
 def true_terms(step):
     chip = step.trace.search.preset.evaluator
     terms = evaluate(
-        reference_of(step.board), NAMED_WEIGHTS[chip.default_weights], slow=chip.refines
+        reference_of(step.board),
+        weights_on(chip, step.trace.search.preset.neurons),
+        slow=chip.refines,
     )
     terms["pieces"] += terms.pop("ending", 0)
     sign = 1 if step.board.turn == step.line[0].turn else -1

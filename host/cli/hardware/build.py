@@ -60,10 +60,14 @@ def command(
     design = chosen_design(board, cores, clock_mhz, baud, evaluator, neurons)
     result = built(design)
     report = result.report
+    width = design.preset.neurons if design.preset.has_network else 0
     if as_json:
-        print_json(bitstream=str(result.bitstream), log=str(result.log), **asdict(report))
+        files = {"bitstream": str(result.bitstream), "log": str(result.log)}
+        print_json(**files, **asdict(report), neurons=width)
         return
     say(f"cores        {report.cores}")
+    if width:
+        say(f"neurons      {width}")
     say(f"logic cells  {report.luts:,} of {report.luts_available:,}")
     say(f"block RAMs   {report.rams} of {report.rams_available}")
     say(f"clock        {report.clock_hz / 1e6:.2f} MHz (routed for {report.fmax_hz / 1e6:.2f})")

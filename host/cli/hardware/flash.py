@@ -28,7 +28,7 @@ def _released(
 ) -> tuple["Board", Entry]:
     if any(choice is not None for choice in choices):
         raise ChipError(
-            "a bitstream has its cores, clock, baud rate and evaluator built in; "
+            "a bitstream has its cores, clock, baud rate, evaluator and neurons built in; "
             "leave those options out, or else --bitstream"
         )
     entry = entry_of(bitstream)

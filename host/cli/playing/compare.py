@@ -227,7 +227,7 @@ def command(
     elif tune or study:
         theirs = ours
     else:
-        theirs = _entrant(preset, "default", None, their_budget, ours.has_host)
+        theirs = _entrant(preset, "default", None, None, their_budget, ours.has_host)
     if theirs.has_host and not ours.has_host:
         log.warning("the opponent plays as a whole engine, so the host searches on this side too")
         ours = replace(ours, has_host=True)

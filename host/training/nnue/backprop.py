@@ -7,17 +7,17 @@ the unrounded weights, as if rounding were not there (the *straight-through esti
 import math
 from collections.abc import Callable
 from functools import cache
-from typing import Any, NamedTuple, cast
+from typing import Any, NamedTuple
 
-import numba
 import numpy as np
 
 from bellrook.hdl.spec import network
 from bellrook.hdl.spec.network import AS_BLACK, BUCKET_SHIFT, FRACTION_BITS, MAX_ACTIVATION
 from bellrook.hdl.spec.terms import PHASES
 from bellrook.hdl.weights.weights import HALF_BOARD
+from bellrook.host.training.compiling import bits, compiled
 from bellrook.host.training.fit import LABEL_UNIT_CP
-from bellrook.sim.jit import Array, Function, jit, lowest_square
+from bellrook.sim.jit import Array, jit, lowest_square
 from bellrook.sim.twin.position import ENTRIES, PHASE_OF_PIECE
 
 Real, Whole = np.float32, np.int16
@@ -26,10 +26,6 @@ PIECES_SHARE = 0.05
 """The piece-square values alone also count, so that they remain the values of the pieces."""
 
 squared = jit(network.squared)
-
-
-def compiled(function: Function) -> Function:
-    return cast(Function, numba.njit(function, fastmath=True, error_model="numpy", nogil=True))
 
 
 class Layers(NamedTuple):
@@ -42,7 +38,7 @@ class Layers(NamedTuple):
 
 
 @jit
-def _chance(score: float) -> float:
+def _chance(score: Any) -> float:
     return 1 / (1 + math.exp(-score / LABEL_UNIT_CP))
 
 
@@ -53,9 +49,9 @@ def _list_pieces(sample: Any, pieces: Array) -> tuple[int, int]:
     Returns the number of pieces, and the phase.
     """
     count = material = 0
-    black, own = np.int64(sample.black), np.int64(sample.bitboards[6])
+    black, own = bits(sample.black), bits(sample.bitboards[6])
     for kind in range(6):
-        bitboard: Any = np.int64(sample.bitboards[kind])
+        bitboard = bits(sample.bitboards[kind])
         while bitboard:
             square = lowest_square(bitboard)
             bitboard &= bitboard - 1

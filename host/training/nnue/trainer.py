@@ -13,7 +13,7 @@ import numpy as np
 
 from bellrook.hdl.errors import ChipError
 from bellrook.hdl.progress import Progress
-from bellrook.hdl.rules.encoding import PIECES
+from bellrook.hdl.rules.encoding import MAX_STATIC, PIECES
 from bellrook.hdl.spec.network import BUCKETS, MOST_BIAS_CP, MOST_OUTPUT
 from bellrook.hdl.toolchain.cache import cache_root
 from bellrook.hdl.toolchain.fingerprint import fingerprint
@@ -42,6 +42,8 @@ BATCH, SHARES = 8192, 4
 """A batch has so many shares whatever the number of threads, which then cannot change a sum."""
 
 WARM_UP_STEPS = 200
+
+SHRINKING = 0.99
 
 
 class Schedule(NamedTuple):
@@ -108,9 +110,19 @@ class Trainer:
             layers = len(SCHEDULES)
             self._weights, self._moments = Layers(*arrays[:layers]), Layers(*arrays[layers:])
             self._done = int(done)
+        self._gradients = _zeros(neurons, SHARES)
+        self._round()
+
+    def _round(self) -> None:
         inputs, *others = map(np.rint, self._weights)
         self._rounded = Layers(inputs.astype(Whole), *others)
-        self._gradients = _zeros(neurons, SHARES)
+
+    def _keep_in_range(self) -> None:
+        """The chip refuses weights that could overflow a score. The fit makes up for the change."""
+        while self.weights().most_cp >= MAX_STATIC:
+            for layer in self._weights.outputs, self._weights.values:
+                layer *= SHRINKING
+            self._round()
 
     def run(self, progress: Progress, threads: int = 1) -> Iterator[Epoch]:
         while True:
@@ -131,9 +143,8 @@ class Trainer:
             blocks = np.sort(starts[at : at + BLOCKS]).tolist()
             ends = ((start, min(start + BLOCK, self._count)) for start in blocks)
             # As bytes, since NumPy would join records field by field.
-            yield np.concatenate([self._file.read(*block).view("u1") for block in ends]).view(
-                SAMPLE
-            )
+            part = np.concatenate([self._file.read(*block).view("u1") for block in ends])
+            yield part.view(SAMPLE)
 
     def _loss(self, pool: ThreadPoolExecutor, samples: Samples, chosen: Samples) -> float:
         """Of the ``chosen`` among the ``samples``. It leaves their gradient in shares."""
@@ -168,6 +179,7 @@ class Trainer:
             for start in range(0, len(order), BATCH):
                 loss += self._loss(pool, samples, order[start : start + BATCH])
                 self._step((self._done + (seen + start) / self._count) / self._epochs)
+            self._keep_in_range()
             seen, trained = seen + len(samples), trained + len(order)
             progress(f"epoch {self._done + 1}: {seen / self._count:.0%}")
         testing = np.concatenate(kept)

@@ -14,7 +14,7 @@ from bellrook.hdl.protocol import jobs
 from bellrook.hdl.protocol.layouts import Kind, Setting, Status
 from bellrook.hdl.protocol.wire import Frame
 from bellrook.hdl.spec.pages import Page
-from bellrook.hdl.weights.sets import CLASSIC_WEIGHTS, DEFAULT_WEIGHTS
+from bellrook.hdl.weights.sets import CLASSIC_WEIGHTS, weights_on
 from bellrook.host.control.options import FULL_STRENGTH
 from bellrook.host.devices.translate import root_jobs
 from bellrook.host.devices.twin_device import TwinDevice
@@ -140,8 +140,9 @@ def weights():
     """A whole network would take hours to send, so most of its rows stay zero."""
     if DESIGN.preset.evaluator.kind == "classic":
         return CLASSIC_WEIGHTS.uploads()
-    rows = list(DEFAULT_WEIGHTS.network.uploads())
-    tables = [job for job in DEFAULT_WEIGHTS.uploads() if job not in rows]
+    whole = weights_on(DESIGN.preset.evaluator, DESIGN.preset.neurons)
+    rows = whole.network.uploads
+    tables = [job for job in whole.uploads() if job not in rows]
     return [*tables, *rows[:-8:16], *rows[-8:]]
 
 

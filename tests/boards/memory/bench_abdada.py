@@ -8,7 +8,6 @@ from cocotb.triggers import FallingEdge
 from bellrook.hdl.protocol import jobs
 from bellrook.hdl.protocol.layouts import Setting, Status
 from bellrook.hdl.spec.pages import Page
-from bellrook.hdl.weights.sets import DEFAULT_WEIGHTS
 from bellrook.host.control.options import FULL_STRENGTH
 from bellrook.host.devices.link_device import LinkDevice
 from bellrook.host.devices.translate import move_of, root_jobs
@@ -19,6 +18,7 @@ from bellrook.sim.link_model.line import Line
 from cocotb_host import host_on_streams
 from designs import FIVE_CORES, SDRAM_HZ
 from memory_traffic import OUTPUTS
+from networks import NARROW_WEIGHTS
 from sdram_model import Sdram
 
 DEPTH = 8
@@ -56,7 +56,7 @@ async def the_model_takes_the_gateware_s_cycles_within_five_percent(dut):
         (Setting.ABDADA, 1),
         (Setting.FORGET, 0),
     ]
-    await on_both(*DEFAULT_WEIGHTS.uploads(), *jobs.write(Page.SETTINGS, settings))
+    await on_both(*NARROW_WEIGHTS.uploads(), *jobs.write(Page.SETTINGS, settings))
     real, modelled = [], []
     for board in map(chess.Board, POSITIONS[::2]):
         await on_both(*root_jobs(board))

@@ -15,7 +15,7 @@ WEIGHTS = random_weights(1)
 @cocotb.test(timeout_time=100, timeout_unit="ms")
 async def each_term_is_counted_and_weighted(dut):
     stepper, seen = await Stepper(dut).start(), set()
-    await stepper.store(WEIGHTS)
+    await stepper.store(WEIGHTS.uploads())
     for board in bench_boards():
         await stepper.set_up(board)
         found = {"pieces": dut.fast.value.to_signed()}
@@ -32,7 +32,7 @@ async def each_term_is_counted_and_weighted(dut):
 @cocotb.test(timeout_time=100, timeout_unit="ms")
 async def the_fast_score_follows_make_and_unmake(dut):
     stepper = await Stepper(dut).start()
-    await stepper.store(WEIGHTS)
+    await stepper.store(WEIGHTS.uploads())
     for board in bench_boards():
         position = reference_of(board)
         before = evaluate(position, WEIGHTS, slow=False)["pieces"]

@@ -8,30 +8,42 @@ import chess
 import pytest
 
 from bellrook.boards.catalog import all_boards
+from bellrook.hdl.presets import DEFAULT
+from bellrook.hdl.progress import silent
+from bellrook.hdl.protocol import jobs
 from bellrook.hdl.spec.evaluators import NETWORK
-from bellrook.hdl.spec.techniques import EVERY_TECHNIQUE
-from bellrook.hdl.weights.sets import NAMED_WEIGHTS
+from bellrook.hdl.spec.network import NARROW, WIDE
+from bellrook.hdl.spec.techniques import EVERY_TECHNIQUE, STATIC_PRUNING
+from bellrook.hdl.weights import sets
 from bellrook.host import ChipError, Engine, open_device
 from bellrook.host.devices.connect import connect
+from bellrook.host.devices.link_device import LinkDevice
+from bellrook.host.devices.translate import set_root, step_of
+from bellrook.host.devices.twin_device import TwinDevice
 from bellrook.host.diagnostics.selftest import run_checks
 from bellrook.host.formats.weight_files import find_weights, weights_text
+from bellrook.host.transport.port import SimPort
 from bellrook.sim.reference.evaluation import evaluate
 from bellrook.sim.reference.position import Position
 from bellrook.sim.reference.search import Negamax
+from bellrook.sim.simulator.compiled import CompiledChip
 from bellrook.sim.testbench.positions import rich_boards
 from bellrook.sim.testbench.scoreboard import fen_of, reference_of
 from chips import assert_alike, ready, search, using
-from networks import ending_boards, extreme_network, random_network
+from commands import bellrook
+from networks import NARROW_WEIGHTS, WIDE_WEIGHTS, ending_boards, extreme_network, random_network
+from ports import FakeBoard
 from positions import light_boards, reference_game
 
 pytestmark = pytest.mark.xdist_group("network")
 
-SHIPPED = NAMED_WEIGHTS["network"]
+SHIPPED = WIDE_WEIGHTS
 NETWORKS = {
     "shipped": SHIPPED,
-    "random": random_network(1),
-    "highest": extreme_network(2, 1),
-    "lowest": extreme_network(3, -1),
+    "random": random_network(1, WIDE),
+    "narrower": random_network(4, 19),
+    "highest": extreme_network(2, 1, WIDE),
+    "lowest": extreme_network(3, -1, WIDE),
 }
 
 
@@ -45,7 +57,8 @@ def network():
 @pytest.mark.parametrize("name", NETWORKS)
 def test_each_term_is_the_references(device, name):
     with Engine(connect(device, None, evaluator="network"), NETWORKS[name]) as engine:
-        for board in rich_boards(40, seed=3) + ending_boards(150 if name == "random" else 5, 2):
+        endings = ending_boards(150 if name == "random" else 5, 2)
+        for board in [chess.Board(), *rich_boards(40, seed=3), *endings]:
             expected, found = evaluate(reference_of(board), NETWORKS[name]), engine.evaluate(board)
             assert (found.terms, found.score) == (expected, sum(expected.values())), fen_of(board)
 
@@ -55,7 +68,7 @@ def test_sim_and_twin_search_alike(name, thorough):
     sim, twin = (ready(at, weights=NETWORKS[name]) for at in ("sim", "twin"))
     boards = rich_boards(500 if thorough else 40, seed=5) + ending_boards(20, seed=6)
     for device in (sim, twin):
-        using(device, EVERY_TECHNIQUE, NETWORK.lazy_margin)
+        using(device, EVERY_TECHNIQUE)
     assert_alike(sim, twin, boards, random.Random(1), budget=1500)
 
 
@@ -64,6 +77,46 @@ def test_a_plain_search_finds_the_references_score():
     for board in light_boards(12, seed=7) + ending_boards(6, seed=8):
         expected = Negamax(weights, True, 64).value(reference_game(board), 2)
         assert search(sim, board, 2).score == expected, fen_of(board)
+
+
+@pytest.mark.long
+def test_cores_that_share_a_unit_search_as_the_twin_does_whatever_their_neighbours_do():
+    """With no table, killers or history, a job's search cannot depend on which core it gets."""
+    preset, rng = replace(DEFAULT, cores=3, neurons=NARROW + 2), random.Random(1)
+    sim, twin = LinkDevice(SimPort(CompiledChip(preset))), TwinDevice(preset, silent)
+    for device in sim, twin:
+        device.run_all(random_network(5, preset.neurons).uploads())
+        using(device, STATIC_PRUNING)
+    for board in rich_boards(30, seed=8) + ending_boards(10, seed=3):
+        paths = [[step_of(board, move)] for move in board.legal_moves]
+        todo = [jobs.search(path, rng.randrange(4), budget=rng.randint(1, 400)) for path in paths]
+        todo += [jobs.perft(path, 2) for path in paths[:3]]
+        rng.shuffle(todo)
+        for device in sim, twin:
+            set_root(device, board)
+        found = [replace(outcome, cycles=None) for outcome in sim.run_all(todo)]
+        assert found == twin.run_all(todo), fen_of(board)
+
+
+def test_a_crowd_of_pieces_far_from_home_wraps_no_accumulator(engine):
+    fen = "1nQrk1r1/Pppp2PB/nPR4P/4bp2/5Pb1/q3p1p1/p1PPP2p/1NBKN1R1 w - - 0 1"
+    assert engine.evaluate(fen).terms == evaluate(Position.from_fen(fen), SHIPPED)
+
+
+@pytest.mark.parametrize(
+    "fen",
+    [
+        "8/8/8/4k3/p7/8/3B1B2/4K3 w - -",
+        "8/8/8/4k3/p7/8/3B4/4K3 w - -",
+        "8/8/p7/4k3/8/8/3N4/4K3 w - -",
+        "8/8/n7/4k3/8/8/3B1B2/4K3 w - -",
+    ],
+)
+def test_a_side_that_cannot_mate_has_no_advantage(engine, fen):
+    board = chess.Board(fen)
+    assert engine.evaluate(board).score <= 0
+    board.turn = chess.BLACK
+    assert engine.evaluate(board).score >= 0
 
 
 def test_it_is_symmetric_under_a_colour_flip(network):
@@ -135,6 +188,9 @@ def test_a_chip_keeps_the_piece_values_from_the_other_evaluators_weights(caplog)
     [
         ({"evaluator": "neural"}, "no evaluator 'neural'; use network or classic"),
         ({"evaluator": "network", "preset": "ice40-hx8k"}, "no room for the network"),
+        ({"neurons": 32, "preset": "ice40-hx8k"}, "no room for the network"),
+        ({"neurons": 32, "evaluator": "classic"}, "has no neurons"),
+        ({"neurons": 257}, "neurons.*256"),
     ],
 )
 def test_an_evaluator_that_cannot_be_had_is_refused(choice, fault):
@@ -147,7 +203,9 @@ def test_an_evaluator_that_cannot_be_had_is_refused(choice, fault):
     [
         (["format"], 1, "unknown key 'network'"),
         (["network", "inputs", "own_pawn", 9, 0], 64, "input weights must lie from -63 to 63"),
-        (["network", "inputs", "own_pawn", 9], [1, 2], "own_pawn.*32"),
+        (["network", "inputs", "own_pawn", 9], [1, 2], "own_pawn.*128"),
+        (["network", "inputs", "own_pawn", 0], [1] * 257, "1 to 256"),
+        (["format"], 2, "own_pawn.*32"),
         (["network", "inputs", "foe_king"], [], "foe_king.*64"),
         (["network", "outputs", 0, "mover", 0], -32, "output weights must lie from -31 to 31"),
         (["network", "outputs", 7, "bias"], "1", "bias"),
@@ -163,6 +221,43 @@ def test_a_bad_network_is_refused_by_name(tmp_path, path, value, fault):
     (tmp_path / "bad.json").write_text(json.dumps(document))
     with pytest.raises(ChipError, match=fault):
         find_weights(tmp_path / "bad.json")
+
+
+@pytest.mark.parametrize(
+    ("choice", "neurons", "weights"),
+    [
+        ({}, WIDE, SHIPPED),
+        ({"preset": "ulx3s-25f", "weights": "network"}, NARROW, NARROW_WEIGHTS),
+        ({"neurons": 40}, 40, NARROW_WEIGHTS),
+        ({"neurons": 256}, 256, SHIPPED),
+    ],
+)
+def test_a_chip_gets_the_widest_shipped_network_that_it_holds(choice, neurons, weights):
+    with open_device("twin", **choice) as engine:
+        assert engine.info.neurons == neurons
+        assert engine.evaluate().terms == evaluate(reference_of(chess.Board()), weights)
+
+
+def test_each_board_s_width_has_a_network_of_its_own():
+    presets = [board.preset for board in all_boards().values()]
+    shipped = {width: (at.neurons, at.network.squared) for width, at in sets.NETWORKS.items()}
+    assert shipped == {at.neurons: (at.neurons, True) for at in presets if at.has_network}
+
+
+def test_a_board_that_cannot_hold_a_network_says_so(tmp_path):
+    (wide := tmp_path / "wide.json").write_text(weights_text(SHIPPED))
+    with FakeBoard() as board:
+        on_board = "eval", "--device", board.path
+        bellrook(*on_board, "--weights", wide).refused("holds 32 neurons", "has 128", "flash")
+        bellrook(*on_board, "--neurons", 64).refused("has 32 neurons", "flash --neurons 64")
+        bellrook(*on_board, "--device", "twin").refused("32", "128", "the same --neurons")
+    bellrook("eval", "--device", "model:ulx3s-25f", "--weights", wide).refused("holds 32 neurons")
+    bellrook("eval", "--device", "twin", "--neurons", 8).refused("holds 8 neurons")
+    bellrook("build", "--board", "ulx3s-25f", "--neurons", 128).refused("64 multipliers", "has 28")
+
+
+def test_a_chip_that_is_narrower_than_every_shipped_network_passes_the_self_test():
+    assert [check for check in run_checks(connect("twin", None, neurons=3)) if not check.ok] == []
 
 
 def test_it_is_the_default(twin):

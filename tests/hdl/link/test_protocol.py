@@ -16,7 +16,6 @@ from bellrook.hdl.protocol.layouts import MAX_RECORDS, Kind, Status
 from bellrook.hdl.protocol.wire import Frame, FrameReader, job_frame, read_outcome
 from bellrook.hdl.spec.evaluators import PIECES_ONLY
 from bellrook.hdl.spec.techniques import EVERY_TECHNIQUE, SEARCH_VERSION
-from bellrook.hdl.weights.sets import DEFAULT_WEIGHTS
 from bellrook.host import Engine
 from bellrook.host.devices.link_device import LinkDevice
 from bellrook.host.devices.translate import root_jobs
@@ -76,7 +75,7 @@ def test_the_bytes_on_the_wire_are_those_of_the_manual():
     ) + bytes(8)
     assert identity[18:34] == b"default".ljust(16, b"\0")
     assert identity[34:38] == EVERY_TECHNIQUE.to_bytes(4, "little")
-    assert [*identity[38:]] == [DEFAULT.table_bits, DEFAULT.check_bits, DEFAULT.shared_bits]
+    assert [*identity[38:]] == [DEFAULT.table_bits, DEFAULT.check_bits, 0, 0, DEFAULT.shared_bits]
     # A rook on b1 is worth 500; kings drop on a1 and h8, a white rook on b1, and Black passes.
     assert ask("01 22 01 010000000000000000 81f401")[:6] == "018300"
     assert ask("02 20 04 000000000000000000 000018 ff0f18 410010 820000")[:6] == "028300"
@@ -208,7 +207,7 @@ def test_random_bytes_never_wedge_the_hosts_parser():
 def test_several_cores_share_the_root_and_finish_in_any_order(preset):
     device = LinkDevice(VirtualPort(replace(preset, cores=3, evaluator=PIECES_ONLY, slots=4)))
     assert [check for check in run_checks(device) if not check.ok] == []
-    assert Engine(device, DEFAULT_WEIGHTS).perft(depth=3, divide=True).nodes == 8902
+    assert Engine(device, None).perft(depth=3, divide=True).nodes == 8902
     slow, quick = device.submit(ENDLESS), device.submit(jobs.perft([], 2))
     assert device.collect()[quick].nodes == 400
     device.cancel(slow)

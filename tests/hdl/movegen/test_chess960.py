@@ -6,7 +6,6 @@ from contextlib import closing
 import chess
 import pytest
 
-from bellrook.hdl.spec.evaluators import NETWORK
 from bellrook.hdl.spec.techniques import EVERY_TECHNIQUE
 from bellrook.hdl.weights.sets import NAMED_WEIGHTS
 from bellrook.host.batch.openings import chess960_starts
@@ -104,7 +103,7 @@ def test_chip_and_twin_search_alike(thorough):
         closing(ready("sim", weights=weights)) as sim,
         closing(ready("twin", weights=weights)) as twin,
     ):
-        devices = (using(device, EVERY_TECHNIQUE, NETWORK.lazy_margin) for device in (sim, twin))
+        devices = (using(device, EVERY_TECHNIQUE) for device in (sim, twin))
         boards = [at for at in chess960_boards(400 if thorough else 40, 5) if at.castling_rights]
         assert_alike(*devices, boards, random.Random(1), 4_000)
 

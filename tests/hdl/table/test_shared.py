@@ -18,7 +18,6 @@ from bellrook.hdl.spec.pages import Page
 from bellrook.hdl.spec.table_entry import SharedSlot
 from bellrook.hdl.spec.techniques import Technique
 from bellrook.hdl.table.port import ENTRY_BITS
-from bellrook.hdl.weights.sets import DEFAULT_WEIGHTS
 from bellrook.host.control.options import FULL_STRENGTH
 from bellrook.host.devices.link_device import LinkDevice
 from bellrook.host.devices.translate import move_of, set_root, step_of
@@ -27,6 +26,7 @@ from bellrook.host.diagnostics.bench_positions import POSITIONS
 from bellrook.host.transport.port import SimPort
 from bellrook.sim.memory import Memory
 from bellrook.sim.simulator.compiled import CompiledChip
+from networks import NARROW_WEIGHTS
 
 BOARD = chess.Board(POSITIONS[0])
 BUSY = 1 << fields(SharedSlot)["busy"][0]
@@ -45,7 +45,7 @@ def core_on(name, memory, board=BOARD, abdada=False):
         device = LinkDevice(SimPort(CompiledChip(DEFAULT, silent, memory)))
     else:
         device = TwinDevice(DEFAULT, silent, memory)
-    device.run_all(DEFAULT_WEIGHTS.uploads())
+    device.run_all(NARROW_WEIGHTS.uploads())
     write(
         device,
         *FULL_STRENGTH.settings(DEFAULT.evaluator),

@@ -10,7 +10,6 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from bellrook.hdl.weights.sets import DEFAULT_WEIGHTS
 from bellrook.host import Engine
 from bellrook.host.control.limits import Clock, Control, Limits
 from bellrook.host.control.timer import ONLY_MOVE_DEPTH, Timer, allot
@@ -47,7 +46,7 @@ def paced(clock, latency_s, nodes_per_s):
         return outcomes
 
     device.collect = timed_collect
-    return Engine(device, DEFAULT_WEIGHTS)
+    return Engine(device, None)
 
 
 @given(

@@ -12,13 +12,13 @@ from bellrook.hdl.protocol import jobs
 from bellrook.hdl.protocol.identity import identity_of
 from bellrook.hdl.protocol.layouts import Kind, Status
 from bellrook.hdl.protocol.wire import Frame, FrameReader
-from bellrook.hdl.weights.sets import DEFAULT_WEIGHTS
 from bellrook.host import ChipError, Engine
 from bellrook.host.devices.connect import connect
 from bellrook.host.devices.link_device import LinkDevice
 from bellrook.host.devices.translate import set_root, step_of
 from bellrook.sim.simulator.compiled import CompiledChip
 from bellrook.sim.testbench.positions import rich_boards
+from networks import NARROW_WEIGHTS
 from ports import NoisyPort, Scripted, VirtualPort
 
 
@@ -26,7 +26,7 @@ def test_a_thousand_jobs_on_a_noisy_line_give_no_wrong_result():
     port, rng = NoisyPort(rate=1 / 1000, seed=1), random.Random(1)
     noisy, twin = LinkDevice(port), connect("twin", None)
     for device in (noisy, twin):
-        device.run_all(DEFAULT_WEIGHTS.uploads())
+        device.run_all(NARROW_WEIGHTS.uploads())
     done = 0
     for board in (board for board in rich_boards(90, seed=12) if any(board.legal_moves)):
         set_root(noisy, board)
@@ -45,7 +45,7 @@ def test_a_thousand_jobs_on_a_noisy_line_give_no_wrong_result():
 
 
 def test_a_search_is_the_same_on_a_far_noisier_line(twin):
-    with Engine(LinkDevice(NoisyPort(rate=1 / 700, seed=2)), DEFAULT_WEIGHTS) as engine:
+    with Engine(LinkDevice(NoisyPort(rate=1 / 700, seed=2)), None) as engine:
         found, expected = engine.analyse(depth=4), twin.analyse(depth=4)
     assert (found.pv, found.score, found.nodes) == (expected.pv, expected.score, expected.nodes)
 
@@ -53,7 +53,7 @@ def test_a_search_is_the_same_on_a_far_noisier_line(twin):
 def test_a_lost_cancel_is_sent_again():
     port = VirtualPort()
     device = LinkDevice(port)
-    Engine(device, DEFAULT_WEIGHTS).perft(depth=1)
+    Engine(device, None).perft(depth=1)
     ticket = device.submit(jobs.perft([], 20))
     port.write, real = lambda data: None, port.write
     device.cancel(ticket)
@@ -82,7 +82,7 @@ def test_the_handshake_survives_noise():
 
 def test_a_chip_that_was_reset_is_reported_and_never_believed():
     port = VirtualPort()
-    engine = Engine(LinkDevice(port), DEFAULT_WEIGHTS)
+    engine = Engine(LinkDevice(port), None)
     port._chip = CompiledChip(DEFAULT)
     with pytest.raises(ChipError, match="has stopped answering; check its cable"):
         engine.perft(depth=1)

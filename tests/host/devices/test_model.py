@@ -10,7 +10,6 @@ import pytest
 import mock_engine
 from bellrook.boards.bitstream.results import board_rows, core_hz
 from bellrook.hdl.presets import DEFAULT
-from bellrook.hdl.weights.sets import DEFAULT_WEIGHTS
 from bellrook.host import Engine, open_device
 from bellrook.host.batch.match import own_program
 from bellrook.host.control.limits import Control, Limits
@@ -77,7 +76,7 @@ def test_a_time_limit_is_virtual_and_leaves_out_what_the_host_did_before():
     port = ModelPort(
         ModelledBoard(DEFAULT.self_contained(), 1_000_000, Line(3_000_000)), cpu_time_s
     )
-    engine = Engine(LinkDevice(port), DEFAULT_WEIGHTS)
+    engine = Engine(LinkDevice(port), None)
     cpu[0] += 1000
     analysis = engine.analyse(time_s=2)
     assert 2 <= analysis.seconds < 2.1

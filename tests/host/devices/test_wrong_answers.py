@@ -11,7 +11,6 @@ from bellrook.hdl.presets import DEFAULT
 from bellrook.hdl.protocol import jobs
 from bellrook.hdl.protocol.layouts import Kind
 from bellrook.hdl.protocol.wire import Frame
-from bellrook.hdl.weights.sets import DEFAULT_WEIGHTS
 from bellrook.host import Engine
 from bellrook.host.devices.link_device import LinkDevice
 from bellrook.host.devices.translate import set_root
@@ -90,7 +89,7 @@ IMPOSSIBLE = [
 def test_the_impossible_is_an_error_with_a_cure_and_harms_no_later_call(
     relay, device, kind, change, words
 ):
-    engine = Engine(device, DEFAULT_WEIGHTS)
+    engine = Engine(device, None)
     relay.rewrite = only(kind, change)
     with pytest.raises((WrongAnswerError, DeviceLostError), match=f"{words}.*{CURE}") as raised:
         ASK[kind](engine)
@@ -132,7 +131,7 @@ def test_a_result_that_is_cut_short_is_not_filled_with_zeros(relay, device):
     ],
 )
 def test_a_list_of_moves_is_whole(relay, device, change, words):
-    engine = Engine(device, DEFAULT_WEIGHTS)
+    engine = Engine(device, None)
     relay.rewrite = lambda request, at: change(at) if request.kind == Kind.PERFT.value else {}
     with pytest.raises(WrongAnswerError, match=words):
         engine.legal_moves()
@@ -140,7 +139,7 @@ def test_a_list_of_moves_is_whole(relay, device, change, words):
 
 @pytest.mark.parametrize("kind", ASK)
 def test_a_job_that_is_pending_for_ever_is_given_up(relay, device, kind):
-    engine, started_s = Engine(device, DEFAULT_WEIGHTS), device.now_s()
+    engine, started_s = Engine(device, None), device.now_s()
     relay.rewrite = lambda request, _: pending(request) if request.kind == kind.value else {}
     with pytest.raises((WrongAnswerError, DeviceLostError), match=f"never ends a job.*{CURE}"):
         ASK[kind](engine)

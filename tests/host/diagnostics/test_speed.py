@@ -1,21 +1,30 @@
 """``bellrook bench``, and the counts that it rests on. Nothing here depends on a clock."""
 
+from dataclasses import replace
+
 import chess
 import pytest
 
 from bellrook.boards.bitstream.results import board_rows
 from bellrook.boards.catalog import find_preset
-from bellrook.hdl.presets import DEFAULT
+from bellrook.hdl.presets import LARGE
 from bellrook.hdl.progress import silent
-from bellrook.hdl.spec.evaluators import NETWORK
 from bellrook.hdl.spec.techniques import EVERY_TECHNIQUE, SEARCH_VERSION
 from bellrook.hdl.weights.sets import NAMED_WEIGHTS
 from bellrook.host.cli.hardware import bench as bench_command
 from bellrook.host.control.results import Analysis, Score
 from bellrook.host.diagnostics import bench
 from bellrook.host.diagnostics.bench_cycles import SIGNATURE_DEPTH, count_on_sim, count_on_twin
-from bellrook.host.diagnostics.bench_delivery import Run, delivered, speed_up
+from bellrook.host.diagnostics.bench_delivery import (
+    Machine,
+    Run,
+    cycles_per_position,
+    delivered,
+    search_on,
+    speed_up,
+)
 from bellrook.host.diagnostics.bench_positions import POSITIONS, SAMPLE
+from bellrook.sim.link_model.line import Line
 from chips import ready, search, using
 from commands import bellrook, script
 from ports import FakeBoard
@@ -37,13 +46,13 @@ def brief(monkeypatch):
 def test_the_chip_s_search_is_that_of_its_version():
     twin, nodes = ready("twin", weights=NAMED_WEIGHTS["network"]), 0
     for fen in POSITIONS:
-        using(twin, EVERY_TECHNIQUE, NETWORK.lazy_margin)
+        using(twin, EVERY_TECHNIQUE)
         nodes += sum(search(twin, chess.Board(fen), depth).nodes for depth in range(1, 11))
     assert nodes == CHIP_SIGNATURES[SEARCH_VERSION]
 
 
 def test_the_signature_and_the_cycles_of_a_position():
-    count = count_on_sim(DEFAULT, silent, depth=SIGNATURE_DEPTH)
+    count = count_on_sim(LARGE, silent, depth=SIGNATURE_DEPTH)
     assert count.nodes == SIGNATURE
     assert count.cycles_per_position < 11.5
     assert count.states.total() == count.cycles
@@ -59,6 +68,14 @@ def test_the_twin_s_cycles_are_within_five_percent_of_the_chip_s(name):
     )
     assert twin.chip_nodes == sim.chip_nodes
     assert twin.cycles == pytest.approx(sim.cycles, rel=0.05)
+
+
+@pytest.mark.long
+def test_the_model_s_waits_for_a_shared_network_are_the_chip_s():
+    preset = replace(LARGE, cores=3)
+    modelled = search_on(Machine(preset, 60_000_000, Line(3_000_000)), POSITIONS, 0.05, silent)
+    real = count_on_sim(preset, silent, nodes=100_000)
+    assert cycles_per_position(modelled) == pytest.approx(real.cycles_per_position, rel=0.05)
 
 
 def run(chip_nodes, cancelled, seconds, times_s):
@@ -90,7 +107,9 @@ def test_the_table_says_of_each_row_how_it_was_got(brief, tmp_path):
     assert "ulx3s-25f-peak" not in rows
 
     [built] = (row for row in board_rows() if row["name"] == "ulx3s-85f")
-    peak = built["cores"] * built["clock_hz"] / report["cycles_per_position"]
+    cycles = rows["ulx3s-85f-peak"]["cycles_per_position"]
+    assert cycles > report["cycles_per_position"], "the cores wait for their network unit"
+    peak = find_preset("ulx3s-85f").cores * built["clock_hz"] / cycles
     assert rows["ulx3s-85f-peak"]["positions_per_s"] == round(peak)
     assert 0 < rows["ulx3s-85f-delivered"]["positions_per_s"] < peak
     software = [

@@ -6,7 +6,6 @@ import chess
 import pytest
 
 from bellrook.hdl.spec.techniques import PLAIN
-from bellrook.hdl.weights.sets import DEFAULT_WEIGHTS
 from bellrook.host import ChipError, Engine, Score
 from bellrook.host.control.limits import Control, Limits
 from bellrook.host.control.options import NAMES
@@ -85,7 +84,7 @@ def test_a_line_goes_on_through_the_chips_plies(twin, without):
 def test_a_mate_keeps_its_score_where_its_line_is_longer_than_any_job_s_path():
     device = connect("twin", None)
     device.info = replace(device.info, records=2)
-    with Engine(device, DEFAULT_WEIGHTS) as engine:
+    with Engine(device, None) as engine:
         analysis = engine.analyse(RETI, depth=5)
     assert (analysis.score, len(analysis.pv)) == (Score(mate=3), 3)
 
@@ -126,7 +125,7 @@ def test_a_search_that_is_stopped_at_once_has_a_move(engine):
 @pytest.mark.parametrize("last_depth", [0, 3])
 def test_a_lost_device_leaves_the_best_move_so_far(last_depth):
     device, steps = connect("twin", None), []
-    engine, submit = Engine(device, DEFAULT_WEIGHTS), device.submit
+    engine, submit = Engine(device, None), device.submit
 
     def fail_in_the_end(job):
         if len(steps) == last_depth:
@@ -181,7 +180,7 @@ def test_each_technique_can_be_switched_off(monkeypatch):
     device = connect("twin", None)
     device.info = replace(device.info, techniques=PLAIN)
     board = "8/2p5/3p4/KP5r/1R3p1k/8/4P1P1/8 w - - 0 1"
-    with Engine(device, DEFAULT_WEIGHTS) as engine:
+    with Engine(device, None) as engine:
         usual = engine.analyse(board, depth=8).nodes
         for name in set(NAMES) - {"insufficient-material"}:
             # The limit only saves time: a search that reaches it differs from the usual one.

@@ -4,7 +4,6 @@ import chess
 import numpy as np
 import pytest
 
-from bellrook.hdl.weights.sets import DEFAULT_WEIGHTS
 from bellrook.host import Engine
 from bellrook.host.control.limits import Limits
 from bellrook.host.devices.connect import connect
@@ -29,7 +28,7 @@ def test_the_core_s_stack_has_been_as_deep_as_seldepth(fen, limits):
             raise Enough
 
     device = connect("twin", None)
-    with Engine(device, DEFAULT_WEIGHTS) as engine, pytest.raises(Enough):
+    with Engine(device, None) as engine, pytest.raises(Enough):
         engine.search(chess.Board(fen), limits, on_depth=check)
 
 
@@ -60,7 +59,7 @@ def test_hashfull_is_the_share_of_slots_that_hold_a_position():
 
 
 def test_hashfull_grows_over_a_game_and_a_new_game_empties_it():
-    with Engine(connect("twin", None), DEFAULT_WEIGHTS) as engine:
+    with Engine(connect("twin", None), None) as engine:
         engine.set_hash(1)
         *_, early, _, _, _, late = (
             engine.search(chess.Board(fen), Limits(depth=7), multipv=2).hashfull

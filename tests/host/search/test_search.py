@@ -10,7 +10,6 @@ from bellrook.hdl.protocol import jobs
 from bellrook.hdl.protocol.layouts import NEVER_LAZY, Setting
 from bellrook.hdl.spec.constants import DEFAULTS
 from bellrook.hdl.spec.pages import Page
-from bellrook.hdl.weights.sets import DEFAULT_WEIGHTS
 from bellrook.host import ChipError, Engine, Score, open_device
 from bellrook.host.control.limits import Limits
 from bellrook.host.control.options import SearchOptions
@@ -21,6 +20,7 @@ from bellrook.host.scheduling import split
 from bellrook.sim.reference.search import Negamax
 from bellrook.sim.testbench.positions import KIWIPETE, rich_boards
 from bellrook.sim.testbench.scoreboard import fen_of
+from networks import WIDE_WEIGHTS
 from positions import light_boards, reference_game
 
 RETI = "e4 c6 d4 d5 Nc3 dxe4 Nxe4 Nf6 Qd3 e5 dxe5 Qa5+ Bd2 Qxe5 O-O-O Nxe4"
@@ -29,7 +29,7 @@ SHUFFLE = "Nf3 Nf6 Ng1 Ng8 "
 
 def test_a_full_width_analysis_is_negamaxs(sim, thorough):
     for board in light_boards(20 if thorough else 6, seed=6):
-        expected = Negamax(DEFAULT_WEIGHTS).value(reference_game(board), 3)
+        expected = Negamax(WIDE_WEIGHTS).value(reference_game(board), 3)
         found = sim.analyse(board, depth=3, full_width=True).score
         assert found == Score.from_chip(expected), fen_of(board)
 
@@ -37,7 +37,7 @@ def test_a_full_width_analysis_is_negamaxs(sim, thorough):
 def test_the_hosts_part_of_the_tree_changes_no_score(twin):
     """At this depth the host has three plies, and the single job has none."""
     alone = connect("twin", None)
-    alone.run_all(DEFAULT_WEIGHTS.uploads())
+    alone.run_all(WIDE_WEIGHTS.uploads())
     plain = (Setting.LAZY_MARGIN, NEVER_LAZY), (Setting.TECHNIQUES, 0)
     alone.run_all(jobs.write(Page.SETTINGS, plain))
     for board in light_boards(25, seed=7):
@@ -174,7 +174,7 @@ def test_the_host_obeys_the_constants_that_it_is_given(change, monkeypatch):
     """The chip is told of none. The host takes every ply but quiescence."""
     monkeypatch.setattr(split, "REPEATABLE_OVERHEAD", 0)
     device = connect("twin", None)
-    board, engine = chess.Board(KIWIPETE), Engine(device, DEFAULT_WEIGHTS)
+    board, engine = chess.Board(KIWIPETE), Engine(device, None)
 
     def nodes(constants):
         options = SearchOptions(constants=constants)

@@ -45,7 +45,7 @@ SEARCHES = {
     "plain": Search("4k3/p7/8/3q4/4P3/8/8/3RK3 w - -", method=SearchOptions.without("all")),
     "small": Search("4k2r/8/8/8/1pP5/8/8/4K3 b k c3", 3, preset=HX8K, most_cycles=1_500),
     "network": Search("r3k3/1p6/2n5/3p4/4P3/2N5/8/4K2R w Kq -", preset=NETWORK, most_cycles=900),
-    "lazy network": Search("6k1/5ppp/8/8/8/8/8/R3K3 w Q -", preset=NETWORK),
+    "network, far ahead": Search("6k1/5ppp/8/8/8/8/8/R3K3 w Q -", preset=NETWORK),
     "chess960": Search("3rk3/3p4/8/8/8/8/6PP/1R4KR w HBd -", 3, most_cycles=3_000, chess960=True),
     "mated": Search("R5k1/5ppp/8/8/8/8/8/4K3 b - -"),
     "stalemated": Search("7k/5Q2/6K1/8/8/8/8/8 b - -"),

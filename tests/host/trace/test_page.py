@@ -249,7 +249,7 @@ return arguments[0].flatMap((cycle) => {
 def test_all_that_a_reader_follows_shares_the_first_screen(page, traced, size):
     cut = traced("promotions").search._replace(most_cycles=1_000)
     assert traced(cut).recording.score is None
-    for name in cut, "lazy network":
+    for name in cut, "network, far ahead":
         numbered = list(enumerate(traced(name).scenes, 1))
         longest = sorted(numbered, key=lambda at: -len(at[1].sentence))[:5]
         widest = sorted(numbered, key=lambda at: -max(len(str(row)) for row in at[1].stack))[:2]
@@ -260,8 +260,8 @@ def test_all_that_a_reader_follows_shares_the_first_screen(page, traced, size):
 
 
 def test_the_best_move_and_the_state_stay_in_sight_beside_the_heat_map(page, traced):
-    trace = traced("lazy network")
-    page.open("lazy network")
+    trace = traced("network, far ahead")
+    page.open("network, far ahead")
     page.run("document.getElementById('heat').scrollIntoView({ block: 'nearest' })")
     assert page.run("return scrollY") > 0
     assert page.run(OUT_OF_PLACE, [trace.recording.length], "#best, #states .current") == []

@@ -196,19 +196,20 @@ def test_without_short_cuts_scores_are_the_reference_s_and_none_is_an_estimate(t
     assert said["estimate"] == 0
 
 
-@pytest.mark.parametrize("name", ["lazy network", "mate", "black", "plain"])
+@pytest.mark.parametrize("name", ["mate", "black", "plain"])
 def test_a_score_that_a_short_cut_may_have_changed_is_called_an_estimate(traced, name):
     said = check_scores(traced(name))
     assert 0 < said["estimate"] < said.total()
 
 
 def test_a_chip_with_the_network_credits_no_slow_term(traced):
-    trace = traced("lazy network")
+    trace = traced("network, far ahead")
     scenes, purposes = trace.scenes, glossary.states(trace.recording).values()
     texts = [*(scene.sentence for scene in scenes), *(scene.evaluation.note for scene in scenes)]
     texts += [*purposes, *(word.meaning for word in glossary.words(trace.recording))]
     assert [text for text in texts if re.search("slow term|mobility", text)] == []
-    assert trace.cycle_of("The network adds") and trace.cycle_of("without the network's score")
+    assert trace.cycle_of("The network adds")
+    assert [text for text in texts if re.search("(far from|near) the window", text, re.I)] == []
 
 
 @pytest.mark.parametrize(

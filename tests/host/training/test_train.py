@@ -5,12 +5,14 @@ import numpy as np
 import pytest
 
 from bellrook.hdl.progress import silent
+from bellrook.hdl.rules.encoding import MAX_STATIC
 from bellrook.host import ChipError, open_device
 from bellrook.host.batch.executor import Alone
 from bellrook.host.formats.weight_files import find_weights
 from bellrook.host.training import labellers
 from bellrook.host.training.fit import LABEL_UNIT_CP
-from bellrook.host.training.games import Labeller
+from bellrook.host.training.games import Labeller, board_of
+from bellrook.host.training.nnue import trainer as trainer_module
 from bellrook.host.training.nnue.data import FORMAT, rounds
 from bellrook.host.training.nnue.trainer import HELD_OUT_EVERY, Trainer
 from bellrook.host.training.position_file import cached_path, open_positions
@@ -24,54 +26,41 @@ pytestmark = pytest.mark.xdist_group("train")
 POSITIONS = 120_000
 """Enough for several games to be held out, as the loss on a single one is a matter of luck."""
 
+VALUES, BISHOP_PAIR, NEURONS = [100, 300, 300, 500, 900], 150, 16
+
 
 def judged(board):
     """For the mover: material, and a liking for bishops in pairs, which no square's value holds."""
 
     def value(side):
         counts = [board.pieces_mask(kind, side).bit_count() for kind in range(1, 6)]
-        return np.dot(counts, [100, 300, 300, 500, 900]) + 150 * (counts[2] > 1)
+        return np.dot(counts, VALUES) + BISHOP_PAIR * (counts[2] > 1)
 
     return int(value(board.turn) - value(not board.turn))
 
 
 class Judge(Labeller):
-    """Each line is one move, with the exact score of the position that it reaches."""
-
     name, depth = "judge", 1
 
     def __init__(self, patience=10**9):
         self.patience = patience
 
     def new_game(self):
+        pass
+
+    close = new_game
+
+    def judge(self, board):
+        raise AssertionError("`train` asks for scores")
+
+    def scores(self, samples):
         self.patience -= 1
         if self.patience < 0:
             raise KeyboardInterrupt
-
-    def close(self):
-        pass
-
-    def judge(self, board):
-        raise AssertionError("`train` asks for lines")
-
-    def lines(self, board, count):
-        assert board.is_valid()
-        lines = []
-        for move in list(board.legal_moves)[::3]:
-            board.push(move)
-            lines.append((-judged(board), [move.uci()]))
-            board.pop()
-        return lines
-
-
-def board_of(sample):
-    *pieces, own = sample["bitboards"].tolist()
-    board = chess.Board(None)
-    board.turn = not sample["black"]
-    for kind, bitboard in enumerate(pieces, 1):
-        for square in chess.SquareSet(bitboard):
-            board.set_piece_at(square, chess.Piece(kind, board.turn == own >> square & 1))
-    return board
+        pieces, own = samples["bitboards"][:, :5], samples["bitboards"][:, 6:]
+        counts = np.bitwise_count([pieces & own, pieces & ~own]).astype(int)
+        values = counts @ VALUES + BISHOP_PAIR * (counts[..., 2] > 1)
+        return values[0] - values[1]
 
 
 def opened(path):
@@ -94,10 +83,10 @@ def kept(tmp_path_factory):
     return path, filled(path, POSITIONS, Judge())
 
 
-def trained(path, epochs, stop_after=None):
+def trained(path, epochs, stop_after=None, threads=1):
     with opened(path) as file:
-        trainer, done = Trainer(file, POSITIONS, epochs, 1), []
-        for epoch in trainer.run(silent):
+        trainer, done = Trainer(file, POSITIONS, NEURONS, epochs, 1), []
+        for epoch in trainer.run(silent, threads):
             done.append(epoch)
             if epoch.number == stop_after:
                 break
@@ -117,10 +106,10 @@ def test_interrupted_games_go_on_to_the_same_positions(kept, tmp_path):
     assert filled(tmp_path / "positions", 5000, Judge()).tobytes() == kept[1][:5000].tobytes()
 
 
-def test_a_labeller_without_lines_is_named(tmp_path):
+def test_a_labeller_without_scores_is_named(tmp_path):
     mute = Judge()
-    mute.lines = lambda board, count: [(0, ["a1a1"])]
-    with pytest.raises(ChipError, match="'judge' gives no legal line"):
+    mute.scores = lambda samples: np.full(len(samples), np.nan)
+    with pytest.raises(ChipError, match="'judge' gives no score"):
         filled(tmp_path / "positions", 1, mute)
 
 
@@ -135,6 +124,7 @@ def test_the_loss_falls_and_is_that_of_the_chips_own_arithmetic(kept, monkeypatc
     positions = [reference_of(board_of(sample)) for sample in held]
     for rule in "is_drawn", "mating_bonus":  # The fit knows no ending by rule.
         monkeypatch.setattr(f"bellrook.sim.reference.network.{rule}", lambda _: 0)
+    monkeypatch.setattr("bellrook.sim.reference.network.can_mate", lambda *_: True)
     scores = np.array([sum(evaluate(at, weights).values()) for at in positions])
     loss = np.mean((chance(scores) - chance(held["score"])) ** 2)
     assert (len(held), loss) == (epochs[-1].held_out, pytest.approx(epochs[-1].held_out_loss, 0.1))
@@ -154,6 +144,22 @@ def test_an_interrupted_fit_goes_on_to_the_same_network(kept):
     trained(kept[0], 3, stop_after=2)
     resumed, epochs = trained(kept[0], 3)
     assert (resumed, [epoch.number for epoch in epochs]) == (whole, [3])
+
+
+def test_the_threads_do_not_change_the_network(kept):
+    assert trained(kept[0], 2, threads=3) == trained(kept[0], 2)
+
+
+def test_the_fit_keeps_to_weights_that_the_chip_accepts(kept, monkeypatch):
+    def too_large(*arguments):
+        weights = usual(*arguments)
+        weights.outputs[:], weights.values[::2] = 31, -1200
+        return weights
+
+    usual = trainer_module._first_weights
+    monkeypatch.setattr(trainer_module, "_first_weights", too_large)
+    weights, _ = trained(kept[0], 1)
+    assert 0.9 * MAX_STATIC < weights.most_cp < MAX_STATIC
 
 
 def test_a_fit_does_not_go_on_from_that_of_other_positions(kept, tmp_path):
@@ -183,21 +189,14 @@ def test_the_command_writes_a_network_that_the_chip_loads(kept, tmp_path, monkey
     monkeypatch.setattr(labellers, "open_labeller", lambda *_: Judge(patience=0))
     output = tmp_path / "mine.json"
     train = "train", "--positions", POSITIONS, "--epochs", 2, "--data", kept[0], "--output", output
-    report = bellrook(*train, "--json").json
+    report = bellrook(*train, "--neurons", NEURONS, "--json").json
+    assert report["neurons"] == find_weights(output).neurons == NEURONS
     assert report["trained"] + report["held_out"] == POSITIONS and report["held_out_loss"] > 0
     with open_device("twin", weights=output) as engine:
         expected = evaluate(reference_of(chess.Board()), find_weights(output))
         assert engine.evaluate().terms == expected
     bellrook(*train).refused("exists", "--force")
     bellrook("tune", "--data", kept[0], "--output", tmp_path / "w").refused("`bellrook tune`")
-
-
-def test_self_play_gives_lines_with_scores():
-    labeller = labellers.open_labeller("twin", find_weights("network"), 2, silent)
-    lines = labeller.lines(chess.Board("4k3/8/8/3q4/4P3/8/P7/4K3 w - - 0 1"), 3)
-    labeller.close()
-    assert [moves[0] == "e4d5" for _, moves in lines] == [True, False, False]
-    assert lines[0][0] > 0 > lines[1][0]
 
 
 def test_playouts_do_not_call_the_twins_entry_points():

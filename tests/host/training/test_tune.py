@@ -42,9 +42,6 @@ class Counter(Labeller):
 
     close = new_game
 
-    def lines(self, board, count):
-        raise AssertionError("`tune` asks for one move")
-
     def judge(self, board):
         self.patience -= 1
         if self.patience < 0:
@@ -224,20 +221,6 @@ def test_an_engine_hears_the_game_and_its_last_score_counts(tmp_path):
     assert settings == ["setoption name Threads value 1", "setoption name Hash value 1"]
     after_e4 = "rnbqkbnr/pppppppp/8/8/4P3/8/PPPP1PPP/RNBQKBNR b KQkq - 0 1"
     assert heard[-3:] == [f"position fen {after_e4} moves g8f6", "go depth 3", "quit"]
-
-
-def test_an_engine_s_lines_are_its_last_exact_word_on_each_move(tmp_path):
-    goes = """echo 'info depth 1 multipv 1 score cp 5 pv e2e4'
-        echo 'info depth 2 multipv 1 score cp 30 nodes 9 pv e2e4 e7e5'
-        echo 'info depth 2 multipv 2 score cp -12 pv d2d4'
-        echo 'info depth 2 multipv 3 score mate -2 pv f2f3'
-        echo 'info depth 3 multipv 1 score cp 99 lowerbound pv e2e4'
-        echo 'info string score cp 1 pv a2a3'; echo bestmove e2e4"""
-    engine = engine_that(tmp_path, goes, "echo option name MultiPV type spin default 1 max 5;")
-    with closing(labellers.UciLabeller([str(engine)], 3)) as labeller:
-        lines = labeller.lines(chess.Board(), 24)
-    assert sorted(lines) == [(-12, ["d2d4"]), (30, ["e2e4", "e7e5"])]
-    assert "setoption name MultiPV value 5" in (tmp_path / "heard").read_text().splitlines()
 
 
 @pytest.mark.parametrize(
