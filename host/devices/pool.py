@@ -11,6 +11,7 @@ from dataclasses import dataclass, field, replace
 from bellrook.hdl.errors import ChipError
 from bellrook.hdl.protocol.jobs import Job, Outcome, depth_of
 from bellrook.hdl.protocol.layouts import Kind
+from bellrook.hdl.weights.network import SILENT
 
 from .device import JOINER, POLL_S, Device
 
@@ -55,6 +56,19 @@ class Member:
             self.device.run(self.missed.pop(0))
 
 
+def _narrowest(devices: Sequence[Device]) -> int:
+    """The width of network that all can hold. The neurons beyond it are given no weight."""
+    least = min(devices, key=lambda device: device.info.neurons)
+    for device in devices:
+        if device.info.neurons > least.info.neurons:
+            device.run_all(SILENT.widened(device.info.neurons).uploads)
+            log.warning(
+                f"{device.name} uses only {least.info.neurons} of its {device.info.neurons} "
+                f"neurons, so that {least.name} can stand in for it; alone, it plays better"
+            )
+    return least.info.neurons
+
+
 class Pool(Device):
     """If a device is lost, its jobs go to the others. The pool closes its ``devices``."""
 
@@ -67,12 +81,6 @@ class Pool(Device):
                     f"{first.name} ({first.info.preset}) and {other.name} ({other.info.preset}) "
                     "evaluate differently, so one cannot stand in for the other; leave one out"
                 )
-            if other.info.neurons != first.info.neurons:
-                raise ChipError(
-                    f"{first.name} has {first.info.neurons} neurons and {other.name} has "
-                    f"{other.info.neurons}, so one cannot stand in for the other; give both the "
-                    "same --neurons (a board, with `bellrook flash`), or leave one out"
-                )
         self._members = [Member(each) for each in sorted(devices, key=search_power, reverse=True)]
         self._unsent: list[int] = []
         self.name = JOINER.join(dict.fromkeys(device.name for device in devices))
@@ -84,6 +92,7 @@ class Pool(Device):
             records=min(info.records for info in infos),
             stack_plies=min(info.stack_plies for info in infos),
             chess960=all(info.chess960 for info in infos),
+            neurons=_narrowest(devices),
             memory_failed=any(info.memory_failed for info in infos),
         )
 

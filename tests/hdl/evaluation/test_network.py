@@ -177,7 +177,7 @@ def test_a_chip_keeps_the_piece_values_from_the_other_evaluators_weights(caplog)
     with open_device("twin", weights="shannon", evaluator="network") as engine:
         assert engine.evaluate(fen).score == 400
     with open_device("twin", weights="network", evaluator="classic") as engine:
-        pieces = evaluate(Position.from_fen(fen), replace(SHIPPED, network=None))["pieces"]
+        pieces = evaluate(Position.from_fen(fen), replace(NARROW_WEIGHTS, network=None))["pieces"]
         assert engine.evaluate(fen).score == pieces
     cures = [message.split("`")[1] for message in caplog.messages]
     assert cures == ["--evaluator classic", "--evaluator network"]
@@ -250,7 +250,7 @@ def test_a_board_that_cannot_hold_a_network_says_so(tmp_path):
         on_board = "eval", "--device", board.path
         bellrook(*on_board, "--weights", wide).refused("holds 32 neurons", "has 128", "flash")
         bellrook(*on_board, "--neurons", 64).refused("has 32 neurons", "flash --neurons 64")
-        bellrook(*on_board, "--device", "twin").refused("32", "128", "the same --neurons")
+        bellrook(*on_board, "--device", "twin", "--neurons", 64).refused("has 32")
     bellrook("eval", "--device", "model:ulx3s-25f", "--weights", wide).refused("holds 32 neurons")
     bellrook("eval", "--device", "twin", "--neurons", 8).refused("holds 8 neurons")
     bellrook("build", "--board", "ulx3s-25f", "--neurons", 128).refused("64 multipliers", "has 28")

@@ -88,7 +88,7 @@ def test_piped_progress_is_the_latest_stage_now_and_then(monkeypatch):
 def test_moves_eval_and_perft_json():
     assert bellrook("moves", "--json").json["moves"][:2] == ["d2d4", "e2e4"]
     assert bellrook("moves", MATED, "--json").json == {"moves": []}
-    result = bellrook("eval", "--moves", "e4", "--json").json
+    result = bellrook("eval", "--moves", "e4 d5 exd5 Qxd5 Nc3 e6 Nxd5", "--json").json
     assert result["score"] == sum(result["terms"].values()) < 0
     result = bellrook("perft", "startpos", "--depth", 2, "--divide", "--json").json
     assert (result["nodes"], result["divide"]["g1f3"], len(result["divide"])) == (400, 20, 20)

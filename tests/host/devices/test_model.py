@@ -37,9 +37,9 @@ def test_a_model_is_the_board_as_built(row):
 @pytest.mark.parametrize(
     ("board", "options", "evaluator", "cores"),
     [
-        ("ulx3s-85f", {}, "network", 5),
-        ("ulx3s-85f", {"evaluator": "classic"}, "classic", 5),
-        ("ulx3s-85f", {"weights": "shannon"}, "classic", 5),
+        ("ulx3s-85f", {}, "network", 3),
+        ("ulx3s-85f", {"evaluator": "classic"}, "classic", 3),
+        ("ulx3s-85f", {"weights": "shannon"}, "classic", 3),
         ("ulx3s-45f", {}, "network", 2),
         ("ulx3s-12f", {}, "classic", 1),
     ],

@@ -13,7 +13,10 @@ from bellrook.host.devices.translate import set_root
 from bellrook.host.diagnostics.bench_positions import POSITIONS
 from bellrook.host.engine import engine_on
 from bellrook.host.formats.notation import read_position
+from bellrook.sim.reference.evaluation import evaluate
 from bellrook.sim.testbench.positions import KIWIPETE
+from bellrook.sim.testbench.scoreboard import reference_of
+from networks import random_network
 from ports import FakeBoard
 
 
@@ -110,7 +113,7 @@ def test_running_and_waiting_jobs_can_be_cancelled():
     pool.close()
 
 
-def test_a_search_outlives_a_board_that_is_unplugged(twin, caplog):
+def test_a_search_outlives_a_board_that_is_unplugged(caplog):
     limits = {"depth": 4, "full_width": True}
     with FakeBoard() as one, FakeBoard() as other, open_device([one.path, other.path]) as engine:
         assert engine.info.cores == 2
@@ -121,7 +124,8 @@ def test_a_search_outlives_a_board_that_is_unplugged(twin, caplog):
 
         analysis = engine.analyse(POSITIONS[9], on_depth=unplug_late, **limits)
         assert engine.perft(depth=2).nodes == 400
-    assert (analysis.depth, analysis.score) == (4, twin.analyse(POSITIONS[9], **limits).score)
+    with open_device("twin", neurons=engine.info.neurons) as twin:
+        assert (analysis.depth, analysis.score) == (4, twin.analyse(POSITIONS[9], **limits).score)
     assert f"going on without {one.path}" in caplog.text
 
 
@@ -132,6 +136,18 @@ def test_a_bad_name_releases_the_boards_before_it(tmp_path):
         with pytest.raises(ChipError, match="is in use"):
             open_device([board.path, board.path])
         open_device(board.path).close()
+
+
+@pytest.mark.parametrize("name", ["sim", "twin"])
+def test_chips_of_two_widths_both_score_by_the_narrower_network(name, caplog):
+    wide, narrow = connect(name, None), connect("twin", None, neurons=19)
+    engine_on(wide)  # A board keeps the weights of its last use.
+    with engine_on(Pool([wide, narrow]), weights := random_network(1, 19)):
+        for device in wide, narrow:
+            set_root(device, board := chess.Board(POSITIONS[0]))
+            expected = sum(evaluate(reference_of(board), weights).values())
+            assert device.run(jobs.evaluate([])).score == expected
+    assert f"{name} uses only 19 of its 128 neurons" in caplog.text
 
 
 def test_chips_that_evaluate_differently_are_refused():

@@ -6,7 +6,7 @@ import chess
 import pytest
 
 from bellrook.hdl.spec.techniques import PLAIN
-from bellrook.host import ChipError, Engine, Score
+from bellrook.host import ChipError, Engine, Score, open_device
 from bellrook.host.control.limits import Control, Limits
 from bellrook.host.control.options import NAMES
 from bellrook.host.devices.connect import connect
@@ -193,7 +193,9 @@ def test_a_lone_minor_piece_is_a_draw_unless_that_is_switched_off(twin):
     fen = "7k/8/8/8/8/8/8/KN6 w - - 0 1"
     assert twin.analyse(fen, depth=4).score == Score(cp=0)
     assert twin.analyse(fen, time_s=60).score == Score(cp=0)
-    assert twin.analyse(fen, depth=4, without="insufficient-material").score.cp > 0
+    with open_device("twin", evaluator="classic") as classic:  # A network gives it no lead.
+        assert classic.analyse(fen, depth=4).score == Score(cp=0)
+        assert classic.analyse(fen, depth=4, without="insufficient-material").score.cp > 0
 
 
 def test_a_suite_takes_the_switches(tmp_path):
