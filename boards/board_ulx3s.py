@@ -15,8 +15,6 @@ from .memory.sdram import ADDRESS_BITS
 TRIMMED = replace(DEFAULT, slots=8, evaluator=PIECES_ONLY, techniques=~Technique.HISTORY)
 """For the 12F, which Lattice rates at 12,000 LUTs. The slow terms would take it past that."""
 
-PRESETS = {12: TRIMMED, 25: DEFAULT, 45: replace(DEFAULT, neurons=64), 85: LARGE}
-
 CORES_AND_MHZ = {12: (1, 57), 25: (2, 60), 45: (2, 60), 85: (3, 60)}
 """Logic cells and block RAMs limit the cores. Clocks are multiples of the bridge's rate."""
 
@@ -30,7 +28,7 @@ they are GPIO22, which the ESP32 may drive, and GPIO0. So neither may be driven.
 BOARDS = [
     Board(
         preset=replace(
-            PRESETS[size],
+            {12: TRIMMED, 85: LARGE}.get(size, DEFAULT),
             name=f"ulx3s-{size}f",
             cores=cores,
             shared_bits=ADDRESS_BITS,

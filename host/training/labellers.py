@@ -12,14 +12,20 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import chess
+import numpy as np
 
 from bellrook.hdl.errors import ChipError
 from bellrook.hdl.progress import Progress, silent
+from bellrook.hdl.protocol import jobs
+from bellrook.hdl.protocol.layouts import Setting
 from bellrook.hdl.rules.encoding import MATE
+from bellrook.hdl.spec.pages import Page
 from bellrook.hdl.weights.weights import Weights
 from bellrook.host.batch.players import command_line
 from bellrook.host.control.limits import Limits
+from bellrook.host.control.options import FULL_STRENGTH
 from bellrook.host.devices.connect import connect
+from bellrook.host.devices.translate import set_root
 from bellrook.host.engine import Engine
 from bellrook.host.formats.text import quoted
 from bellrook.host.formats.weight_files import weights_digest
@@ -27,7 +33,7 @@ from bellrook.host.uci.blocking import BlockingPlayer
 from bellrook.host.uci.client import Forfeit, Program, installed
 from bellrook.sim.jit import Array
 
-from .games import SELF_PLAY_NAME, Labeller
+from .games import SELF_PLAY_NAME, Labeller, board_of
 from .stockfish_network import StockfishNetwork
 
 SELF_PLAY = "twin"
@@ -42,7 +48,8 @@ class TwinLabeller(Labeller):
     def __init__(self, weights: Weights, depth: int, progress: Progress) -> None:
         self.name = f"{SELF_PLAY_NAME} {weights_digest(weights)}"
         self.depth = depth
-        self._engine = Engine(connect("twin", None, progress, weights=weights), weights)
+        self._device = connect("twin", None, progress, weights=weights)
+        self._engine = Engine(self._device, weights)
         Limits(depth).check(self._engine.info)
 
     def new_game(self) -> None:
@@ -54,6 +61,17 @@ class TwinLabeller(Labeller):
         if found.score.mate is not None:
             return found.best_move, MATE if found.score.mate > 0 else -MATE
         return found.best_move, found.score.cp or 0
+
+    def scores(self, samples: Array) -> Array:
+        """Each search is one job, as the host's plies would take far longer than the twin's."""
+        device, scores = self._device, []
+        settings = [*FULL_STRENGTH.settings(device.info.evaluator), (Setting.FORGET, 0)]
+        device.run_all(jobs.write(Page.SETTINGS, settings))
+        for board in map(board_of, samples):
+            set_root(device, board)
+            outcome = device.run(jobs.search([], self.depth))
+            scores.append(outcome.score if outcome.move else None)
+        return np.array(scores, float)
 
     def close(self) -> None:
         self._engine.close()

@@ -107,7 +107,7 @@ def _hidden_layers(layers: Any, inputs: Array, hidden: Array) -> int:
     for neuron in range(SECOND):
         total = layers.second_biases[neuron] + _dot(layers.second[neuron], hidden)
         score += layers.last[neuron] * min(max(total >> 6, 0), 127)
-    skipping = layers.first_biases[last] + _dot(layers.first[last], inputs)
+    skipping: int = layers.first_biases[last] + _dot(layers.first[last], inputs)
     return score + int(np.sign(skipping)) * (abs(skipping) * 9600 // 8128)
 
 

@@ -128,11 +128,14 @@ class Playouts:
 
     def __init__(self, preset: Preset, settings: Iterable[jobs.Job], progress: Progress) -> None:
         self._chip = TwinChip(preset, progress)
-        cores, stacks, shared = self._chip.state()
-        self._state = cores, stacks[0], shared
         self._drawn = np.zeros((MOST_PLIES * NODES_A_MOVE, COLUMNS), np.int64)
         self._run(settings)
-        load("playouts", {_play: (*self._state, 0, self._drawn)}, progress)
+        load("playouts", {_play: (*self._state(), 0, self._drawn)}, progress)
+
+    def _state(self) -> tuple[Array, Array, Shared]:
+        """It is not kept, as wiping the shared table replaces its words."""
+        cores, stacks, shared = self._chip.state()
+        return cores, stacks[0], shared
 
     def _run(self, todo: Iterable[jobs.Job]) -> None:
         for job in todo:
@@ -141,4 +144,4 @@ class Playouts:
     def play(self, setting_up: Iterable[jobs.Job], seed: int) -> Array:
         """The quiet positions drawn from a game, whose root these jobs set. See ``COLUMNS``."""
         self._run([*setting_up, jobs.search([], 1)])
-        return self._drawn[: _play(*self._state, seed, self._drawn)].copy()
+        return self._drawn[: _play(*self._state(), seed, self._drawn)].copy()

@@ -12,7 +12,7 @@ from bellrook.hdl.protocol import jobs
 from bellrook.hdl.protocol.identity import identity_of
 from bellrook.hdl.protocol.layouts import Kind, Status
 from bellrook.hdl.protocol.wire import Frame, FrameReader
-from bellrook.host import ChipError, Engine, open_device
+from bellrook.host import ChipError, Engine
 from bellrook.host.devices.connect import connect
 from bellrook.host.devices.link_device import LinkDevice
 from bellrook.host.devices.translate import set_root, step_of
@@ -44,11 +44,9 @@ def test_a_thousand_jobs_on_a_noisy_line_give_no_wrong_result():
     assert noisy.retries >= 100
 
 
-def test_a_search_is_the_same_on_a_far_noisier_line():
+def test_a_search_is_the_same_on_a_far_noisier_line(twin):
     with Engine(LinkDevice(NoisyPort(rate=1 / 700, seed=2)), None) as engine:
-        found = engine.analyse(depth=4)
-    with open_device("twin", neurons=engine.info.neurons) as twin:
-        expected = twin.analyse(depth=4)
+        found, expected = engine.analyse(depth=4), twin.analyse(depth=4)
     assert (found.pv, found.score, found.nodes) == (expected.pv, expected.score, expected.nodes)
 
 

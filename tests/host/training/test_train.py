@@ -103,7 +103,9 @@ def test_each_position_is_legal_out_of_check_and_has_its_own_score(kept):
 def test_interrupted_games_go_on_to_the_same_positions(kept, tmp_path):
     with pytest.raises(KeyboardInterrupt):
         filled(tmp_path / "positions", POSITIONS, Judge(patience=2))
-    assert filled(tmp_path / "positions", 5000, Judge()).tobytes() == kept[1][:5000].tobytes()
+    resumed = filled(tmp_path / "positions", 40_000, Judge())
+    assert resumed["game"][-1] > 2, "it has not gone on past the interruption"
+    assert resumed.tobytes() == kept[1][:40_000].tobytes()
 
 
 def test_a_labeller_without_scores_is_named(tmp_path):
