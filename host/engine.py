@@ -10,6 +10,7 @@ from typing import Self
 
 import chess
 
+from bellrook.boards.catalog import find_preset
 from bellrook.hdl.errors import ChipError
 from bellrook.hdl.progress import Progress
 from bellrook.hdl.protocol import jobs
@@ -322,6 +323,9 @@ def open_with(
     progress: Progress,
 ) -> Engine:
     """The same with arguments that are known to be of the right kinds."""
+    if neurons:  # Weights that are too wide are refused before a simulator is built for nothing.
+        sized = find_preset(None, evaluator, neurons)
+        weights_on(sized.evaluator, sized.neurons, chosen)
     opened = connect(names, preset, progress, threads, evaluator, neurons, chosen)
     needed = evaluator or (NETWORK.kind if neurons or (chosen and chosen.network) else None)
     if needed not in (None, found := opened.info.evaluator.kind):

@@ -5,6 +5,7 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
+from bellrook.hdl.presets import DEFAULT
 from bellrook.host import open_device
 
 settings.register_profile("seeded", derandomize=True, database=None, deadline=None)
@@ -58,6 +59,13 @@ def sim():
 @pytest.fixture(scope="session")
 def twin():
     with open_device("twin") as engine:
+        yield engine
+
+
+@pytest.fixture(scope="session")
+def narrow_twin():
+    """It searches as a chip of the preset ``DEFAULT`` does, such as the tests' stand-in boards."""
+    with open_device("twin", neurons=DEFAULT.neurons) as engine:
         yield engine
 
 

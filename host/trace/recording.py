@@ -124,6 +124,7 @@ def record(
     progress: Progress,
 ) -> Recording:
     """The chip searches alone, as one job."""
+    used = weights_on(preset.evaluator, preset.neurons, weights)
     if not 1 <= depth < preset.stack_plies:
         raise ChipError(f"the depth must be from 1 to {preset.stack_plies - 1}, not {depth}")
     port = _TappedPort(CompiledChip(replace(preset, cores=1), progress, whole=True))
@@ -143,6 +144,5 @@ def record(
     score = Score.from_chip(outcome.score) if outcome else None
     move = move_of(board, outcome) if outcome else None
     terms = tuple(term for term in device.info.terms if term != "ending")  # The fast score has it.
-    used = weights_on(preset.evaluator, preset.neurons, weights)
     techniques, plies = preset.techniques & method.techniques, preset.stack_plies
     return Recording(board, depth, used, terms, techniques, plies, port.cycles, score, move)

@@ -92,5 +92,5 @@ def test_at_180_degrees_a_read_has_a_whole_cycle(echo, icarus, tmp_path, monkeyp
 
 def test_a_clock_that_leaves_the_sdram_no_margin_is_noted(capsys):
     for mhz, is_noted in (60, False), (65, True):
-        chosen_design("ulx3s-45f", None, mhz, None, None)
+        chosen_design("ulx3s-45f", None, mhz, None, None, None)
         assert ("no margin" in capsys.readouterr().err) == is_noted

@@ -153,7 +153,7 @@ def test_a_format_1_file_is_read(tmp_path):
         ("[" * 100_000, "no JSON"),
         ('{"format": 1, "terms": {}, "terms": {}}', "stands twice"),
         ({}, "no format version"),
-        ({"format": 3}, "format 3.*update Bellrook"),
+        ({"format": 4}, "format 4.*update Bellrook"),
         ({"format": 1, "materiel": {}}, "unknown key 'materiel'"),
         ({"format": 1, "material": {"pawn": [1.5, 2]}}, "material.pawn must be a list of 2 whole"),
         ({"format": 1, "squares": {"pawn": {"endgame": [[1]]}}}, "8 ranks"),

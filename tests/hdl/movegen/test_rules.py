@@ -15,9 +15,11 @@ from bellrook.host.devices.connect import connect
 from bellrook.host.devices.translate import root_jobs
 from bellrook.host.formats.epd import Case, read_suite
 from bellrook.host.scheduling.counting import LeafCounter
+from bellrook.sim.reference.evaluation import evaluate
 from bellrook.sim.reference.search import ordered_moves
 from bellrook.sim.testbench.positions import KIWIPETE, rich_boards
 from bellrook.sim.testbench.scoreboard import fen_of, reference_of
+from networks import WIDE_WEIGHTS
 
 MOST_MOVES = "3Q4/1Q4Q1/4Q3/2Q4R/Q4Q2/3Q4/1Q4Rp/1K1BBNNk w - - 0 1"
 
@@ -60,7 +62,8 @@ def test_moves_come_in_the_references_order(engine, thorough):
 
 def test_nothing_wraps_with_218_moves(engine):
     assert len(set(engine.legal_moves(MOST_MOVES))) == 218
-    assert 9_000 < engine.evaluate(MOST_MOVES).score < 14_000
+    terms = evaluate(reference_of(chess.Board(MOST_MOVES)), WIDE_WEIGHTS)
+    assert engine.evaluate(MOST_MOVES).score == sum(terms.values()) > 5_000
     assert engine.analyse(MOST_MOVES, depth=2).score == Score(mate=1)
 
 

@@ -70,6 +70,8 @@ def test_the_manual_draws_just_the_steps_that_the_controller_takes():
         for name in seldom.split():
             ctx.set(controller.facts[name], rng.random() < 0.1)
         ctx.set(controller.here.position.expired, rng.random() < 0.1)
+        if ctx.get(controller.facts.updating):  # An evaluator is never both.
+            ctx.set(controller.facts.evaluated, 0)
         ctx.set(controller.play, rng.random() < 0.2)
         ctx.set(controller.start, rng.random() < 0.7)
 

@@ -10,7 +10,7 @@ import pytest
 from filelock import FileLock
 
 from bellrook.hdl.errors import ChipError
-from bellrook.hdl.presets import DEFAULT
+from bellrook.hdl.presets import LARGE
 from bellrook.hdl.toolchain import tools
 from bellrook.hdl.toolchain.cache import COMPLETE, cached, damaged_files
 from bellrook.sim.jit import entry_point, load
@@ -43,7 +43,7 @@ print(kept.read_text())
 @pytest.fixture
 def cache(tmp_path, monkeypatch):
     """Holds only a copy of the simulator that the other tests share."""
-    usual_simulator = simulator.build_library(DEFAULT).parent
+    usual_simulator = simulator.build_library(LARGE).parent
     monkeypatch.setenv("BELLROOK_CACHE", str(tmp_path / "cache"))
     monkeypatch.setenv("YOWASP_CACHE_DIR", str(tmp_path / "yowasp"))
     shutil.copytree(usual_simulator, tmp_path / "cache" / usual_simulator.name)

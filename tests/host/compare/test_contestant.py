@@ -80,7 +80,8 @@ def test_the_least_budget_still_finds_a_mate_in_one(unit, has_host):
 
 @pytest.fixture(scope="module")
 def core():
-    return contestant(Budget("nodes", 30_000))
+    """Its shared table is small, so that entries compete."""
+    return Entrant(replace(DEFAULT, shared_bits=9), None, Budget("nodes", 30_000), False).open()
 
 
 @pytest.mark.parametrize("name", TUNABLE)

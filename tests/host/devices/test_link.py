@@ -44,9 +44,9 @@ def test_a_thousand_jobs_on_a_noisy_line_give_no_wrong_result():
     assert noisy.retries >= 100
 
 
-def test_a_search_is_the_same_on_a_far_noisier_line(twin):
+def test_a_search_is_the_same_on_a_far_noisier_line(narrow_twin):
     with Engine(LinkDevice(NoisyPort(rate=1 / 700, seed=2)), None) as engine:
-        found, expected = engine.analyse(depth=4), twin.analyse(depth=4)
+        found, expected = engine.analyse(depth=4), narrow_twin.analyse(depth=4)
     assert (found.pv, found.score, found.nodes) == (expected.pv, expected.score, expected.nodes)
 
 

@@ -113,7 +113,7 @@ def test_running_and_waiting_jobs_can_be_cancelled():
     pool.close()
 
 
-def test_a_search_outlives_a_board_that_is_unplugged(caplog):
+def test_a_search_outlives_a_board_that_is_unplugged(narrow_twin, caplog):
     limits = {"depth": 4, "full_width": True}
     with FakeBoard() as one, FakeBoard() as other, open_device([one.path, other.path]) as engine:
         assert engine.info.cores == 2
@@ -124,8 +124,8 @@ def test_a_search_outlives_a_board_that_is_unplugged(caplog):
 
         analysis = engine.analyse(POSITIONS[9], on_depth=unplug_late, **limits)
         assert engine.perft(depth=2).nodes == 400
-    with open_device("twin", neurons=engine.info.neurons) as twin:
-        assert (analysis.depth, analysis.score) == (4, twin.analyse(POSITIONS[9], **limits).score)
+    expected = narrow_twin.analyse(POSITIONS[9], **limits)
+    assert (analysis.depth, analysis.score) == (4, expected.score)
     assert f"going on without {one.path}" in caplog.text
 
 
@@ -142,11 +142,13 @@ def test_a_bad_name_releases_the_boards_before_it(tmp_path):
 def test_chips_of_two_widths_both_score_by_the_narrower_network(name, caplog):
     wide, narrow = connect(name, None), connect("twin", None, neurons=19)
     engine_on(wide)  # A board keeps the weights of its last use.
-    with engine_on(Pool([wide, narrow]), weights := random_network(1, 19)):
-        for device in wide, narrow:
-            set_root(device, board := chess.Board(POSITIONS[0]))
-            expected = sum(evaluate(reference_of(board), weights).values())
-            assert device.run(jobs.evaluate([])).score == expected
+    pool, weights, board = Pool([wide, narrow]), random_network(1, 19), chess.Board(POSITIONS[0])
+    with engine_on(pool, weights):
+        set_root(pool, board)
+        for member in pool._members:
+            member.catch_up()
+        scores = [device.run(jobs.evaluate([])).score for device in (wide, narrow)]
+    assert scores == [sum(evaluate(reference_of(board), weights).values())] * 2
     assert f"{name} uses only 19 of its 128 neurons" in caplog.text
 
 

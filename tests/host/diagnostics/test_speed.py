@@ -72,7 +72,8 @@ def test_the_twin_s_cycles_are_within_five_percent_of_the_chip_s(name):
 
 @pytest.mark.long
 def test_the_model_s_waits_for_a_shared_network_are_the_chip_s():
-    preset = replace(LARGE, cores=3)
+    """Every width from 33 to 128 takes the same cycles, and a small one is quick to build."""
+    preset = replace(LARGE, cores=3, neurons=34)
     modelled = search_on(Machine(preset, 60_000_000, Line(3_000_000)), POSITIONS, 0.05, silent)
     real = count_on_sim(preset, silent, nodes=100_000)
     assert cycles_per_position(modelled) == pytest.approx(real.cycles_per_position, rel=0.05)

@@ -52,10 +52,10 @@ def assert_legal(fen, analysis):
 
 
 @pytest.mark.parametrize("cores", [2, 5])
-def test_full_width_scores_are_those_of_one_core(twin, cores):
+def test_full_width_scores_are_those_of_one_core(narrow_twin, cores):
     engine, cancelled = engine_on(modelled(cores)), 0
     for fen in POSITIONS[2::5]:
-        many, one = (at.analyse(fen, depth=6, full_width=True) for at in (engine, twin))
+        many, one = (at.analyse(fen, depth=6, full_width=True) for at in (engine, narrow_twin))
         assert many.score == one.score, fen
         assert many.nodes > many.chip_nodes > many.cancelled_nodes
         assert_legal(fen, many)
@@ -63,9 +63,9 @@ def test_full_width_scores_are_those_of_one_core(twin, cores):
     assert cancelled > 0, "no job was ever cancelled"
 
 
-def test_several_lines_have_the_scores_of_one_core(twin):
+def test_several_lines_have_the_scores_of_one_core(narrow_twin):
     limits = {"depth": 5, "multipv": 3, "full_width": True}
-    many, one = (at.analyse(POSITIONS[9], **limits) for at in (engine_on(modelled(4)), twin))
+    many, one = (at.analyse(POSITIONS[9], **limits) for at in (engine_on(modelled(4)), narrow_twin))
     assert [line.score for line in many.lines] == [line.score for line in one.lines]
     assert_legal(POSITIONS[9], many)
 

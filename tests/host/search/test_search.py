@@ -56,10 +56,11 @@ def test_sim_and_twin_agree_with_everything_on(preset, thorough):
             )
 
 
-def test_lazy_evaluation_saves_cycles(sim):
-    lazy, full = (
-        sim.analyse(moves=RETI, depth=3, full_width=at, without="all") for at in (False, True)
-    )
+def test_lazy_evaluation_saves_the_classic_evaluator_cycles():
+    with open_device("sim", evaluator="classic") as sim:
+        lazy, full = (
+            sim.analyse(moves=RETI, depth=3, full_width=at, without="all") for at in (False, True)
+        )
     assert lazy.cycles / lazy.chip_nodes < 0.95 * full.cycles / full.chip_nodes
 
 

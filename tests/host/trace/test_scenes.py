@@ -78,7 +78,7 @@ def check_sums(trace):
             step.scene.state in ("add_slow_score", "stand_pat")
             or "fast score" in step.scene.sentence
         ):
-            if "worth adding" not in step.scene.sentence:
+            if not re.search("worth adding|only a start", step.scene.sentence):
                 assert shown.total == sign * cycles[step.number]["static"], step
         if "will do as an estimate" in step.scene.sentence:
             assert (list(shown.terms), shown.heat) == (["pieces"], {}), step

@@ -43,7 +43,7 @@ def test_analysis_through_serve_is_the_same_as_on_sim():
         assert served[key] == direct[key]
 
 
-def test_late_replies_in_pieces_work_and_warn_once(twin):
+def test_late_replies_in_pieces_work_and_warn_once(narrow_twin):
     """Low-latency mode cannot be set on a pseudo-terminal either."""
 
     class Dribbling:
@@ -61,7 +61,7 @@ def test_late_replies_in_pieces_work_and_warn_once(twin):
 
     with FakeBoard(Dribbling(), latency_s=0.016) as board:
         run = bellrook("analyse", "--depth", 2, "--device", board.path, "--json")
-        assert run.json["nodes"] == twin.analyse(depth=2).nodes
+        assert run.json["nodes"] == narrow_twin.analyse(depth=2).nodes
         assert run.err.count("latency timer") == 1
         timed = bellrook("analyse", "--time", 0.3, "--device", board.path, "--json").json
     assert chess.Board().is_legal(chess.Move.from_uci(timed["best_move"]))

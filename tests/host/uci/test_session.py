@@ -113,7 +113,7 @@ def test_threads_give_a_mate_and_one_thread_the_same_tree_again(gui):
 def test_each_line_has_its_chances_if_they_are_asked_for(gui):
     assert " wdl " not in gui.ask("go depth 1").text
     gui.ready(option("UCI_ShowWDL", "true"), option("MultiPV", 2), f"position fen {MATE_IN_2}")
-    *_, best, _ = infos = gui.ask("go depth 3").infos
+    *_, best, _ = infos = gui.ask("go depth 7").infos
     assert all(re.search(r" score \w+ -?\d+ wdl \d+ \d+ \d+ nodes ", line) for line in infos)
     assert " score mate 2 wdl 1000 0 0 " in best
     assert "cp 0 wdl 0 1000 0" in gui.ask(f"position fen {STALEMATED}", "go depth 1").text
