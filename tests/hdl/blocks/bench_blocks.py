@@ -76,7 +76,8 @@ async def the_start_position_takes_the_documented_cycles(dut):
         cycles = documented_cycles("movegen")
         assert (taken, first, end) == (cycles[1], cycles[3], cycles[-1])
     else:
-        assert [0, taken, first] == documented_cycles("evaluator-block")
+        sooner = 2 * (BLOCK == "default")  # The classic evaluator has no accumulators to empty.
+        assert [0, taken + sooner, first + sooner] == documented_cycles("evaluator-block")
 
 
 @only_for("network", "default")
