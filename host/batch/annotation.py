@@ -4,6 +4,7 @@ import math
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from typing import NamedTuple
 
 import chess
 import chess.pgn
@@ -50,11 +51,17 @@ class Mistake:
 
 @dataclass(frozen=True)
 class Verdict:
-    """On one move. ``score`` is that of the position after it, for ``side``."""
+    """On one move. ``score`` is its mover's, and counts a mate from before the move."""
 
     score: Score
-    side: chess.Color
     mistake: Mistake | None
+
+
+class Outlook(NamedTuple):
+    """A score, and how many plies further it has looked than the usual search does."""
+
+    score: Score
+    extra_plies: int
 
 
 @dataclass
@@ -91,69 +98,82 @@ def _deeper(limits: Limits, engine: Engine) -> Limits:
     )
 
 
-def _is_suspect(move: chess.Move, before: Analysis, after: Analysis) -> bool:
-    """A pass never is."""
-    if not move or move == before.best_move or not before.pv or before.outcome:
-        return False
-    return _expectation(before.score) - (1 - _expectation(after.score)) >= SUSPECT_LOSS
+def _a_ply_earlier(score: Score) -> Score:
+    """For the side that made the move which led to this score."""
+    if score.mate is None:
+        return Score(cp=-(score.cp or 0))
+    return Score(mate=-score.mate + (score.mate <= 0))
 
 
-def _compare(
-    engine: Engine, board: chess.Board, move: chess.Move, limits: Limits
-) -> tuple[Analysis, Analysis]:
-    """The best move and the played one, from the same position and to the same depth."""
-    best = engine.search(board, limits)
-    if best.best_move == move:
-        return best, best
-    return best, engine.search(board, replace(limits, depth=best.depth or 1), root_moves=[move])
+def _order(score: Score) -> tuple[float, int]:
+    return _pawns(score), -(score.mate or 0)
 
 
-def _loss(best: Analysis, played: Analysis) -> float:
-    return _expectation(best.score) - _expectation(played.score)
+def _loss(better: Score, played: Score) -> float:
+    return _expectation(better) - _expectation(played)
 
 
 def _confirm(
-    engine: Engine, board: chess.Board, move: chess.Move, limits: Limits
-) -> tuple[Analysis, Analysis]:
-    deeper = _deeper(limits, engine)
-    verdict = _compare(engine, board, move, deeper)
-    if SUSPECT_LOSS < _loss(*verdict) < CLEAR_LOSS:
-        return _compare(engine, board, move, _deeper(deeper, engine))
-    return verdict
+    engine: Engine, board: chess.Board, move: chess.Move, limits: Limits, played: Outlook
+) -> tuple[Analysis, Outlook]:
+    """Searches more deeply for the best other move, and for this one unless it is known better."""
+    others = [other for other in board.legal_moves if other != move]
+    for extra_plies in EXTRA_PLIES, 2 * EXTRA_PLIES:
+        limits = _deeper(limits, engine)
+        rival = engine.search(board, limits, root_moves=others)
+        again = engine.search(board, replace(limits, depth=rival.depth or 1), root_moves=[move])
+        if played.extra_plies <= extra_plies or _order(again.score) < _order(played.score):
+            played = Outlook(again.score, extra_plies)
+        if not SUSPECT_LOSS < _loss(rival.score, played.score) < CLEAR_LOSS:
+            break
+    return rival, played
 
 
-def _mistake(best: Analysis, played: Analysis) -> Mistake | None:
+def _mistake(rival: Analysis, played: Score) -> Mistake | None:
     for least, nag, kind in MARKS:
-        if _loss(best, played) >= least:
-            return Mistake(nag, kind, best.pv[:LONGEST_BETTER_LINE], best.score)
+        if _loss(rival.score, played) >= least:
+            return Mistake(nag, kind, rival.pv[:LONGEST_BETTER_LINE], rival.score)
     return None
+
+
+def _judge(
+    engine: Engine, board: chess.Board, move: chess.Move, limits: Limits, played: Outlook
+) -> tuple[Verdict, Outlook]:
+    """``played`` is what later positions have shown of the move. Also returns this position's."""
+    found, mistake = engine.search(board, limits), None
+    rival = Outlook(found.score, 0)
+    if not move or found.outcome or not found.pv:  # A pass, or play after the game's end.
+        return Verdict(played.score, None), rival
+    if board.legal_moves.count() > 1 and _loss(found.score, played.score) >= SUSPECT_LOSS:
+        other, played = _confirm(engine, board, move, limits, played)
+        rival, mistake = Outlook(other.score, EXTRA_PLIES), _mistake(other, played.score)
+    elif found.best_move == move:
+        rival = played
+    return Verdict(played.score, mistake), max(played, rival, key=lambda at: _order(at.score))
 
 
 def judge_moves(
     engine: Engine, start: chess.Board, moves: Sequence[chess.Move], limits: Limits
 ) -> list[Verdict]:
-    """This is all the searching. It needs no variations, so none is sent to a worker."""
+    """From the last move to the first, so that what a later search finds reaches earlier moves.
+
+    This is all the searching. It needs no variations, so none is sent to a worker.
+    """
     if not moves:
         return []
-    verdicts, board = [], start.copy()
-    engine.new_game()
-    before = engine.search(board, limits)
+    boards = [start.copy()]
     for move in moves:
+        boards.append(board := boards[-1].copy(stack=boards[-1].halfmove_clock))
         board.push(move)
         if not move:
             board.clear_stack()  # The chip cannot replay a pass.
-        after = engine.search(board, limits)
-        score, side, mistake = after.score, board.turn, None
-        if _is_suspect(move, before, after):
-            position = board.copy()
-            position.pop()
-            best, played = _confirm(engine, position, move, limits)
-            mistake = _mistake(best, played)
-            if played.score.mate is None and score.mate is None:  # A mate counts from its own root.
-                score, side = played.score, position.turn
-        verdicts.append(Verdict(score, side, mistake))
-        before = after
-    return verdicts
+    engine.new_game()
+    verdicts, outlook = [], Outlook(engine.search(boards.pop(), limits).score, 0)
+    for move in reversed(moves):
+        played = Outlook(_a_ply_earlier(outlook.score), outlook.extra_plies + 1)
+        verdict, outlook = _judge(engine, boards.pop(), move, limits, played)
+        verdicts.append(verdict)
+    return verdicts[::-1]
 
 
 def _mark(ply: Ply, mover: chess.Color, mistake: Mistake) -> None:
@@ -170,12 +190,14 @@ def annotate_game(game: Game, verdicts: Sequence[Verdict]) -> Findings:
     findings, first_ply = Findings(), game.start.ply()
     game.tags.setdefault("Annotator", "Bellrook")
     for count, (ply, verdict) in enumerate(zip(game.moves.plies, verdicts, strict=True), first_ply):
+        mover, score = chess.BLACK if count % 2 else chess.WHITE, verdict.score
         if verdict.mistake:
-            _mark(ply, chess.BLACK if count % 2 else chess.WHITE, verdict.mistake)
+            _mark(ply, mover, verdict.mistake)
             findings.marks.append(verdict.mistake.kind)
         first, *rest = [EVAL.sub("", text) for text in ply.comments] or [""]
-        command = _eval_command(verdict.score, verdict.side)
+        after = Score(mate=score.mate - 1) if score.mate and score.mate > 0 else score
+        command = _eval_command(after, mover)
         ply.comments = [f"{command} {first}", *filter(None, rest)]
-        sign = 1 if verdict.side == chess.WHITE else -1
-        findings.scores.append((1 + count / 2, sign * _pawns(verdict.score)))
+        sign = 1 if mover == chess.WHITE else -1
+        findings.scores.append((1 + count / 2, sign * _pawns(score)))
     return findings

@@ -89,7 +89,7 @@ def test_only_a_move_in_doubt_is_searched_a_third_time(twin, lost_cp, kind):
     best = chess.Move.from_uci("e2e4")
 
     def search(board, limits, root_moves=None):
-        sign = 1 if board.move_stack else -bool(root_moves)
+        sign = 1 if board.move_stack else -(len(root_moves or ()) == 1)
         score = Score(cp=sign * lost_cp[limits.depth])
         return SimpleNamespace(
             score=score, best_move=best, pv=[best], depth=limits.depth, outcome=None
@@ -98,6 +98,22 @@ def test_only_a_move_in_doubt_is_searched_a_third_time(twin, lost_cp, kind):
     engine = SimpleNamespace(search=search, info=twin.info, new_game=twin.new_game)
     [verdict] = judge_moves(engine, chess.Board(), [chess.Move.from_uci("a2a3")], Limits(1))
     assert (verdict.mistake and verdict.mistake.kind) == kind
+
+
+def test_what_a_later_search_finds_is_carried_back_to_the_loser_s_moves(file):
+    """Morphy's game at the Opera. No move of the winner may raise the score by much."""
+    moves = (
+        "e4 e5 Nf3 d6 d4 Bg4 dxe5 Bxf3 Qxf3 dxe5 Bc4 Nf6 Qb3 Qe7 Nc3 c6 Bg5 b5 Nxb5 cxb5 Bxb5+ "
+        "Nbd7 O-O-O Rd8 Rxd7 Rxd7 Rd1 Qe6 Bxd7+ Nxd7 Qb8+ Nxb8 Rd8#"
+    )
+    [game] = games_in(bellrook("annotate", file(moves)).out)
+    nodes = [*game.mainline()]
+    assert {node.san() for node in nodes[1::2] if node.nags} >= {"b5"}
+    assert [node.san() for node in nodes[18::2] if node.nags] == []
+    scores = [node.eval().white().score(mate_score=10_000) for node in nodes]
+    assert (
+        max(after - before for before, after in zip(scores[1::2], scores[2::2], strict=True)) < 100
+    )
 
 
 def test_a_lead_is_signed_for_white_whoever_has_moved(file):
