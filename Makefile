@@ -13,7 +13,7 @@ DEMO_GAME := e4 c6 d4 d5 Nc3 dxe4 Nxe4 Nf6 Qd3 e5 dxe5 Qa5+ Bd2 Qxe5 O-O-O Nxe4
 
 demo: .venv/has-base
 	@echo "Reti against Tartakower, Vienna 1910. White is a knight down."
-	@$(BIN)/bellrook analyse --device sim --depth 5 --moves "$(DEMO_GAME)"
+	@$(BIN)/bellrook analyse --device sim --depth 6 --moves "$(DEMO_GAME)"
 
 test: .venv/has-dev simulator
 	$(PYTEST)
@@ -81,7 +81,8 @@ COMPARE = $(BIN)/bellrook compare $(FLAGS)
 
 # Most techniques need pvs and the table, so those two stay on while the others are studied.
 STUDIED := table-cuts killers quiet-order null-move reductions futility reverse-futility \
-	losing-captures check-extension insufficient-material history late-moves
+	losing-captures check-extension insufficient-material history late-moves exchanges \
+	late-move-pruning counter-moves correction quiescence-table threat-history internal-reductions
 
 ablation: COMPARE += --cycles 200000
 ablation: .venv/has-base

@@ -13,6 +13,7 @@ from bellrook.hdl.spec.evaluators import (
     WHOLE_EVALUATORS,
     EvaluatorSpec,
 )
+from bellrook.hdl.spec.histories import CORRECTION_KEY_BITS, PIECE_TO_BITS, THREAT_BITS
 from bellrook.hdl.spec.network import MOST_NEURONS, NARROW, WIDE, Shape
 from bellrook.hdl.spec.sizes import (
     MAX_PLIES,
@@ -24,7 +25,7 @@ from bellrook.hdl.spec.sizes import (
 )
 from bellrook.hdl.spec.techniques import EVERY_TECHNIQUE, PLAIN, Technique
 
-SPARE_RAM_BITS = {CLASSIC.kind: 13, NETWORK.kind: 11}
+SPARE_RAM_BITS = {CLASSIC.kind: 12, NETWORK.kind: 9}
 """Of a shared table in block RAM, which then fits beside one core in an ECP5 25F."""
 
 
@@ -132,15 +133,40 @@ class Preset:
         return replace(self, evaluator=evaluator, neurons=width if evaluator == NETWORK else NARROW)
 
     @property
+    def wiped_bits(self) -> int:
+        """Of an index into the largest of the tables that a core wipes when it forgets."""
+        sizes = {
+            Technique.TABLE: self.table_bits,
+            Technique.KILLERS: self.stack_plies.bit_length() - 1,
+            Technique.COUNTER_MOVES: PIECE_TO_BITS,
+            Technique.HISTORY: PIECE_TO_BITS,
+            Technique.THREAT_HISTORY: PIECE_TO_BITS + THREAT_BITS,
+            Technique.CORRECTION: CORRECTION_KEY_BITS + 1,
+        }
+        return max((bits for at, bits in sizes.items() if at in self.techniques), default=0)
+
+    @property
     def key_bits(self) -> int:
         return KEY_BITS if self.has_table else SHORT_KEY_BITS
 
 
 DEFAULT = Preset("default")
-"""For any ECP5 from the 25F up."""
+"""For an ECP5 from the 45F up. A 25F holds it, but with little room left for routing."""
 
-LARGE = replace(DEFAULT, neurons=WIDE)
+LARGE = replace(DEFAULT, neurons=WIDE, table_bits=11, check_bits=22)
 """For an 85F, and for ``sim`` and ``twin`` unless they are given another."""
+
+MEDIUM = replace(DEFAULT, techniques=~Technique.EXCHANGES)
+"""One such core fills seven eighths of a 25F."""
+
+COSTLY = Technique.EXCHANGES | Technique.HISTORY | Technique.THREAT_HISTORY
+COSTLY |= Technique.COUNTER_MOVES | Technique.CORRECTION
+
+LEAN = replace(DEFAULT, techniques=~COSTLY)
+"""For a crowded part. It lacks the techniques that take the most cells and block RAMs."""
+
+FIVEFOLD = replace(LEAN, lanes=NARROW // 2)
+"""Five of these fit an 85F, as each network unit works on half of its neurons at a time."""
 
 SMALL = Preset(
     "small",

@@ -6,7 +6,10 @@ import pytest
 from hypothesis import settings
 
 from bellrook.hdl.presets import DEFAULT
+from bellrook.hdl.progress import silent
 from bellrook.host import open_device
+from bellrook.host.devices.twin_device import TwinDevice
+from bellrook.host.engine import engine_on
 
 settings.register_profile("seeded", derandomize=True, database=None, deadline=None)
 settings.load_profile("seeded")
@@ -65,7 +68,7 @@ def twin():
 @pytest.fixture(scope="session")
 def narrow_twin():
     """It searches as a chip of the preset ``DEFAULT`` does, such as the tests' stand-in boards."""
-    with open_device("twin", neurons=DEFAULT.neurons) as engine:
+    with engine_on(TwinDevice(DEFAULT, silent)) as engine:
         yield engine
 
 

@@ -133,8 +133,7 @@ class EvaluatorBlock(wiring.Component):
             feed(part, state=state, move=pacer.move, last=keeper.frame.last, clear=state.idle)
         wires.join(array.board, evaluator.board)
         pass_on(keeper, evaluator, "black king opponent_king pointer")
-        pass_on(material, evaluator, "phase next_phase")
-        feed(evaluator, wanted=1, terms=-1)
+        feed(evaluator, phase=material.phase, wanted=1, terms=-1)
         tie_off(evaluator, "extra rook_file write")
 
         feed(self.position, ready=state.add_slow_score)

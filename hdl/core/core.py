@@ -69,6 +69,7 @@ class Core(wiring.Component):
             # differently, and the build could not copy the first core.
             feed(step, payload=ours.step.payload.as_value() | 0, valid=ours.step.valid)
             feed(ours.step, ready=step.ready)
+            feed(self.network, bucket=ours.bucket)
             feed(ours, score=self.network.score)
             wires.hold(self, write=loader.write)
 

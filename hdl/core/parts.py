@@ -1,5 +1,8 @@
 """What a core is made of."""
 
+from collections.abc import Callable
+from functools import partial
+
 from amaranth import Value
 
 from bellrook.hdl.evaluation.classic import ClassicEvaluator
@@ -9,8 +12,13 @@ from bellrook.hdl.evaluation.nnue.evaluator import NetworkEvaluator
 from bellrook.hdl.movegen.generator import MoveGenerator
 from bellrook.hdl.movegen.position import Position
 from bellrook.hdl.presets import Preset
-from bellrook.hdl.primitives.feed import Wires
+from bellrook.hdl.primitives.feed import Part, Wires
+from bellrook.hdl.primitives.wiper import Wiper
 from bellrook.hdl.search.controller import Controller
+from bellrook.hdl.search.correction import Correction
+from bellrook.hdl.search.counter_moves import CounterMoves
+from bellrook.hdl.search.exchange import Exchange
+from bellrook.hdl.search.gravity import QuietResult
 from bellrook.hdl.search.killers import Killers
 from bellrook.hdl.search.node import Node
 from bellrook.hdl.search.piece_to_history import PieceToHistory
@@ -67,7 +75,18 @@ class Parts:
         self.local = add("local", LocalTable(preset)) if has_table else None
         shared = SharedTable(preset.shared_bits) if has_table else None
         self.shared = shared and add("shared", shared, reset=reset)
-        self.killers = add("killers", Killers(plies)) if Technique.KILLERS in built else None
-        history = Technique.HISTORY in built
-        self.to_square_history = add("to_square_history", ToSquareHistory()) if history else None
-        self.piece_to_history = add("piece_to_history", PieceToHistory()) if history else None
+
+        def optional(name: str, technique: Technique, make: Callable[[], Part]) -> Part | None:
+            return add(name, make()) if technique in built else None
+
+        self.wiper = add("wiper", Wiper(preset.wiped_bits)) if preset.wiped_bits else None
+        self.exchange = optional("exchange", Technique.EXCHANGES, Exchange)
+        self.killers = optional("killers", Technique.KILLERS, partial(Killers, plies))
+        self.counter_moves = optional(
+            "counter_moves", Technique.COUNTER_MOVES, partial(CounterMoves, plies)
+        )
+        self.quiet_result = optional("quiet_result", Technique.HISTORY, QuietResult)
+        self.to_square_history = optional("to_square_history", Technique.HISTORY, ToSquareHistory)
+        piece_to = partial(PieceToHistory, plies, by_threats=Technique.THREAT_HISTORY in built)
+        self.piece_to_history = optional("piece_to_history", Technique.HISTORY, piece_to)
+        self.correction = optional("correction", Technique.CORRECTION, partial(Correction, plies))

@@ -1,11 +1,11 @@
 """The wires between a core's parts: for each part in turn, where its inputs come from."""
 
-from amaranth import Mux, Value
+from amaranth import Const, Mux, Value
 
 from bellrook.hdl.primitives.feed import Wires
 from bellrook.hdl.protocol.layouts import Kind, Setting
-from bellrook.hdl.rules.bitboards import union
-from bellrook.hdl.rules.encoding import Piece
+from bellrook.hdl.rules.bitboards import union, when
+from bellrook.hdl.rules.encoding import FromTo, Piece
 from bellrook.hdl.search.stages import plain_stages
 from bellrook.hdl.spec.stages import Stage
 from bellrook.hdl.spec.techniques import NEED_PRUNE_STATE, NEVER_DEFERRED_MOVES
@@ -23,6 +23,7 @@ class Wiring:
         self._last, self._node = parts.position.frame.last, parts.node.frame
         self._last_squares = parts.position.last_squares
         self._was_null = self._last.is_null() & self._switches.null_move
+        self._wipe = parts.wiper and parts.wiper.wipe
         self._forget = parts.loader.write.sets(Setting.FORGET)
 
     def lay(self) -> None:
@@ -34,12 +35,15 @@ class Wiring:
         self._stages()
         self._table()
         self._quiet_moves()
+        self._correction()
 
     def _job(self) -> None:
         feed, parts, state = self._wires.feed, self._parts, self._state
         loader, controller, counters = parts.loader, parts.controller, parts.counters
-        memories = parts.repetition, parts.local, parts.killers, parts.piece_to_history
-        wiping = [part.busy for part in memories if part]
+        wiping = [parts.repetition.busy]
+        if parts.wiper:
+            feed(parts.wiper, forget=self._forget)
+            wiping.append(parts.wiper.wipe.busy)
         if parts.shared:
             wiping.append(parts.shared.port.status.busy)
         feed(loader, idle=state.idle & ~parts.evaluator.updating, wiping=union(wiping))
@@ -72,7 +76,7 @@ class Wiring:
         pass_on(position, generator, "pointer black edit king opponent_king variant")
         feed(generator, state=state, rules=position.frame.rules)
         feed(generator, given=loader.step.move, take=loader.play)
-        feed(generator, in_check=node.in_check, main_search=node.main_search | node.in_check)
+        feed(generator, in_check=node.in_check, main_search=node.depth.is_left | node.in_check)
 
         repetition = parts.repetition
         feed(repetition, state=state, black=self._black, ply=self._pointer.ply)
@@ -88,7 +92,7 @@ class Wiring:
             feed(part, move=parts.generator.move)
         self._wires.join(parts.generator.board, evaluator.board)
         feed(evaluator, pointer=self._pointer, black=self._black)
-        self._wires.pass_on(parts.material, evaluator, "phase next_phase")
+        feed(evaluator, phase=parts.material.phase)
         self._wires.pass_on(parts.position, evaluator, "king opponent_king extra rook_file")
         feed(evaluator, write=loader.write, wanted=~loader.perft)
         feed(evaluator, terms=Mux(loader.evaluate, loader.header.arguments.terms, -1))
@@ -100,15 +104,17 @@ class Wiring:
         subtree = loader.header.arguments.subtree
 
         feed(node, state=state, switches=switches, pointer=self._pointer, checked=generator.checked)
-        feed(node, start=loader.start, depth=subtree.depth, again=controller.again)
-        feed(node, legal=controller.legal & ~self._was_null, making_null=generator.move.is_null())
-        feed(node, was_unsafe=controller.parent.stages.stage > Stage.SAFE)
-        feed(node, null_window=window.bounds.null_window, new=reductions.new)
+        feed(node, start=loader.start, job_depth=subtree.depth, again=controller.again)
+        feed(node, legal=controller.legal & ~self._was_null, depth=reductions.depth)
+        feed(node, null_window=window.bounds.null_window, reaches_beta=window.reaches_beta)
 
-        self._wires.pass_on(node, reductions, "frame parent gives_check")
-        feed(reductions, state=state, on=switches.reductions, again=controller.again)
-        feed(reductions, late=controller.here.stages.stage >= Stage.SAFE)
-        feed(reductions, null_window=window.bounds.null_window)
+        self._wires.pass_on(node, reductions, "frame parent")
+        feed(reductions, state=state, switches=switches, again=controller.again)
+        takes_checker = node.frame.in_check & (generator.move.captured != Piece.NONE)
+        feed(reductions, late=(controller.here.stages.stage != Stage.NOISY) & ~takes_checker)
+        feed(reductions, null_window=window.bounds.null_window, checked=generator.checked)
+        lacks_move = ~controller.facts.has_table_move & ~controller.facts.wants_probe
+        feed(reductions, making_null=generator.move.is_null(), lacks_move=lacks_move)
 
         # A second pass starts from the window that the first had.
         start = loader.start | controller.second_pass & node.frame.top
@@ -120,13 +126,18 @@ class Wiring:
             window, may_stand_pat=controller.may_stand_pat, start_is_final=controller.start_is_final
         )
         feed(window, fast_score=parts.evaluator.fast_score, slow_score=parts.evaluator.slow_score)
-        feed(window, reverse_futile=pruner.reverse_futile, scouting=node.scouting)
-        feed(window, widen=reopen | controller.again & ~(node.frame.reduced & node.frame.scout))
+        self._wires.pass_on(pruner, window, "reverse_futile futile hope")
+        feed(
+            window, scouting=node.scouting, verifies=node.frame.depth.verifies & switches.null_move
+        )
+        feed(
+            window, widen=reopen | controller.again & ~(node.frame.depth.reduced & node.frame.scout)
+        )
 
         self._wires.join(generator.board, pruner.board)
         self._wires.join(window.bounds, pruner.bounds)
         feed(pruner, state=state, switches=switches, phase=parts.material.phase)
-        feed(pruner, depth=node.frame.depth, checked=generator.checked, static=window.static)
+        feed(pruner, depth=node.frame.depth.plies, checked=generator.checked, static=window.static)
 
     def _controller(self) -> None:
         feed, parts, ply = self._wires.feed, self._parts, self._pointer.ply
@@ -151,7 +162,8 @@ class Wiring:
         feed(facts, at_root=ply == 0, at_stack_end=ply == parts.preset.stack_plies - 1)
         feed(facts, repetition_done=parts.repetition.done, evaluated=parts.evaluator.ready)
         feed(facts, prunes=(self._switches.as_value() & NEED_PRUNE_STATE.value).any())
-        feed(facts, limits_captures=self._switches.late_moves)
+        feed(facts, limits_captures=self._switches.late_moves, ranks=self._switches.history)
+        feed(facts, quiescence_table=self._switches.quiescence_table)
         feed(facts, pruned=window.table_cutoff | pruner.reverse_futile)
         feed(facts, reverse_futile=pruner.reverse_futile & ~window.table_cutoff)
 
@@ -161,27 +173,35 @@ class Wiring:
         stages, stage_filter = parts.stages, parts.stage_filter
         if not (stages and stage_filter):
             for frames in controller.here, controller.parent:
-                plain = plain_stages(wires.m, frames.node.main_search, frames.progress.quiet)
+                plain = plain_stages(wires.m, frames.node.depth.is_left, frames.progress.quiet)
                 feed(frames, stages=plain)
             wires.tie_off(generator, "steering")
-            wires.tie_off(facts, "staged losing_only wrong_stage")
+            wires.tie_off(facts, "staged risky wrong_stage is_due passes_over")
+            wires.tie_off(parts.reductions, "unsafe")
             return
 
         for part in stages, stage_filter:
             feed(part, state=self._state, switches=self._switches)
-            wires.pass_on(self._node, part, "main_search in_check")
-        wires.pass_on(parts.pruner, stages, "futile skips_unsafe")
+        wires.pass_on(parts.pruner, stages, "futile skips_unsafe prunes_late")
         feed(stages, pointer=self._pointer, has_table_move=facts.has_table_move)
-        feed(stages, pawn_defended=stage_filter.pawn_defended)
+        feed(stages, node_frame=self._node)
         feed(controller.here, stages=stages.frame)
         feed(controller.parent, stages=stages.parent)
 
         wires.join(generator.board, stage_filter.board)
         wires.join(stage_filter.steering, generator.steering)
         feed(stage_filter, black=self._black, opponent_king=parts.position.opponent_king)
-        feed(stage_filter, move=generator.move, frame=stages.frame, present=generator.present)
+        feed(stage_filter, move=generator.move, frame=stages.frame)
+        feed(stage_filter, main_search=self._node.depth.is_left, in_check=self._node.in_check)
+        wires.pass_on(generator, stage_filter, "present others")
         feed(facts, staged=1)
-        wires.pass_on(stage_filter, facts, "losing_only wrong_stage")
+        wires.pass_on(stage_filter, facts, "risky wrong_stage is_due passes_over")
+        feed(parts.reductions, unsafe=stage_filter.unsafe)
+        if exchange := parts.exchange:
+            wires.pass_on(generator.board, exchange, "own pieces reached")
+            wires.pass_on(parts.position, exchange, "black king opponent_king")
+            feed(exchange, move=generator.move, scanning=self._state.pick_aggressor)
+        feed(stage_filter, loses=exchange.loses if exchange else 0)
 
     def _table(self) -> None:
         wires, feed, parts, state = self._wires, self._wires.feed, self._parts, self._state
@@ -203,18 +223,23 @@ class Wiring:
         feed(table, pieces_key=parts.repetition.key, look_up=loader.look_up)
         feed(table, arriving_pieces_key=parts.repetition.arriving_key)
         feed(table, pointer=self._pointer, black=self._black, rules=parts.position.frame.rules)
-        feed(table, last=self._last_squares, depth=self._node.depth)
+        feed(table, last=self._last_squares, depth=self._node.depth.plies)
         feed(table, passant_open=parts.generator.passant_open, unwinding=controller.unwinding)
         is_late = self._node.scout | (parts.node.parent.tried >= NEVER_DEFERRED_MOVES)
         feed(table, deferrable=~self._node.top & is_late)
-        feed(table, futile=parts.pruner.futile, pruned=controller.facts.pruned)
+        feed(
+            table,
+            futile=parts.pruner.futile,
+            pruned=controller.facts.pruned,
+            legal=controller.legal,
+        )
 
         wires.pass_on(table, local, "arriving_key key store")
-        feed(local, probe=state.find_captures, forget=self._forget)
+        feed(local, probe=state.find_captures, wipe=self._wipe)
         feed(table, local_hit=local.hit, local_entry=local.entry)
 
         wires.pass_on(table, shared, "key store")
-        feed(shared, probing=state.probe_shared, depth=self._node.depth)
+        feed(shared, probing=state.probe_shared, depth=self._node.depth.plies)
         feed(shared, new_root=loader.load, forget=self._forget)
         feed(table, shared_hit=shared.hit, shared_entry=shared.entry)
         wires.pass_on(shared, table, "available busy replaceable")
@@ -229,29 +254,56 @@ class Wiring:
 
     def _quiet_moves(self) -> None:
         wires, feed, parts, last = self._wires, self._wires.feed, self._parts, self._last
-        killers, parent = parts.killers, parts.node.parent
-        to_square_history, piece_to_history = parts.to_square_history, parts.piece_to_history
-        controller, cutoff = parts.controller, parts.window.cutoff
+        state, switches, parent = self._state, self._switches, parts.node.parent
+        controller, generator, cutoff = parts.controller, parts.generator, parts.window.cutoff
         quiet = (last.captured == Piece.NONE) & (last.placed == last.piece) & ~last.is_null()
-        learns = quiet & parent.main_search & ~parent.in_check & ~controller.unwinding
-        if killers:
-            feed(killers, state=self._state, ply=self._pointer.ply, forget=self._forget)
-            feed(killers, last=self._last_squares, cutoff=self._switches.killers & learns & cutoff)
-            feed(parts.stage_filter, killers=killers.moves)
-        elif parts.stage_filter:
-            wires.tie_off(parts.stage_filter, "killers")
+        learns = quiet & parent.depth.is_left & ~parent.in_check & ~controller.unwinding
 
-        if not (to_square_history and piece_to_history):
-            wires.tie_off(parts.generator, "history_squares")
-            wires.tie_off(parts.reductions, "history has_history")
+        stored = [Const(0, FromTo.as_shape().size)] * 3
+        if killers := parts.killers:
+            feed(killers, state=state, ply=self._pointer.ply, wipe=self._wipe)
+            feed(killers, last=self._last_squares, cutoff=switches.killers & learns & cutoff)
+            stored[:2] = killers.moves
+        if counter := parts.counter_moves:
+            feed(counter, state=state, on=switches.counter_moves, pointer=self._pointer)
+            feed(counter, black=self._black, start=parts.loader.start, move=generator.move)
+            feed(counter, cutoff=learns & cutoff & ~parent.top, last=self._last_squares)
+            feed(counter, answered=parts.position.parent.last, wipe=self._wipe)
+            stored[2] = counter.reply
+        if parts.stage_filter:
+            feed(parts.stage_filter, stored=stored)
+
+        result, to_square, piece_to = (
+            parts.quiet_result,
+            parts.to_square_history,
+            parts.piece_to_history,
+        )
+        if not (result and to_square and piece_to):
+            wires.tie_off(generator, "history_squares")
+            wires.tie_off(parts.reductions, "credit")
             return
-        for part in to_square_history, piece_to_history:
-            feed(part, state=self._state, on=self._switches.history, forget=self._forget)
-            feed(part, black=self._black, cutoff=learns & cutoff)
-        fails = learns & controller.legal & ~cutoff
-        safe = controller.parent.stages.stage == Stage.SAFE
-        feed(to_square_history, frame=controller.here.stages, target=last.target)
-        feed(to_square_history, fails=fails & safe)
-        feed(parts.generator, history_squares=to_square_history.history_squares)
-        feed(piece_to_history, move=parts.generator.move, last=last, fails=fails)
-        wires.pass_on(piece_to_history, parts.reductions, "history has_history")
+        feed(result, searched=state.unmake & switches.history & learns & controller.legal)
+        feed(result, cutoff=cutoff, depth=parent.depth.plies)
+        for part in to_square, piece_to:
+            feed(part, state=state, black=self._black, pull=result.pull, wipe=self._wipe)
+        feed(to_square, on=switches.history & (controller.here.stages.stage == Stage.SAFE))
+        feed(to_square, victims=generator.board.pending & ~generator.board.own, target=last.target)
+        feed(generator, history_squares=to_square.history_squares)
+        feed(piece_to, on=switches.history, pointer=self._pointer)
+        feed(piece_to, danger=when(switches.threat_history, generator.board.danger))
+        feed(piece_to, move=generator.move, last=last)
+        feed(parts.reductions, credit=piece_to.credit)
+
+    def _correction(self) -> None:
+        wires, feed, parts, window = self._wires, self._wires.feed, self._parts, self._parts.window
+        if not (correction := parts.correction):
+            wires.tie_off(window, "correction")
+            return
+        wires.join(parts.generator.board, correction.board)
+        wires.pass_on(window, correction, "static best fails_high")
+        feed(correction, state=self._state, on=self._switches.correction, pointer=self._pointer)
+        feed(correction, black=self._black, word=parts.repetition.word, clear=parts.loader.clear)
+        feed(correction, depth=self._node.depth.plies, wipe=self._wipe)
+        feed(correction, pruned=parts.controller.facts.pruned, unwinding=parts.controller.unwinding)
+        feed(correction, by_capture=window.raises_alpha & (self._last.captured != Piece.NONE))
+        feed(window, correction=correction.amount)

@@ -29,7 +29,7 @@ class Evaluator(wiring.Component):
     move, extra, last, rook_file, black, king, opponent_king, pointer, board
         From the generator and ``Position``. A move's victim is there a cycle before ``make``,
         unless the state is then ``null_move``.
-    phase, next_phase
+    phase
         From ``Material``.
     clear
         The board has been emptied.
@@ -53,7 +53,7 @@ class Evaluator(wiring.Component):
             **dict.fromkeys(("king", "opponent_king"), In(Square)),
             "pointer": In(Pointer),
             "board": In(Board()),
-            **dict.fromkeys(("phase", "next_phase"), In(PHASE_BITS)),
+            "phase": In(PHASE_BITS),
             "write": In(RegisterWrite),
             "terms": In(len(TERMS)),
             **dict.fromkeys(("fast_score", "slow_score"), Out(Score)),

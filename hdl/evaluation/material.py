@@ -22,7 +22,7 @@ def _lost(move: Move) -> Value:
 class Material(wiring.Component):
     """Counts the pieces as a ``move`` is made and the ``last`` unmade; ``clear`` leaves none.
 
-    At a ``phase`` of 0, there is one minor piece at most. ``next_phase`` is the next cycle's.
+    At a ``phase`` of 0, there is one minor piece at most.
     """
 
     state: In(State)
@@ -30,15 +30,13 @@ class Material(wiring.Component):
     last: In(Move)
     clear: In(1)
     phase: Out(PHASE_BITS)
-    next_phase: Out(PHASE_BITS)
 
     def elaborate(self, platform: object) -> Module:
         m = Module()
         state, material, counted = self.state, Signal(8), Signal(8)
         change = Mux(state.make, -_lost(self.move), _lost(self.last))
-        m.d.comb += self.next_phase.eq(self.phase)
         with m.If(self.clear | state.make | state.unmake):
             m.d.comb += counted.eq(Mux(self.clear, 0, material + change))
-            m.d.comb += self.next_phase.eq(Mux(counted >= 2 * PHASES, PHASES - 1, counted[1:]))
-            m.d.sync += [material.eq(counted), self.phase.eq(self.next_phase)]
+            m.d.sync += self.phase.eq(Mux(counted >= 2 * PHASES, PHASES - 1, counted[1:]))
+            m.d.sync += material.eq(counted)
         return m

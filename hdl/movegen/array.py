@@ -19,6 +19,11 @@ from bellrook.hdl.rules.encoding import PIECES, Square
 
 from .cell import Cell, Scan, Write
 
+BITBOARDS = (
+    *("occupied", "own", "pending", "danger"),
+    *("attacked", "supported", "reached", "pawn_hit", "push_hit"),
+)
+
 
 class Edit(data.Struct):
     """A change to the board: ``write`` to two squares if ``enable``, or empty all on ``clear``."""
@@ -34,9 +39,8 @@ class Board(wiring.Signature):
     """The array's bitboards; ``Cell`` says what each means."""
 
     def __init__(self) -> None:
-        bitboards = ("occupied", "own", "pending", "danger", "attacked", "pawn_hit")
         super().__init__(
-            {"pieces": Out(64).array(len(PIECES)), **{name: Out(64) for name in bitboards}}
+            {"pieces": Out(64).array(len(PIECES)), **{name: Out(64) for name in BITBOARDS}}
         )
 
 
@@ -103,7 +107,7 @@ class Array(wiring.Component):
         ]
         for name in ("passant", "castling", "barred", "saved_pending", "saved_danger"):
             m.d.comb += getattr(cells, name).eq(getattr(self, name))
-        for name in ("occupied", "own", "pending", "danger", "attacked", "pawn_hit"):
+        for name in BITBOARDS:
             m.d.comb += getattr(self.board, name).eq(getattr(cells, name))
         m.d.comb += [
             out.eq(held) for out, held in zip(self.board.pieces, cells.pieces, strict=True)
@@ -113,7 +117,8 @@ class Array(wiring.Component):
         ray = relayed_ray if self._tiled else flooded_ray
         for arrival, (files, ranks) in zip(cells.rays, DIRECTIONS, strict=True):
             sent = cells.send_diagonal if files and ranks else cells.send_straight
-            m.d.comb += arrival.eq(ray(sent, empty, files, ranks))
+            relays = cells.relay_diagonal if files and ranks else cells.relay_straight
+            m.d.comb += arrival.eq(ray(sent, relays, files, ranks))
 
         # Pawn signals run against the mover's direction when the opponent or a victim sends them.
         south = self.black ^ (scan.danger | scan.aggressors)

@@ -5,7 +5,7 @@ from amaranth.lib import data, wiring
 from amaranth.lib.wiring import In, Out
 
 from bellrook.hdl.primitives.tiling import LaneCell
-from bellrook.hdl.rules.bitboards import union, when
+from bellrook.hdl.rules.bitboards import two_or_more, union, when
 from bellrook.hdl.rules.encoding import PIECES, Piece
 
 
@@ -47,7 +47,10 @@ class Scan(data.Struct):
     restore
         ``pending`` and ``danger`` take their saved values.
     retire
-        The mover's selected piece stops being pending.
+        The mover's selected or barred piece stops being pending.
+
+    With none of them the focus still transmits, for ``reached`` to show its attackers. Then with
+    ``x_rays``, a slider passes on the rays of its own kinds.
     """
 
     danger: 1
@@ -66,6 +69,7 @@ class Scan(data.Struct):
     pawn_captures: 1
     pawn_pushes: 1
     validating: 1
+    x_rays: 1
 
 
 class Cell(LaneCell):
@@ -102,8 +106,14 @@ class Cell(LaneCell):
         The opponent attacks this square.
     attacked
         A capturing signal arrives in this cycle.
+    supported
+        Two signals or more arrive in this cycle.
+    reached
+        The signal of this knight's or slider's own kind arrives in this cycle.
     send_straight, send_diagonal, send_knight, send_king, send_pawn
         The transmitter.
+    relay_straight, relay_diagonal
+        Such a ray goes on through this square.
     """
 
     @staticmethod
@@ -113,8 +123,9 @@ class Cell(LaneCell):
             "saved_pending saved_danger knight_hit king_hit pawn_hit push_hit"
         )
         outputs = (
-            "occupied own pending danger attacked "
-            "send_straight send_diagonal send_knight send_king send_pawn"
+            "occupied own pending danger attacked supported reached "
+            "send_straight send_diagonal send_knight send_king send_pawn "
+            "relay_straight relay_diagonal"
         )
         return {
             "write": In(Write),
@@ -158,6 +169,8 @@ class Cell(LaneCell):
             self.send_knight.eq(focus | steppers & knight),
             self.send_king.eq(focus | steppers & king),
             self.send_pawn.eq(focus | steppers & pawn),
+            self.relay_straight.eq(~self.occupied | when(scan.x_rays, rook | queen)),
+            self.relay_diagonal.eq(~self.occupied | when(scan.x_rays, bishop | queen)),
         ]
 
     def _receive(self, m: Module) -> None:
@@ -166,6 +179,8 @@ class Cell(LaneCell):
         straight, diagonal = union(rays[:4]), union(rays[4:])
         piece_hit = straight | diagonal | self.knight_hit
         m.d.comb += self.attacked.eq(piece_hit | self.king_hit | self.pawn_hit)
+        signals = [*rays, self.knight_hit, self.king_hit, self.pawn_hit, self.push_hit]
+        m.d.comb += self.supported.eq(two_or_more(signals))
 
         wanted = when(scan.noisy, self.occupied & ~self.own) | when(scan.quiet, ~self.occupied)
         by_pawn = self.choose(self.occupied, self.pawn_hit, self.push_hit & ~self.last_rank)
@@ -176,6 +191,7 @@ class Cell(LaneCell):
 
         # Moves are symmetric: a piece reaches the focus if the focus, moving like it, reaches it.
         like = straight & (rook | queen) | diagonal & (bishop | queen) | self.knight_hit & knight
+        m.d.comb += self.reached.eq(like)
         as_pawn = when(scan.pawn_captures, self.pawn_hit) | when(scan.pawn_pushes, self.push_hit)
         reaches = when(scan.pieces_may, like) | when(scan.king_may, self.king_hit & king)
         reaches |= as_pawn & pawn
@@ -186,7 +202,7 @@ class Cell(LaneCell):
         between = union(rays[index] & rays[index + 1] for index in range(0, 8, 2))
 
         taken = self.at_focus & self.spread(scan.aggressors & ~scan.validating)
-        taken |= self.own & (self.selected | self.spread(scan.aggressors))
+        taken |= self.own & (self.selected | self.barred | self.spread(scan.aggressors))
         kept = when(scan.aggressors | scan.retire, self.pending & ~taken)
         restored = when(scan.restore, self.saved_pending)
         found = (victim | aggressor | self.castling) & ~self.barred

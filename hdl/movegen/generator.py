@@ -51,7 +51,7 @@ class Steering(wiring.Signature):
     table_or_killer
         In the state of that name: the move's squares, and what it would capture.
     killer_due
-        In the same state: the move is a killer.
+        In the same state: the move is a killer or the counter-move.
     validating
         This aggressors scan finds out whether that move can be made here.
     losing_due
@@ -60,10 +60,15 @@ class Steering(wiring.Signature):
         The squares that this cycle's scan must not make pending.
     castling_barred
         In ``find_victims``: the stage has no place for a Chess960 castling.
+    x_rays
+        In ``pick_aggressor``: the rays from the target are to pass through sliders.
+    drops_victim
+        In ``exchange``: the next victim is to be picked.
     """
 
     def __init__(self) -> None:
-        flags = dict.fromkeys(("killer_due", "validating", "losing_due", "castling_barred"), Out(1))
+        names = "killer_due validating losing_due castling_barred x_rays drops_victim"
+        flags = dict.fromkeys(names.split(), Out(1))
         super().__init__({"table_or_killer": Out(Move), **flags, "barred": Out(64)})
 
 
@@ -97,6 +102,8 @@ class MoveGenerator(wiring.Component):
         The arbiter has a victim, or in ``pick_aggressor`` an aggressor.
     present
         From the arbiter.
+    others
+        After ``pick_aggressor``: the victim has more aggressors.
     victims_left
         A victim is pending, whatever the arbiter is doing.
     passant_open
@@ -127,6 +134,7 @@ class MoveGenerator(wiring.Component):
     exposed: Out(1)
     found: Out(1)
     present: Out(len(KINDS))
+    others: Out(1)
     victims_left: Out(1)
     passant_open: Out(1)
     progress: Out(Progress)
@@ -190,7 +198,8 @@ class MoveGenerator(wiring.Component):
             array.passant.eq(select(passant, self.rules.passant)),
             scan.danger.eq(state.find_attacks),
             scan.victims.eq(state.find_captures | state.find_victims),
-            scan.aggressors.eq(state.seeks_aggressors() | state.find_losing),
+            scan.aggressors.eq(state.seeks_aggressors()),
+            scan.x_rays.eq(self.steering.x_rays),
             scan.evasions.eq(state.decide & self.in_check),
             scan.checks.eq(state.find_checks),
             scan.restore.eq(state.unmake),
@@ -246,8 +255,8 @@ class MoveGenerator(wiring.Component):
 
         # A pawn with promotions to come stays pending, and so is picked again.
         again = Signal()
-        others = Signal()
-        m.d.comb += self._array.scan.retire.eq(state.make & ~again)
+        others = self.others
+        m.d.comb += self._array.scan.retire.eq(state.make & ~again | state.exchange)
 
         with m.If(state.unmake):
             m.d.sync += [move.target.eq(parent.target), move.captured.eq(parent.captured)]
@@ -276,6 +285,7 @@ class MoveGenerator(wiring.Component):
             m.d.sync += [move.origin.eq(arbiter.square), move.piece.eq(arbiter.piece)]
             m.d.sync += move.placed.eq(Mux(promotes, promoted, arbiter.piece))
         picking = state.decide | state.decide_again | state.prune | state.pick_victim
+        picking |= state.exchange & self.steering.drops_victim
         with m.If(picking | state.make & ~(again | others | self.take)):
             m.d.sync += [move.target.eq(arbiter.square), move.captured.eq(arbiter.piece)]
 

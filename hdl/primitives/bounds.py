@@ -1,9 +1,15 @@
 """The search window, as the parts of the core pass it round."""
 
+from amaranth import Value
 from amaranth.lib import wiring
 from amaranth.lib.wiring import Out
 
 from bellrook.hdl.rules.encoding import Score
+from bellrook.hdl.spec.pruning import NOT_MATE_BITS
+
+
+def is_not_mate(score: Value) -> Value:
+    return score[NOT_MATE_BITS:].all() | ~score[NOT_MATE_BITS:].any()
 
 
 class Bounds(wiring.Signature):

@@ -1,6 +1,7 @@
 """The search stack. Each part of the core keeps its own share of it, in block RAM."""
 
 from amaranth import Module, Mux, Shape
+from amaranth.hdl import ShapeLike
 from amaranth.lib import data, wiring
 from amaranth.lib.wiring import In, Out
 
@@ -25,7 +26,7 @@ class Stack(wiring.Component):
     """
 
     def __init__(
-        self, layout: data.Layout, plies: int, *, late: bool = False, in_logic: bool = False
+        self, layout: ShapeLike, plies: int, *, late: bool = False, in_logic: bool = False
     ) -> None:
         super().__init__(
             {"pointer": In(Pointer), "push": In(1), "frame": In(layout), "parent": Out(layout)}

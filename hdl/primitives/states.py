@@ -22,14 +22,15 @@ class State(data.Struct):
     prune: 1  # Before the horizon: take a table cutoff, prune, or choose what to try first.
     probe_shared: 1  # Wait for the shared table's entry, and then go back to ``prune``.
     null_move: 1  # Load the null move.
-    table_or_killer: 1  # Load the table move or a killer, and look at what stands on its target.
+    table_or_killer: 1  # Load the table move, a killer or the counter-move, and look at its target.
     focus_king: 1  # Make the opponent's king the source of the next scan.
     find_checks: 1  # Scan the squares from which that king can be checked.
     find_victims: 1  # Scan the next stage's moves, or all the evasions.
+    rank_victims: 1  # Find the safe moves' targets that have the best history.
     pick_victim: 1  # The arbiter picks the most valuable victim.
     find_aggressors: 1  # Scan from the victim, for the pieces that can move there.
-    find_losing: 1  # Scan from the victim again, for the captures that were put off as losing.
-    pick_aggressor: 1  # The arbiter picks the least valuable aggressor.
+    pick_aggressor: 1  # The arbiter picks the cheapest aggressor, while a scan finds all attackers.
+    exchange: 1  # Judge a risky move by those attackers, while the arbiter picks the next victim.
     drawn: 1  # Score the position as a draw.
     re_search: 1  # Search the position again if its reduced or null-window search beat alpha.
     unmake_extra: 1  # Put back the castling rook, or the pawn taken en passant.

@@ -1,6 +1,6 @@
 """Bitboards: one bit for each square, a1 lowest. Wires between cells are shifts of bitboards."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from functools import reduce
 from operator import or_
 
@@ -24,6 +24,14 @@ KNIGHT_JUMPS = ((1, 2), (2, 1), (2, -1), (1, -2), (-1, -2), (-2, -1), (-2, 1), (
 
 def union(values: Iterable[Value]) -> Value:
     return reduce(or_, values)
+
+
+def two_or_more(bitboards: Sequence[Value]) -> Value:
+    """The squares that are set in at least two of them."""
+    half = len(bitboards) // 2
+    halves = bitboards[:half], bitboards[half:]
+    within = (two_or_more(each) for each in halves if len(each) > 1)
+    return union([union(halves[0]) & union(halves[1]), *within])
 
 
 def when(condition: Value | int, bitboard: Value | int) -> Value:

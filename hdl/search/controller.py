@@ -23,8 +23,8 @@ ALWAYS_NEXT = {
     "table_or_killer": "find_aggressors",
     "focus_king": "find_checks",
     "find_checks": "find_victims",
-    "find_victims": "pick_victim",
-    "find_losing": "pick_aggressor",
+    "rank_victims": "pick_victim",
+    "find_aggressors": "pick_aggressor",
     "unmake_extra": "unmake",
 }
 """The states that always lead to the same next state."""
@@ -42,6 +42,8 @@ class Facts(data.Struct):
     prunes: 1  # A technique that needs the state ``prune`` is on.
     staged: 1  # ``StageFilter`` bars some aggressors, so a scan may find none.
     limits_captures: 1  # Quiescence tries no more than ``quiescence_moves``.
+    ranks: 1  # The safe moves' targets are ranked by their history.
+    quiescence_table: 1
     # From ``Position``
     at_root: 1
     at_stack_end: 1
@@ -52,8 +54,10 @@ class Facts(data.Struct):
     found: 1
     victims_left: 1
     # From ``StageFilter``
-    losing_only: 1
+    risky: 1
     wrong_stage: 1
+    is_due: 1
+    passes_over: 1
     # From ``Repetition``
     may_repeat: 1
     repetition_done: 1
@@ -162,7 +166,7 @@ class Controller(wiring.Component):
         needs_slow_score = self._uses_static & (facts.within_lazy_margin | facts.evaluate)
         deciding = state.decide | state.decide_again
         m.d.comb += [
-            self.may_stand_pat.eq(horizon | ~self.here.node.main_search & ~facts.checked),
+            self.may_stand_pat.eq(horizon | ~self.here.node.depth.is_left & ~facts.checked),
             self.start_is_final.eq(deciding & ~needs_slow_score | self._after_stand_pat),
         ]
 
@@ -195,8 +199,8 @@ class Controller(wiring.Component):
             self._go(m, "probe_shared")
         with m.If(state.pick_victim):
             self._pick_victim(m)
-        with m.If(state.find_aggressors):
-            self._find_aggressors(m)
+        with m.If(state.find_victims):
+            self._find_victims(m)
         with m.If(state.drawn):
             self._leave(m, self.here)
         with m.If(state.re_search):
@@ -205,7 +209,9 @@ class Controller(wiring.Component):
             self._unmake(m)
         with m.If(state.finish):
             self._finish(m)
-        # This waits longest for its facts, and what is written last passes the fewest gates.
+        # These wait longest for their facts, and what is written last passes the fewest gates.
+        with m.If(state.exchange):
+            self._exchange(m)
         with m.If(state.pick_aggressor):
             self._pick_aggressor(m)
         return m
@@ -222,7 +228,7 @@ class Controller(wiring.Component):
     def _find_captures(self, m: Module, horizon: Value) -> None:
         """Notes whether no move may be searched here, and whether the static score is needed."""
         facts = self.facts
-        m.d.sync += self._horizon.eq(horizon | facts.perft & ~self.here.node.main_search)
+        m.d.sync += self._horizon.eq(horizon | facts.perft & ~self.here.node.depth.is_left)
         static = self.may_stand_pat | facts.wants_static
         m.d.sync += self._uses_static.eq(static & ~facts.perft & self._refines)
 
@@ -230,7 +236,7 @@ class Controller(wiring.Component):
         """Goes on only if the position is legal, is within the job's budget, and is not a draw."""
         facts, node = self.facts, self.here.node
         m.d.sync += [self.legal.eq(~facts.exposed), self._revisit.eq(0)]
-        counts = ~node.top & ~self._revisit & ~(facts.perft & node.main_search)
+        counts = ~node.top & ~self._revisit & ~(facts.perft & node.depth.is_left)
         draws = ~facts.perft & ~facts.evaluate
         # Mate outranks the fifty-move rule, so in check a legal move must be found first.
         expired = draws & self.here.position.expired & ~node.in_check
@@ -265,9 +271,9 @@ class Controller(wiring.Component):
             self._evaluate(m)
         with m.Elif(self._horizon | facts.fails_high & ~facts.perft):
             self._leave(m, self.here, final=~self._horizon)
-        with m.Elif(node.main_search & facts.prunes):
+        with m.Elif(node.depth.is_left & facts.prunes):
             self._go(m, "prune")
-        with m.Elif(node.in_check | ~facts.found & node.main_search):
+        with m.Elif(node.in_check | ~facts.found & node.depth.is_left):
             self._go(m, "find_victims")
         with m.Elif(facts.found):
             self._go(m, "find_aggressors")
@@ -275,24 +281,28 @@ class Controller(wiring.Component):
             self._leave(m, self.here)
 
     def _evaluate(self, m: Module) -> None:
-        with m.If(self.state.evaluate & self.facts.table_cutoff & self._awaits_prune()):
+        with m.If(self.state.evaluate & self._table_cuts_off()):
             self._go(m, "prune")
         with m.Elif(~self.facts.evaluated):
             self._go(m, "evaluate")
         with m.Elif(~self._uses_static):
             self._go(m, "decide_again")
-        with m.Elif(self.here.node.main_search & ~self._horizon):
+        with m.Elif(self.here.node.depth.is_left & ~self._horizon):
             self._go(m, "add_slow_score")
         with m.Else():
             self._go(m, "stand_pat")
 
-    def _awaits_prune(self) -> Value:
-        """The position goes to ``prune`` once it has its static score."""
-        return self._uses_static & self.here.node.main_search & ~self._horizon
+    def _table_cuts_off(self) -> Value:
+        """The local table's answer comes while the position waits for its slow score."""
+        facts = self.facts
+        may_use_table = self.here.node.depth.is_left | facts.quiescence_table
+        return facts.table_cutoff & may_use_table & self._uses_static & ~self._horizon
 
     def _stand_pat(self, m: Module) -> None:
         """The sum comes too late to be compared with beta, so ``pick_aggressor`` does that."""
-        with m.If(self.facts.victims_left & ~self._horizon):
+        with m.If(self._table_cuts_off()):
+            self._go(m, "prune")
+        with m.Elif(self.facts.victims_left & ~self._horizon):
             m.d.sync += self._after_stand_pat.eq(1)
             self._go(m, "pick_aggressor")
         with m.Else():
@@ -323,27 +333,41 @@ class Controller(wiring.Component):
         with m.Else():
             self._next_stage(m, self.here, self.here.node.moved)
 
-    def _find_aggressors(self, m: Module) -> None:
-        with m.If(self.facts.losing_only):
-            self._go(m, "find_losing")
+    def _find_victims(self, m: Module) -> None:
+        with m.If(self.facts.ranks & (self.here.stages.upcoming == Stage.SAFE)):
+            self._go(m, "rank_victims")
         with m.Else():
-            self._go(m, "pick_aggressor")
+            self._go(m, "pick_victim")
 
     def _pick_aggressor(self, m: Module) -> None:
         facts = self.facts
         with m.If(self._after_stand_pat & facts.fails_high):
             self._leave(m, self.here, final=1)
         with m.Elif(~facts.staged | facts.found & ~facts.wrong_stage):
-            self._go(m, "make")
+            with m.If(facts.risky):
+                self._go(m, "exchange")
+            with m.Else():
+                self._go(m, "make")
         with m.Elif(facts.victims_left):
             self._go(m, "pick_victim")
+        with m.Else():
+            self._next_stage(m, self.here, self.here.node.moved)
+
+    def _exchange(self, m: Module) -> None:
+        facts = self.facts
+        with m.If(facts.is_due):
+            self._go(m, "make")
+        with m.Elif(facts.passes_over):
+            self._go(m, "pick_aggressor")
+        with m.Elif(facts.victims_left):
+            self._go(m, "find_aggressors")
         with m.Else():
             self._next_stage(m, self.here, self.here.node.moved)
 
     def _re_search(self, m: Module) -> None:
         """A move that beat alpha gets its full depth, and if it does so again, its full window."""
         facts, unfinished = self.facts, self.here.unfinished
-        with m.If(unfinished | ~facts.fails_high & (self.here.node.reduced | ~facts.cutoff)):
+        with m.If(unfinished | ~facts.fails_high & (self.here.node.depth.reduced | ~facts.cutoff)):
             m.d.comb += [self.again.eq(~unfinished), self.second_pass.eq(unfinished)]
             m.d.sync += self._revisit.eq(1)
             self._go(m, "find_attacks")
@@ -353,7 +377,7 @@ class Controller(wiring.Component):
     def _unmake(self, m: Module) -> None:
         """With the child's score known, goes on to the parent's next move, or leaves the parent."""
         facts, parent = self.facts, self.parent
-        capturing = facts.limits_captures & ~parent.node.main_search & ~parent.node.in_check
+        capturing = facts.limits_captures & ~parent.node.depth.is_left & ~parent.node.in_check
         with m.If(self.unwinding):
             self._go(m, "finish")
         with m.Elif(self.legal & ~facts.perft & parent.position.expired):
@@ -364,6 +388,8 @@ class Controller(wiring.Component):
             self._leave(m, parent)
         with m.Elif(parent.stages.table_due):
             self._go(m, "table_or_killer")
+        with m.Elif(parent.stages.cut_short):
+            self._go(m, "focus_king")
         with m.Elif(parent.progress.aggressor):
             self._go(m, "pick_aggressor")
         with m.Elif(parent.progress.victim):
@@ -391,7 +417,7 @@ class Controller(wiring.Component):
         with m.Elif(upcoming != Stage.DONE):
             self._go(m, "find_victims")
         with m.Elif(
-            node.main_search & ~node.in_check & ~moved & (frames.stages.stage != Stage.CHECKS)
+            node.depth.is_left & ~node.in_check & ~moved & (frames.stages.stage != Stage.CHECKS)
         ):
             self._go(m, "drawn")
         with m.Else():
@@ -400,7 +426,7 @@ class Controller(wiring.Component):
     def _leave(self, m: Module, frames: Frames, final: Value | int = 0) -> None:
         """``final`` says that the last move has not beaten alpha, and so needs no re-search."""
         node = frames.node
-        with m.If((node.reduced | node.scout | frames.unfinished) & (final == 0)):
+        with m.If((node.depth.reduced | node.scout | frames.unfinished) & (final == 0)):
             self._go(m, "re_search")
         with m.Elif(node.top):
             self._go(m, "finish")

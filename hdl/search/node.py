@@ -4,93 +4,83 @@ from amaranth import Module
 from amaranth.lib import data, wiring
 from amaranth.lib.wiring import In, Out
 
-from bellrook.hdl.primitives.ram import look_up
 from bellrook.hdl.primitives.stack import Pointer, Stack
 from bellrook.hdl.primitives.states import State
-from bellrook.hdl.spec.pruning import MOST_COUNTED, null_depth
+from bellrook.hdl.spec.pruning import MOST_TRIED
 from bellrook.hdl.spec.sizes import MAX_PLIES
 from bellrook.hdl.spec.techniques import Switches
 
 
+class Depth(data.Struct):
+    """
+    plies, is_left
+        Those before quiescence, and whether there are any.
+    reduced
+        They are fewer than the position's full depth.
+    extended
+        The move that led here cost no depth.
+    verifies
+        That was a null move. If it reaches beta, the parent goes on at this depth.
+    """
+
+    plies: range(MAX_PLIES)
+    is_left: 1
+    reduced: 1
+    extended: 1
+    verifies: 1
+
+
 class NodeFrame(data.Struct):
     """
-    depth
-        The plies left before quiescence.
-    main_search
-        The depth is not zero.
     top
         The job's subtree starts here.
     moved
         A legal move has been searched here.
     tried
-        The number of such moves, up to ``MOST_COUNTED``.
-    reduced
-        The position is being searched to less than its full depth.
+        The number of such moves, up to ``MOST_TRIED``.
     scout
-        It is being searched with a null window, in place of its full window.
+        The position is being searched with a null window, in place of its full window.
     """
 
-    depth: range(MAX_PLIES)
-    main_search: 1
+    depth: Depth
     top: 1
     in_check: 1
     moved: 1
-    tried: range(MOST_COUNTED + 1)
-    reduced: 1
+    tried: range(MOST_TRIED + 1)
     scout: 1
-
-
-class NewDepth(data.Struct):
-    """If ``valid``, the position is to have this ``depth``, which may be a ``reduced`` one."""
-
-    valid: 1
-    depth: range(MAX_PLIES)
-    reduced: 1
 
 
 class Node(wiring.Component):
     """Holds this position's ``frame``, and shows its ``parent``'s.
 
-    A move's depth comes from ``Reductions``. The null move's depth and the check extension are
-    here.
-
-    start, depth
+    start, job_depth
         Makes this position the top of a job, to be searched to that depth.
     checked
         From ``MoveGenerator``.
-    new
+    depth
         From ``Reductions``.
-    was_unsafe
-        In ``find_captures``: the last move was a losing capture, or went to an attacked square. Its
-        check is then extended only in the last ply.
-    null_window
+    null_window, reaches_beta
         From ``Window``.
-    making_null
-        In ``make``: the move is the null move.
     legal
         While unmaking: the move was legal, and not null.
     again
         From ``Controller``. The position gets its full depth first, and its full window next time.
     scouting
         In ``make``: the move gets a null window.
-    gives_check
-        This is ``find_captures``, and the last move has given check.
     """
 
     state: In(State)
     switches: In(Switches)
     pointer: In(Pointer)
     start: In(1)
-    depth: In(range(MAX_PLIES))
+    job_depth: In(range(MAX_PLIES))
     checked: In(1)
-    new: In(NewDepth)
-    was_unsafe: In(1)
+    depth: In(Depth)
     null_window: In(1)
-    making_null: In(1)
+    reaches_beta: In(1)
     legal: In(1)
     again: In(1)
     scouting: Out(1)
-    gives_check: Out(1)
     frame: Out(NodeFrame)
     parent: Out(NodeFrame)
 
@@ -101,40 +91,31 @@ class Node(wiring.Component):
     def elaborate(self, platform: object) -> Module:
         m = Module()
         m.submodules.stack = stack = Stack(NodeFrame, self._plies, in_logic=self._stack_in_logic)
-        state, switches, frame, parent = self.state, self.switches, self.frame, stack.parent
+        state, frame, parent, depth = self.state, self.frame, stack.parent, self.frame.depth
         m.d.comb += [
             stack.pointer.eq(self.pointer),
             stack.push.eq(state.make),
             stack.frame.eq(frame),
             self.parent.eq(parent),
-            self.scouting.eq(switches.pvs & frame.main_search & frame.moved & ~self.null_window),
-            self.gives_check.eq(state.find_captures & self.checked & ~frame.top),
+            self.scouting.eq(self.switches.pvs & depth.is_left & frame.moved & ~self.null_window),
         ]
 
-        with m.If(self.new.valid):
-            m.d.sync += [frame.depth.eq(self.new.depth), frame.reduced.eq(self.new.reduced)]
-
+        m.d.sync += depth.eq(self.depth)
         with m.If(self.start):
-            m.d.sync += [frame.depth.eq(self.depth), frame.main_search.eq(self.depth != 0)]
-            m.d.sync += [frame.top.eq(1), frame.reduced.eq(0), frame.scout.eq(0)]
+            m.d.sync += [depth.eq(0), frame.top.eq(1), frame.scout.eq(0)]
+            m.d.sync += [depth.plies.eq(self.job_depth), depth.is_left.eq(self.job_depth != 0)]
         with m.Elif(state.make):
             m.d.sync += [frame.top.eq(0), frame.scout.eq(self.scouting)]
-            m.d.sync += frame.main_search.eq(frame.depth > 1)
-            with m.If(self.making_null & switches.null_move):
-                left = look_up(m, "null_depths", map(null_depth, range(self._plies)), frame.depth)
-                m.d.sync += [frame.depth.eq(left), frame.main_search.eq(left != 0)]
         with m.Elif(state.find_captures):
             m.d.sync += [frame.in_check.eq(self.checked), frame.moved.eq(0), frame.tried.eq(0)]
         with m.Elif(state.unmake):
             m.d.sync += [
                 frame.eq(parent),
                 frame.moved.eq(parent.moved | self.legal),
-                frame.tried.eq(parent.tried + (self.legal & (parent.tried != MOST_COUNTED))),
+                frame.tried.eq(parent.tried + (self.legal & (parent.tried != MOST_TRIED))),
             ]
-
-        unsafe = switches.quiet_order & self.was_unsafe & frame.main_search
-        with m.If(self.gives_check & switches.check_extension & ~unsafe):
-            m.d.sync += [frame.depth.eq(parent.depth), frame.main_search.eq(parent.main_search)]
-        with m.If(self.again & ~frame.reduced):
+            with m.If(self.switches.null_move & depth.verifies & self.reaches_beta):
+                m.d.sync += depth.plies.eq(depth.plies)
+        with m.If(self.again & ~depth.reduced):
             m.d.sync += frame.scout.eq(0)
         return m

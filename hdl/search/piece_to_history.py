@@ -1,76 +1,78 @@
-"""Piece-to history: how often each piece's quiet move to each square has lately given a cutoff."""
+"""Piece-to history: how well each piece's quiet move to each square has lately done."""
 
-from amaranth import Cat, Module, Mux, Signal
+from amaranth import Cat, Module, Mux, Signal, unsigned
 from amaranth.lib import wiring
 from amaranth.lib.wiring import In, Out
 
 from bellrook.hdl.primitives.ram import block_ram
+from bellrook.hdl.primitives.stack import Pointer, Stack
 from bellrook.hdl.primitives.states import State
+from bellrook.hdl.primitives.wiper import Wipe, write_or_wipe
 from bellrook.hdl.rules.encoding import Move, Piece
 from bellrook.hdl.spec.constants import DEFAULTS
-from bellrook.hdl.spec.pruning import MOST_HISTORY
+from bellrook.hdl.spec.histories import (
+    HISTORY_BITS,
+    PIECE_TO_BITS,
+    THREAT_BITS,
+)
 
-ADDRESS_BITS = 10
-"""An address is made of a side, a piece and a target square."""
+from .gravity import Pull, pulled
+from .reductions import Eighths
 
 
 class PieceToHistory(wiring.Component):
-    """Looks a ``move`` up as it is made, and updates the ``last`` move as it is unmade.
+    """Looks a ``move`` up as it is made, and updates the ``last`` move once it is unmade.
 
     on
         The technique's switch.
-    cutoff
-        While unmaking: the move is quiet, and gives a cutoff.
-    fails
-        While unmaking: the move is quiet and legal, and gives no cutoff.
-    forget, busy
-        ``forget`` starts to wipe the table, which is ``busy`` until that is done.
-    history, has_history
-        In ``find_attacks``: the history of the move that led here. Only a quiet move has one.
+    danger
+        The squares that the opponent attacks, or none if the histories do not depend on threats.
+    credit
+        In ``find_attacks``: that of the move that led here. Only a quiet move has any.
     """
 
     state: In(State)
     on: In(1)
+    pointer: In(Pointer)
     black: In(1)
+    danger: In(64)
     move: In(Move)
     last: In(Move)
-    cutoff: In(1)
-    fails: In(1)
-    forget: In(1)
-    busy: Out(1)
-    history: Out(range(MOST_HISTORY + 1))
-    has_history: Out(1)
+    pull: In(Pull)
+    wipe: In(Wipe)
+    credit: Out(Eighths)
+
+    def __init__(self, plies: int, *, by_threats: bool) -> None:
+        super().__init__()
+        self._plies, self._address_bits = plies, PIECE_TO_BITS + THREAT_BITS * by_threats
 
     def elaborate(self, platform: object) -> Module:
         m = Module()
-        state, move, last, size = self.state, self.move, self.last, 1 << ADDRESS_BITS
-        start, bonus = DEFAULTS.history_start, DEFAULTS.history_bonus
-        m.submodules.table = table = block_ram(range(MOST_HISTORY + 1), size, [start] * size)
+        state, move, last = self.state, self.move, self.last
+        m.submodules.table = table = block_ram(HISTORY_BITS, 1 << self._address_bits)
+        m.submodules.stack = stack = Stack(unsigned(THREAT_BITS), self._plies, in_logic=True)
         write, read = table.write_port(), table.read_port()
-        made = Cat(move.target, move.piece, self.black)
-        unmade = Cat(last.target, last.piece, ~self.black)
 
-        was_cutoff = Signal()
-        failed = Signal()
-        m.d.sync += [
-            was_cutoff.eq(state.unmake & self.on & self.cutoff),
-            failed.eq(state.unmake & self.on & self.fails),
-        ]
+        threats = Cat(self.danger.bit_select(at.as_value(), 1) for at in (move.origin, move.target))
+        last_threats = Signal(THREAT_BITS)
+        is_quiet = Signal()
+        updated = Signal(self._address_bits)
+        made = Cat(move.target, move.piece, self.black, threats)
+        unmade = Cat(last.target, last.piece, ~self.black, last_threats)
         with m.If(state.make):
-            m.d.sync += self.has_history.eq(self.on & (move.captured == Piece.NONE))
-        history = read.data
-        raised = Mux(history > MOST_HISTORY - bonus, MOST_HISTORY, history + bonus)
+            m.d.sync += [last_threats.eq(threats), is_quiet.eq(move.captured == Piece.NONE)]
+        with m.Elif(state.unmake):
+            m.d.sync += [last_threats.eq(stack.parent), updated.eq(unmade)]
+
+        credit = read.data.as_signed() >> DEFAULTS.credit_shift
         m.d.comb += [
+            stack.pointer.eq(self.pointer),
+            stack.push.eq(state.make),
+            stack.frame.eq(last_threats),
             read.addr.eq(Mux(state.make, made, unmade)),
             read.en.eq(state.make | state.make_extra | state.unmake),
-            write.data.eq(Mux(self.busy, start, Mux(was_cutoff, raised, history - 1))),
-            write.en.eq(self.busy | was_cutoff | failed & history.any()),
-            self.history.eq(history),
+            self.credit.eq(Mux(self.on & is_quiet, credit, 0)),
         ]
-        with m.If(self.busy):
-            m.d.sync += [write.addr.eq(write.addr + 1), self.busy.eq(~write.addr.all())]
-        with m.Elif(state.unmake):
-            m.d.sync += write.addr.eq(unmade)
-        with m.If(self.forget):
-            m.d.sync += [self.busy.eq(1), write.addr.eq(0)]
+        value = pulled(read.data, self.pull)
+        write_or_wipe(m, write, self.wipe, enable=self.pull.valid, address=updated, value=value)
         return m

@@ -5,13 +5,12 @@ from amaranth.lib import wiring
 from amaranth.lib.wiring import In, Out
 
 from bellrook.hdl.movegen.array import Board
-from bellrook.hdl.primitives.bounds import Bounds
+from bellrook.hdl.primitives.bounds import Bounds, is_not_mate
 from bellrook.hdl.primitives.ram import look_up
 from bellrook.hdl.primitives.states import State
-from bellrook.hdl.rules.bitboards import several
 from bellrook.hdl.rules.encoding import Score
 from bellrook.hdl.spec.constants import DEFAULTS
-from bellrook.hdl.spec.pruning import NOT_MATE_BITS, futility_margin, reverse_futility_margin
+from bellrook.hdl.spec.pruning import futility_margin, reverse_futility_margin
 from bellrook.hdl.spec.sizes import MAX_PLIES
 from bellrook.hdl.spec.techniques import STATIC_PRUNING, Switches
 from bellrook.hdl.spec.terms import PHASE_BITS
@@ -34,8 +33,11 @@ class Pruner(wiring.Component):
     futile
         In ``prune``: quiet moves are skipped unless they give check.
     skips_unsafe
-        In ``prune``: losing captures and moves to attacked squares are skipped unless they give
-        check.
+        In ``prune``: the moves that lose material are skipped unless they give check.
+    prunes_late
+        In ``prune``: so are the quiet moves past ``move_limit``.
+    hope
+        In ``prune``: the most that a ``futile`` position's quiet moves are taken to reach.
     """
 
     state: In(State)
@@ -52,6 +54,8 @@ class Pruner(wiring.Component):
     try_null: Out(1)
     futile: Out(1)
     skips_unsafe: Out(1)
+    prunes_late: Out(1)
+    hope: Out(Score)
 
     def elaborate(self, platform: object) -> Module:
         m = Module()
@@ -60,24 +64,22 @@ class Pruner(wiring.Component):
 
         prunable = Signal()
         has_piece = Signal()  # Without one, zugzwang and stalemate are too likely.
-        has_pieces = Signal()
-        not_mate = bounds.beta[NOT_MATE_BITS:].all() | ~bounds.beta[NOT_MATE_BITS:].any()
+        not_mate = is_not_mate(bounds.beta)
         pruning = (switches.as_value() & STATIC_PRUNING.value).any()
         m.d.comb += self.wants_static.eq(pruning & bounds.null_window & not_mate & ~self.checked)
         with m.If(self.state.find_captures & switches.as_value().any()):
             m.d.sync += [
                 prunable.eq(self.wants_static),
                 has_piece.eq((own & ~pawns & ~kings).any()),
-                has_pieces.eq(several(own & ~pawns & ~kings)),
             ]
         with m.If(self.state.find_captures):
             bare = switches.insufficient_material & (self.phase == 0) & ~pawns.any()
             m.d.sync += self.insufficient_material.eq(bare)
 
-        self._prune(m, prunable, has_piece, has_pieces)
+        self._prune(m, prunable, has_piece)
         return m
 
-    def _prune(self, m: Module, prunable: Value, has_piece: Value, has_pieces: Value) -> None:
+    def _prune(self, m: Module, prunable: Value, has_piece: Value) -> None:
         switches, depth, static, bounds = self.switches, self.depth, self.static, self.bounds
         depths = range(
             1 << max(DEFAULTS.futility_depth, DEFAULTS.reverse_futility_depth).bit_length()
@@ -92,12 +94,13 @@ class Pruner(wiring.Component):
             prunable & switches.reverse_futility & (depth <= DEFAULTS.reverse_futility_depth)
         )
         may_pass = prunable & has_piece & switches.null_move & (depth >= DEFAULTS.null_move_depth)
-        may_pass &= has_pieces | (depth <= DEFAULTS.lone_piece_depth)
         may_skip = prunable & has_piece & switches.futility
         m.d.comb += [
             self.reverse_futile.eq(may_stand & (static >= highest)),
             self.try_null.eq(may_pass & (static >= bounds.beta)),
             self.futile.eq(may_skip & (depth <= DEFAULTS.futility_depth) & (static <= lowest)),
+            self.prunes_late.eq(prunable & has_piece & switches.late_move_pruning),
+            self.hope.eq(static + gain),
             self.skips_unsafe.eq(
                 may_skip & (depth <= DEFAULTS.unsafe_move_depth) & switches.quiet_order
             ),

@@ -1,97 +1,144 @@
-"""Late move reductions: every rule by which a move gets less depth, or gets it back."""
+"""Reductions and extensions: every rule for the depth of the position that a move leads to."""
 
-from amaranth import Cat, Module, Mux, Signal, Value
+from amaranth import Cat, Module, Mux, Signal, Value, signed
 from amaranth.lib import wiring
 from amaranth.lib.wiring import In, Out
 
 from bellrook.hdl.primitives.ram import look_up
 from bellrook.hdl.primitives.states import State
 from bellrook.hdl.spec.constants import DEFAULTS
-from bellrook.hdl.spec.pruning import MOST_COUNTED, MOST_HISTORY, reduction
+from bellrook.hdl.spec.pruning import (
+    MOST_DEPTH,
+    MOST_TRIED,
+    PLY_BITS,
+    lateness,
+    null_depth,
+    verifies_null_move,
+)
+from bellrook.hdl.spec.sizes import MAX_PLIES
+from bellrook.hdl.spec.techniques import Switches
 
-from .node import NewDepth, NodeFrame
+from .node import Depth, NodeFrame
+
+Eighths = signed(8)
+"""Of a ply."""
 
 
 class Reductions(wiring.Component):
-    """Gives ``Node`` the ``new`` depth of the position that a move leads to.
+    """Gives ``Node`` each cycle's ``depth``, as what it depends on becomes known.
 
-    The result is that of ``pruning.late_move_reduction``. It takes several states, since what it
-    depends on becomes known a piece at a time:
+    1. ``pick_aggressor`` looks the move's lateness up, by the depth and the number of moves tried.
+    2. ``make`` takes off a ply, or more for the null move.
+    3. ``find_attacks`` reduces the move, now that its history is there.
+    4. ``find_captures`` gives a check one ply of that back, and extends it.
+    5. ``prune`` takes off a ply if the position lacks a table move that it should have.
+    6. ``re_search`` gives back all the rest, if the move has beaten alpha.
 
-    1. ``pick_aggressor`` looks the reduction up, by the depth and the number of moves tried.
-    2. ``make`` applies it, less one ply at a PV node. The reply always keeps a ply.
-    3. ``find_attacks`` reduces by a ply more or a ply less, by the move's history.
-    4. ``find_captures`` undoes the reduction if the move gives check.
-    5. ``re_search`` undoes it if the move has beaten alpha.
-
-    on
-        The technique's switch.
-    frame, parent, gives_check
+    frame, parent
         From ``Node``.
     late
-        The move's stage comes after the killers.
+        In ``pick_aggressor``: the move is of a kind that may be reduced.
+    making_null
+        In ``make``: the move is the null move.
     null_window
         From ``Window``. A node without a null window is a PV node.
-    history, has_history
+    credit
         From ``PieceToHistory``.
+    checked, unsafe
+        In ``find_captures``: the last move gave check; it loses material on its target.
+    lacks_move
+        In ``prune``: the tables have been asked, and have no move.
     again
         From ``Controller``.
     """
 
     state: In(State)
-    on: In(1)
+    switches: In(Switches)
     frame: In(NodeFrame)
     parent: In(NodeFrame)
-    gives_check: In(1)
     late: In(1)
+    making_null: In(1)
     null_window: In(1)
-    history: In(range(MOST_HISTORY + 1))
-    has_history: In(1)
+    credit: In(Eighths)
+    checked: In(1)
+    unsafe: In(1)
+    lacks_move: In(1)
     again: In(1)
-    new: Out(NewDepth)
+    depth: Out(Depth)
 
     def elaborate(self, platform: object) -> Module:
         m = Module()
-        state, frame = self.state, self.frame
-        late = self.on & self.late & ~frame.in_check
-        looked_up = Signal(3)
-        with m.If(state.pick_aggressor):
-            m.d.sync += looked_up.eq(Mux(late & (frame.depth > 2), self._look_up(m), 0))
-        reducible = late & looked_up.any()
-        plies = Mux(reducible, (looked_up - ~self.null_window)[:3], 0)
+        state, switches, new = self.state, self.switches, self.depth
+        old, parents = self.frame.depth, self.parent.depth
+        arriving = Signal()
+        arrived = Signal()
+        m.d.sync += arriving.eq(state.make | state.make_extra)
+        m.d.sync += arrived.eq(arriving & state.find_attacks)
+        m.d.comb += new.eq(old)
 
-        # By the time the history is known, the depth before the move is on the stack.
-        may_lose = Signal()
-        may_regain = Signal()
-        by_one_ply = Signal()
         with m.If(state.make):
-            m.d.sync += [
-                may_lose.eq(reducible & (frame.depth > plies + 2)),
-                may_regain.eq(plies.any() & (frame.depth > plies + 1)),
-                by_one_ply.eq(plies == 1),
+            m.d.comb += [
+                new.eq(0),
+                new.plies.eq(old.plies - old.is_left),
+                new.is_left.eq(old.plies > 1),
             ]
-        with m.Elif(state.find_attacks | state.idle):
-            m.d.sync += [may_lose.eq(0), may_regain.eq(0)]
-        poor = self.has_history & (self.history < DEFAULTS.lmr_poor_history)
-        good = self.has_history & (self.history >= DEFAULTS.lmr_good_history)
-
-        def give(depth: Value, *, reduced: Value | int) -> None:
-            new = self.new
-            m.d.comb += [new.valid.eq(1), new.depth.eq(depth), new.reduced.eq(reduced)]
-
-        with m.If(state.make):
-            left = Mux(frame.depth > plies + 1, frame.depth - 1 - plies, frame.depth > 1)
-            give(left, reduced=plies != 0)
-        with m.If(state.find_attacks & may_lose & poor):
-            give(frame.depth - 1, reduced=1)
-        with m.If(state.find_attacks & may_regain & good):
-            give(frame.depth + 1, reduced=~by_one_ply)
-        with m.If(self.on & frame.reduced & (self.gives_check | self.again)):
-            give(self.parent.depth - 1, reduced=0)
+            with m.If(self.making_null & switches.null_move):
+                self._pass(m)
+        by_several = self._reduce(m, arriving & state.find_attacks)
+        with m.If(arrived & self.checked):
+            may_extend = switches.check_extension & parents.is_left
+            extends = may_extend & (~self.unsafe | (parents.plies == 1))
+            m.d.comb += [
+                new.plies.eq(old.plies + old.reduced + extends),
+                new.is_left.eq(old.is_left | old.reduced | extends),
+                new.reduced.eq(old.reduced & by_several),
+                new.extended.eq(extends),
+            ]
+        is_pv_node = Signal()
+        with m.If(state.find_captures):
+            m.d.sync += is_pv_node.eq(~self.null_window)
+        should_have_move = switches.table & ~self.frame.top & (old.reduced | is_pv_node)
+        is_deep = switches.internal_reductions & (old.plies >= DEFAULTS.internal_depth)
+        with m.If(state.prune & self.lacks_move & should_have_move & is_deep):
+            m.d.comb += new.plies.eq(old.plies - 1)
+        with m.If(self.again):
+            m.d.comb += [new.plies.eq(parents.plies - ~old.extended), new.reduced.eq(0)]
+            m.d.comb += new.is_left.eq(old.extended | (parents.plies > 1))
         return m
 
-    def _look_up(self, m: Module) -> Value:
-        counts, frame = range(MOST_COUNTED + 1), self.frame
-        depth = Mux(frame.depth > MOST_COUNTED, MOST_COUNTED, frame.depth)
-        table = (reduction(plies, tried) for plies in counts for tried in counts)
-        return look_up(m, "table", table, Cat(frame.tried, depth))
+    def _pass(self, m: Module) -> None:
+        depths, plies, new = range(MAX_PLIES), self.frame.depth.plies, self.depth
+        left = look_up(m, "null_depths", map(null_depth, depths), plies)
+        verifies = look_up(
+            m, "verifies", (int(verifies_null_move(at, DEFAULTS)) for at in depths), plies
+        )
+        m.d.comb += [new.plies.eq(left), new.is_left.eq(left != 0), new.verifies.eq(verifies)]
+
+    def _reduce(self, m: Module, is_due: Value) -> Value:
+        """As ``late_move_reduction``. Returns whether the reduction was of several plies."""
+        state, old, new, tried = self.state, self.frame.depth, self.depth, self.frame.tried
+        depths, counts = range(MOST_DEPTH + 1), range(0, MOST_TRIED + 1, 2)
+        table = (lateness(depth, count) for depth in depths for count in counts)
+        index = Cat(tried[1:], Mux(old.plies > MOST_DEPTH, MOST_DEPTH, old.plies))
+        looked_up = look_up(m, "table", table, index)
+
+        # The history comes late in its cycle, so both sums that need it are made ready for it.
+        reducible = Signal()
+        by_several = Signal()
+        eighths = Signal(Eighths)
+        kept = Signal(signed(len(old.plies) + PLY_BITS + 1))
+        with m.If(state.pick_aggressor):
+            m.d.sync += reducible.eq(self.switches.reductions & self.late & (tried >= 2))
+            m.d.sync += eighths.eq(looked_up)
+        with m.Elif(state.null_move | state.fetch):
+            m.d.sync += reducible.eq(0)
+        with m.Elif(state.make):
+            lessened = eighths - Mux(self.null_window, 0, 1 << PLY_BITS)
+            m.d.sync += [eighths.eq(lessened), kept.eq((old.plies << PLY_BITS) + ~lessened)]
+        plies, left = eighths - self.credit >> PLY_BITS, kept + self.credit >> PLY_BITS
+        with m.If(is_due):
+            m.d.sync += by_several.eq(~plies[-1] & plies[1:].any() & (old.plies > 1))
+        with m.If(is_due & reducible & old.is_left & ~plies[-1] & plies.any()):
+            m.d.comb += [new.plies.eq(Mux(left[-1], 0, left)), new.reduced.eq(1)]
+            m.d.comb += new.is_left.eq(~left[-1] & left.any())
+        return by_several

@@ -9,10 +9,18 @@ from bellrook.hdl.primitives.ram import block_ram
 from bellrook.hdl.primitives.states import State
 from bellrook.hdl.rules.encoding import Move, Piece
 from bellrook.hdl.rules.zobrist import EXTRA, KEY_BITS, white_words
+from bellrook.hdl.spec.histories import CORRECTION_KEY_BITS
 from bellrook.hdl.spec.sizes import HISTORY_PLIES, MARK_BITS, MAX_PLIES
 
 NEAREST_REPEAT = 4
 """Each side must move away and back."""
+
+
+class KeyWord(data.Struct):
+    """The low ``bits`` of what changes the key in this cycle, and whether that is a pawn."""
+
+    bits: CORRECTION_KEY_BITS
+    of_pawn: 1
 
 
 class Repetition(wiring.Component):
@@ -33,6 +41,8 @@ class Repetition(wiring.Component):
         The position's key, from ``decide`` on.
     arriving_key
         The same a cycle sooner, in ``find_captures``.
+    word
+        For the keys of parts of the position.
     """
 
     state: In(State)
@@ -46,6 +56,7 @@ class Repetition(wiring.Component):
     forget: In(1)
     key: Out(KEY_BITS)
     arriving_key: Out(KEY_BITS)
+    word: Out(KeyWord)
     busy: Out(1)
     may_repeat: Out(1)
     done: Out(1)
@@ -83,7 +94,10 @@ class Repetition(wiring.Component):
         m.d.comb += [
             key.eq(visit.key ^ Mux(state.make | arriving, coloured, 0)),
             self.key.eq(visit.key),
+            self.word.bits.eq(Mux(state.make | arriving, coloured, 0)),
         ]
+        is_extra = word.addr[-3:] == EXTRA
+        m.d.sync += self.word.of_pawn.eq(Mux(is_extra, last.piece, word.addr[-3:]) == Piece.PAWN)
 
         m.submodules.marks = marks = block_ram(1, 1 << MARK_BITS)
         set_mark, mark = marks.write_port(), marks.read_port()

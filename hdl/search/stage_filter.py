@@ -8,7 +8,7 @@ from bellrook.hdl.movegen.arbiter import KINDS
 from bellrook.hdl.movegen.array import Board
 from bellrook.hdl.movegen.generator import Steering
 from bellrook.hdl.primitives.states import State
-from bellrook.hdl.rules.bitboards import PAWN_RANKS, select, several, union, when
+from bellrook.hdl.rules.bitboards import FULL, PAWN_RANKS, beside, select, shift, union, when
 from bellrook.hdl.rules.encoding import FromTo, Move, Piece, Square
 from bellrook.hdl.spec.stages import Stage
 from bellrook.hdl.spec.techniques import Switches
@@ -18,29 +18,32 @@ from .stages import StageFrame
 EQUAL_VICTIM = {**{piece: piece for piece in KINDS}, Piece.BISHOP: Piece.KNIGHT}
 """For each aggressor but the king, the least valuable victim that makes up for its loss."""
 
+STORED_STAGES = Stage.KILLER, Stage.SECOND_KILLER, Stage.COUNTER_MOVE
+
 
 class StageFilter(wiring.Component):
     """Does its work by ``steering`` the generator.
 
-    A table move or a killer is never made as it stands. Its target gets an aggressors scan in which
-    every square but its origin is barred. So if it is not a move here, the scan finds nothing.
+    A stored move is never made as it stands. Its target gets an aggressors scan in which every
+    square but its origin is barred. So if it is not a move here, the scan finds nothing.
 
-    A capture *loses* if the victim is defended and worth less than the aggressor, and either a pawn
-    defends it or there is no second aggressor, the table move aside. That is known only after the
-    scan, so such a capture is not barred, but is passed over as it is picked. Only the commonest
-    kind is barred in time: a pawn that a pawn defends, and no pawn attacks, is no victim.
+    A move is *risky* if its target is defended, and it takes less than the piece is worth. Whether
+    it also *loses* is known only once it is picked, from ``Exchange``. A safe stage then drops the
+    victim, as the dearer aggressors would lose too, and a late stage passes over a move that does
+    not lose. The commonest losing moves are barred beforehand, which saves those cycles.
 
-    table_move, killers
-        From ``TableClient`` and ``Killers``.
-    present
-        From the arbiter.
-    losing_only
-        In ``find_aggressors``: the stage wants only the captures that lose. This scan counts the
-        aggressors, and ``find_losing`` repeats it for those that are worth more than the victim.
-    pawn_defended
-        In the first scan from a victim: a pawn defends it, and the stage wants no losing capture.
-    wrong_stage
-        In ``pick_aggressor``: no aggressor that is left belongs to this stage.
+    table_move, stored
+        From ``TableClient``; the two killers and the counter-move.
+    present, others
+        From the generator.
+    loses
+        From ``Exchange``. Without that technique, every risky move loses.
+    risky, wrong_stage
+        In ``pick_aggressor``: the move needs the state ``exchange``; or else it is not due.
+    is_due, passes_over
+        In ``exchange``: the move belongs to this stage; or else the next aggressor may.
+    unsafe
+        From ``make`` on: the move loses.
     """
 
     state: In(State)
@@ -53,55 +56,74 @@ class StageFilter(wiring.Component):
     main_search: In(1)
     in_check: In(1)
     table_move: In(FromTo)
-    killers: In(FromTo).array(2)
+    stored: In(FromTo).array(len(STORED_STAGES))
     present: In(len(KINDS))
+    others: In(1)
+    loses: In(1)
     steering: Out(Steering())
-    losing_only: Out(1)
-    pawn_defended: Out(1)
+    risky: Out(1)
     wrong_stage: Out(1)
+    is_due: Out(1)
+    passes_over: Out(1)
+    unsafe: Out(1)
 
     def elaborate(self, platform: object) -> Module:
         m = Module()
         state, frame, board, steering = self.state, self.frame, self.board, self.steering
-        blocked = self._load_table_or_killer(m)
+        blocked = self._load_stored_move(m)
+        cheap = Cat(self.move.captured.as_value() >= EQUAL_VICTIM[piece].value for piece in KINDS)
+        self._judge(m, cheap)
 
-        cheap = [self.move.captured.as_value() >= EQUAL_VICTIM[piece].value for piece in KINDS]
-        cheap.append(Const(1))  # A king takes nothing that is defended.
-        self._find_losing_captures(m, Cat(cheap))
-        kinds = zip(cheap, self._checking(), board.pieces, strict=True)
-        only_checks = (frame.stage == Stage.CHECKS) & (state.find_losing | ~self._splits_captures())
+        only_risky = self._defers_unsafe() & ~self.in_check & (frame.stage > Stage.SAFE)
+        kinds = zip([*cheap, 0], self._checking(), board.pieces, strict=True)
         wrong_kinds = [
-            when(state.find_losing & affordable | only_checks & ~checks, bitboard)
-            for affordable, checks, bitboard in kinds
+            when(only_risky & is_cheap | (frame.stage == Stage.CHECKS) & ~checks, bitboard)
+            for is_cheap, checks, bitboard in kinds
         ]
-
-        ordered = self.switches.quiet_order & ~self.in_check
-        safe = frame.upcoming == Stage.SAFE
-        m.d.comb += steering.losing_due.eq(ordered & ~safe)
-        unsafe_only = ordered & ~frame.futile & ~safe
-        m.d.comb += steering.castling_barred.eq(unsafe_only | (frame.upcoming == Stage.CHECKS))
-        shielded = Signal(64)
-        with m.If(state.find_attacks):
-            m.d.sync += shielded.eq(when(self._puts_off_losing(), board.pawn_hit & PAWN_RANKS))
+        pawns = board.pieces[0] & PAWN_RANKS
+        guards = beside(pawns & ~board.own)
+        guarded = Mux(self.black, shift(guards, 0, 1), shift(guards, 0, -1))
+        for_stage = self._bar_for_stage(m, guarded)
         with m.If(state.find_captures):
-            m.d.comb += steering.barred.eq(shielded & board.pieces[0] & ~board.pawn_hit)
+            shielded = pawns & guarded & ~board.pawn_hit
+            m.d.comb += steering.barred.eq(when(self._defers_unsafe(), shielded))
         with m.Elif(state.find_victims):
-            by_danger = when(ordered & ~frame.futile, Mux(safe, board.danger, ~board.danger))
-            m.d.comb += steering.barred.eq(
-                by_danger | when(frame.upcoming == Stage.CHECKS, ~board.pending)
-            )
+            m.d.comb += steering.barred.eq(for_stage)
         with m.Elif(steering.validating):
             m.d.comb += steering.barred.eq(~select(self.move.origin, ~blocked))
-        with m.Elif(state.seeks_aggressors() | state.find_losing):
+        with m.Elif(state.seeks_aggressors()):
             m.d.comb += steering.barred.eq(self._tried_before() | union(wrong_kinds))
+        with m.Elif(state.exchange):
+            m.d.comb += steering.barred.eq(select(self.move.origin, 1))
         return m
 
-    def _load_table_or_killer(self, m: Module) -> Value:
+    def _defers_unsafe(self) -> Value:
+        """Losing moves are put off, or past the horizon left out."""
+        return Mux(self.main_search, self.switches.quiet_order, self.switches.losing_captures)
+
+    def _bar_for_stage(self, m: Module, guarded: Value) -> Value:
+        """Returns the squares that are no victims of the upcoming stage."""
+        frame, board, steering = self.frame, self.board, self.steering
+        safe, checks = frame.upcoming == Stage.SAFE, frame.upcoming == Stage.CHECKS
+        late = self.switches.quiet_order & ~self.in_check & ~safe
+        m.d.comb += [steering.losing_due.eq(late), steering.castling_barred.eq(late | checks)]
+        may_be_safe = when(self.switches.exchanges, board.supported & (board.push_hit | ~guarded))
+        return union(
+            [
+                when(safe, board.danger & ~may_be_safe),
+                when(late, ~board.danger & Mux(frame.all_checks, board.occupied, FULL)),
+                when(checks, ~board.pending),
+            ]
+        )
+
+    def _load_stored_move(self, m: Module) -> Value:
         """Returns whether, in the next cycle, that move is ruled out by what is on its target."""
-        frame, board = self.frame, self.board
-        squares = Signal(FromTo)
-        killer = Mux(frame.upcoming == Stage.KILLER, *map(Value.cast, self.killers))
-        m.d.comb += squares.eq(Mux(frame.table_due, self.table_move, killer))
+        frame, board, loaded = self.frame, self.board, self.steering.table_or_killer
+        quiet, squares = Signal(FromTo), Signal(FromTo)
+        for stage, stored in zip(STORED_STAGES, self.stored, strict=True):
+            with m.If(frame.upcoming == stage):
+                m.d.comb += quiet.eq(stored)
+        m.d.comb += squares.eq(Mux(frame.table_due, self.table_move, quiet))
 
         def on_target(bitboard: Value) -> Value:
             return bitboard.bit_select(squares.target.as_value(), 1)
@@ -110,73 +132,54 @@ class StageFilter(wiring.Component):
             kinds = zip(KINDS, board.pieces, strict=False)
             return on_target(union(bitboard for piece, bitboard in kinds if piece.value >> bit & 1))
 
-        table_or_killer, captured = (
-            self.steering.table_or_killer,
-            self.steering.table_or_killer.captured,
-        )
-        m.d.comb += [
-            table_or_killer.origin.eq(squares.origin),
-            table_or_killer.target.eq(squares.target),
-        ]
+        m.d.comb += [loaded.origin.eq(squares.origin), loaded.target.eq(squares.target)]
         m.d.comb += self.steering.killer_due.eq(~frame.table_due)
+        *killers, counter_move = self.stored
+        is_killer = self.switches.killers & union(counter_move == killer for killer in killers)
+        tried = (quiet == self.table_move) | (frame.upcoming == Stage.COUNTER_MOVE) & is_killer
         blocked = Signal()
-        was_killer = Signal()
+        was_quiet = Signal()
         with m.If(self.state.table_or_killer):
-            m.d.comb += captured.eq(Cat(map(code_bit, range(3))))
-            tried = ~frame.table_due & (killer == self.table_move.as_value())
-            m.d.sync += [blocked.eq(on_target(board.own) | tried), was_killer.eq(~frame.table_due)]
+            m.d.comb += loaded.captured.eq(Cat(map(code_bit, range(3))))
+            m.d.sync += blocked.eq(on_target(board.own) | ~frame.table_due & tried)
+            m.d.sync += was_quiet.eq(~frame.table_due)
         m.d.sync += self.steering.validating.eq(self.state.table_or_killer)
-        return blocked | was_killer & (self.move.captured != Piece.NONE)
+        return blocked | was_quiet & (self.move.captured != Piece.NONE)
 
     def _tried_before(self) -> Value:
-        """The origins of the table move and the killers, if those have gone to this target."""
-        frame, target = self.frame, self.move.target
+        """The origins of the stored moves that have gone to this target."""
+        frame, target, switches = self.frame, self.move.target, self.switches
         quiet = (frame.stage >= Stage.SAFE) & (self.move.captured == Piece.NONE)
-        killers_tried = self.switches.killers & ~self.in_check & ~frame.futile & quiet
-        earlier = [(self.table_move, 1), *((killer, killers_tried) for killer in self.killers)]
+        quiet &= ~self.in_check & ~frame.futile
+        used = [quiet & switches.killers] * 2 + [quiet & switches.counter_moves]
         return union(
-            select(squares.origin, tried & (squares.target == target)) for squares, tried in earlier
+            select(squares.origin, tried & (squares.target == target))
+            for squares, tried in [(self.table_move, 1), *zip(self.stored, used, strict=True)]
         )
 
-    def _puts_off_losing(self) -> Value:
-        """Losing captures are put off, or past the horizon left out."""
-        return Mux(self.main_search, self.switches.quiet_order, self.switches.losing_captures)
-
-    def _splits_captures(self) -> Value:
-        """The victim's losing captures and its others belong to different stages."""
-        capture = self.move.captured != Piece.NONE
-        return self._puts_off_losing() & ~self.in_check & ~self.steering.validating & capture
-
-    def _find_losing_captures(self, m: Module, cheap: Value) -> None:
+    def _judge(self, m: Module, cheap: Value) -> None:
         """``cheap`` has a bit for each kind of aggressor that is worth no more than the victim."""
-        state, board, target = self.state, self.board, self.move.target
-        noisy, splits = self.frame.stage == Stage.NOISY, self._splits_captures()
-        opponent_pawns = board.pieces[0] & ~board.own & PAWN_RANKS
-        behind = opponent_pawns.word_select((target.rank + Mux(self.black, 7, 1))[:3], 8)
-        by_pawn = (behind << 1 | behind >> 1).bit_select(target.file, 1)
-        m.d.comb += [
-            self.losing_only.eq(splits & ~noisy),
-            self.pawn_defended.eq(splits & noisy & by_pawn),
-        ]
+        state, move, frame, steering = self.state, self.move, self.frame, self.steering
+        is_stored = Signal()
+        m.d.sync += is_stored.eq(steering.validating)
+        is_capture, is_late = move.captured != Piece.NONE, frame.stage > Stage.SAFE
+        is_exempt = is_stored | self.in_check | (move.target == self.opponent_king)
+        is_exempt |= (frame.stage == Stage.NOISY) & ~is_capture
+        defended = self.board.danger.bit_select(move.target.as_value(), 1)
+        risky = self._defers_unsafe() & ~is_exempt & defended & ~(self.present & cheap).any()
 
-        # These three last for the one cycle after their scan.
-        defended = Signal()
-        pawn_defends = Signal()
-        spared = Signal()
-        lone_loss = Signal()
-        m.d.sync += [defended.eq(0), pawn_defends.eq(0), spared.eq(0)]
-        with m.If(state.seeks_aggressors()):
-            m.d.sync += defended.eq(splits & board.danger.bit_select(target.as_value(), 1))
-        with m.If(state.find_aggressors):
-            m.d.sync += pawn_defends.eq(by_pawn)
-        with m.If(defended):
-            m.d.comb += lone_loss.eq(~several(board.pending & board.own))
-        with m.If(state.find_losing):
-            m.d.sync += spared.eq(~(pawn_defends | lone_loss))
-        all_too_valuable = ~(self.present & cheap).any()
-        m.d.comb += self.wrong_stage.eq(
-            spared | all_too_valuable & (self.frame.pawn_defended | lone_loss)
-        )
+        exchanges = self.switches.exchanges
+        takes_any = frame.all_checks & ~is_capture
+        m.d.comb += [
+            steering.x_rays.eq(state.pick_aggressor & exchanges & is_capture),
+            self.risky.eq(risky & exchanges),
+            self.wrong_stage.eq(risky & ~exchanges & ~is_late),
+            self.is_due.eq(Mux(is_late, self.loses | takes_any, ~self.loses)),
+            self.passes_over.eq(is_late & self.others),
+            steering.drops_victim.eq(~self.is_due & ~self.passes_over),
+        ]
+        with m.If(state.pick_aggressor | state.exchange):
+            m.d.sync += self.unsafe.eq(Mux(state.exchange, self.loses, risky))
 
     def _checking(self) -> list[Value]:
         """For each kind of piece: it gives check from the target, which ``find_checks`` found."""

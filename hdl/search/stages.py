@@ -6,17 +6,26 @@ from amaranth import Module, Mux, Signal, Value
 from amaranth.lib import data, wiring
 from amaranth.lib.wiring import In, Out
 
+from bellrook.hdl.primitives.ram import look_up
 from bellrook.hdl.primitives.stack import Pointer, Stack
 from bellrook.hdl.primitives.states import State
+from bellrook.hdl.spec.pruning import MOST_TRIED, move_limit
+from bellrook.hdl.spec.sizes import MAX_PLIES
 from bellrook.hdl.spec.stages import Stage
 from bellrook.hdl.spec.techniques import Switches
 
+from .node import NodeFrame
+
 
 class StageFrame(data.Struct):
-    """``table_due`` says that the table move is still to be tried.
+    """``Pruner`` explains ``futile``, ``skips_unsafe`` and ``prunes_late``.
 
-    ``StageFilter`` explains ``pawn_defended``, and ``Pruner`` explains ``futile`` and
-    ``skips_unsafe``.
+    table_due
+        The table move is still to be tried.
+    all_checks
+        The stage ``CHECKS`` has the safe checks too, as the safe moves were not all tried.
+    cut_short
+        The rest of this stage is pruned.
     """
 
     stage: Stage
@@ -24,7 +33,9 @@ class StageFrame(data.Struct):
     table_due: 1
     futile: 1
     skips_unsafe: 1
-    pawn_defended: 1
+    prunes_late: 1
+    all_checks: 1
+    cut_short: 1
 
 
 def plain_stages(m: Module, main_search: Value, quiet: Value) -> StageFrame:
@@ -42,23 +53,22 @@ class Stages(wiring.Component):
 
     The states ``table_or_killer`` and ``find_victims`` each start the ``upcoming`` stage.
 
+    node_frame
+        From ``Node``.
     has_table_move
         From ``TableClient``.
-    futile, skips_unsafe
+    futile, skips_unsafe, prunes_late
         From ``Pruner``.
-    pawn_defended
-        From ``StageFilter``.
     """
 
     state: In(State)
     switches: In(Switches)
     pointer: In(Pointer)
-    main_search: In(1)
-    in_check: In(1)
+    node_frame: In(NodeFrame)
     has_table_move: In(1)
     futile: In(1)
     skips_unsafe: In(1)
-    pawn_defended: In(1)
+    prunes_late: In(1)
     frame: Out(StageFrame)
     parent: Out(StageFrame)
 
@@ -69,45 +79,65 @@ class Stages(wiring.Component):
     def elaborate(self, platform: object) -> Module:
         m = Module()
         m.submodules.stack = stack = Stack(StageFrame, self._plies, in_logic=self._stack_in_logic)
-        state, frame, switches = self.state, self.frame, self.switches
+        state, frame, node, following = self.state, self.frame, self.node_frame, self._following(m)
         m.d.comb += [
             stack.pointer.eq(self.pointer),
             stack.push.eq(state.make),
             stack.frame.eq(frame),
             self.parent.eq(stack.parent),
         ]
-
-        stage = Mux(state.prune, Stage.NOISY, frame.upcoming)
-        following = Signal(Stage)
-        with m.If(stage >= Stage.REST):
-            m.d.comb += following.eq(Stage.DONE)
-        with m.Elif(switches.killers & (stage < Stage.SECOND_KILLER)):
-            m.d.comb += following.eq(stage + 1)
-        with m.Elif(switches.quiet_order & (stage < Stage.SAFE)):
-            m.d.comb += following.eq(Stage.SAFE)
-        with m.Else():
-            m.d.comb += following.eq(Mux(frame.skips_unsafe, Stage.CHECKS, Stage.REST))
+        self._prune_late_moves(m, stack.frame)
 
         with m.If(state.decide | state.decide_again):
-            may_stand_pat = ~self.main_search & ~self.in_check
-            m.d.sync += [
-                frame.eq(0),
-                frame.upcoming.eq(Mux(may_stand_pat, Stage.DONE, Stage.REST)),
-            ]
-        with m.Elif(state.seeks_aggressors()):
-            m.d.sync += frame.pawn_defended.eq(self.pawn_defended)
+            may_stand_pat = ~node.depth.is_left & ~node.in_check
+            m.d.sync += [frame.eq(0), frame.upcoming.eq(Mux(may_stand_pat, Stage.DONE, Stage.REST))]
         with m.Elif(state.prune):
             m.d.sync += [
                 frame.table_due.eq(self.has_table_move),
                 frame.futile.eq(self.futile),
+                frame.all_checks.eq(self.futile),
                 frame.skips_unsafe.eq(self.skips_unsafe),
+                frame.prunes_late.eq(self.prunes_late),
             ]
-            with m.If(~self.in_check):
+            with m.If(~node.in_check):
                 m.d.sync += frame.upcoming.eq(Mux(self.futile, Stage.CHECKS, following))
         with m.Elif(state.table_or_killer & frame.table_due):
             m.d.sync += frame.table_due.eq(0)
         with m.Elif(state.table_or_killer | state.find_victims):
             m.d.sync += [frame.stage.eq(frame.upcoming), frame.upcoming.eq(following)]
+            m.d.sync += frame.cut_short.eq(0)
         with m.Elif(state.unmake):
             m.d.sync += frame.eq(stack.parent)
         return m
+
+    def _following(self, m: Module) -> Value:
+        """The stage after the one that starts in this cycle."""
+        switches, frame, following = self.switches, self.frame, Signal(Stage)
+        stage = Mux(self.state.prune, Stage.NOISY, frame.upcoming)
+        skips_unsafe = Mux(self.state.prune, self.skips_unsafe, frame.skips_unsafe)
+        with m.If(stage >= Stage.REST):
+            m.d.comb += following.eq(Stage.DONE)
+        with m.Elif(switches.killers & (stage < Stage.SECOND_KILLER)):
+            m.d.comb += following.eq(stage + 1)
+        with m.Elif(switches.counter_moves & (stage < Stage.COUNTER_MOVE)):
+            m.d.comb += following.eq(Stage.COUNTER_MOVE)
+        with m.Elif(switches.quiet_order & (stage < Stage.SAFE)):
+            m.d.comb += following.eq(Stage.SAFE)
+        with m.Else():
+            m.d.comb += following.eq(Mux(skips_unsafe, Stage.CHECKS, Stage.REST))
+        return following
+
+    def _prune_late_moves(self, m: Module, saved: data.View) -> None:
+        """The last move within the limit saves a frame in which only checks are to follow."""
+        state, frame, node = self.state, self.frame, self.node_frame
+        lasts = (min(move_limit(depth) - 1, MOST_TRIED + 1) for depth in range(MAX_PLIES))
+        reached = node.tried >= look_up(m, "lasts", lasts, node.depth.plies)
+        is_last = Signal()
+        with m.If(~state.exchange):
+            may_prune = self.switches.late_move_pruning & frame.prunes_late
+            m.d.sync += is_last.eq(
+                state.pick_aggressor & may_prune & reached & (frame.stage < Stage.CHECKS)
+            )
+        with m.If(is_last):
+            m.d.comb += [saved.upcoming.eq(Stage.CHECKS), saved.all_checks.eq(1)]
+            m.d.comb += saved.cut_short.eq(frame.stage >= Stage.SAFE)

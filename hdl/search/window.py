@@ -4,7 +4,7 @@ from amaranth import Module, Mux, Signal, Value, signed
 from amaranth.lib import data, wiring
 from amaranth.lib.wiring import In, Out
 
-from bellrook.hdl.primitives.bounds import Bounds
+from bellrook.hdl.primitives.bounds import Bounds, is_not_mate
 from bellrook.hdl.primitives.stack import Pointer, PromptStack
 from bellrook.hdl.primitives.states import State
 from bellrook.hdl.protocol.layouts import RegisterWrite, Setting
@@ -30,8 +30,8 @@ class Window(wiring.Component):
 
     start, job_alpha, job_beta
         Opens a job's window.
-    fast_score, slow_score
-        The two parts of the static score, from the evaluator.
+    fast_score, slow_score, correction
+        The parts of the static score, from the evaluator and ``Correction``.
     start_is_final
         The starting score will not change, and so may raise alpha.
     scouting
@@ -42,8 +42,10 @@ class Window(wiring.Component):
         In ``prune``: the table's score is returned.
     reverse_futile
         In ``prune``: the static score is returned, unless there is a table cutoff.
-    legal, was_null
-        While unmaking: these describe the move.
+    futile, hope
+        From ``Pruner``.
+    legal, was_null, verifies
+        While unmaking: these describe the move. A null move that is verified gives no cutoff.
     hold
         While unmaking: the job is over, so ``best`` must stay as it is.
     write
@@ -52,9 +54,9 @@ class Window(wiring.Component):
         ``static`` is in the window, or within the lazy margin of it, or there is no such margin.
     fails_high
         ``best`` reaches beta.
-    improves, raises_alpha, cutoff
-        While unmaking: the move beats the parent's best score, beats its alpha, or reaches its
-        beta.
+    improves, raises_alpha, reaches_beta, cutoff
+        While unmaking: the move beats the parent's best score, beats its alpha, reaches its
+        beta, and ends its search.
     """
 
     state: In(State)
@@ -65,12 +67,16 @@ class Window(wiring.Component):
     may_stand_pat: In(1)
     fast_score: In(Score)
     slow_score: In(Score)
+    correction: In(Score)
     start_is_final: In(1)
     scouting: In(1)
     widen: In(1)
     table_cutoff: In(1)
     table_score: In(Score)
     reverse_futile: In(1)
+    futile: In(1)
+    hope: In(Score)
+    verifies: In(1)
     legal: In(1)
     was_null: In(1)
     hold: In(1)
@@ -82,6 +88,7 @@ class Window(wiring.Component):
     fails_high: Out(1)
     improves: Out(1)
     raises_alpha: Out(1)
+    reaches_beta: Out(1)
     cutoff: Out(1)
 
     def __init__(self, plies: int, *, lazy: bool) -> None:
@@ -103,7 +110,8 @@ class Window(wiring.Component):
             self.fails_high.eq(best >= beta),
             self.improves.eq(self.legal & ~self.was_null & (best + parent.best)[-1]),
             self.raises_alpha.eq(self.legal & ~self.was_null & ~self.fails_high),
-            self.cutoff.eq(self.legal & (best <= parent.full_alpha)),
+            self.reaches_beta.eq(best <= parent.full_alpha),
+            self.cutoff.eq(self.legal & ~self.verifies & self.reaches_beta),
         ]
         self._update_bounds(m, parent, backed_up)
         self._update_best(m, parent, backed_up, self._update_static(m))
@@ -139,7 +147,10 @@ class Window(wiring.Component):
             (static > lowest) & (static < highest) if self._lazy else 1
         )
 
-        whole = static + self.slow_score
+        corrected = Signal(Score)
+        with m.If(state.decide):
+            m.d.sync += corrected.eq(static + self.correction)
+        whole = corrected + self.slow_score
         with m.If(state.find_captures):
             m.d.sync += static.eq(self.fast_score)
         with m.Elif(state.add_slow_score | state.stand_pat):
@@ -154,7 +165,9 @@ class Window(wiring.Component):
             m.d.sync += best.eq(whole)
         with m.Elif(state.prune & (self.table_cutoff | self.reverse_futile)):
             m.d.sync += best.eq(Mux(self.table_cutoff, self.table_score, self.static))
-        with m.Elif(state.focus_king):  # The moves left out are taken to be no better than alpha.
+        with m.Elif(state.prune & self.futile):
+            m.d.sync += best.eq(self.hope)
+        with m.Elif(state.focus_king & ~is_not_mate(best)):  # The moves left out may be no mates.
             m.d.sync += best.eq(self.bounds.alpha)
         with m.Elif(state.drawn):
             m.d.sync += best.eq(0)

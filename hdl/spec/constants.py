@@ -28,22 +28,30 @@ class Constants:
     null_move_depth: int = _tunable(2, 1, 8, "Least depth at which a null move saves work.")
     null_move_reduction: int = _tunable(4, 1, 8, "Plies that a null move takes off the depth.")
     null_move_divisor: int = _tunable(4, 1, 12, "It takes off another for so many plies of depth.")
-    lone_piece_depth: int = _tunable(7, 0, 16, "No deeper null move with one piece: zugzwang.")
+    verified_depth: int = _tunable(12, 6, 24, "From this depth, real moves confirm a null move.")
 
     futility_depth: int = _tunable(4, 0, 10, "Greatest depth at which quiet moves can be futile.")
     futility_base: int = _tunable(20, -50, 200, "Margin that quiet moves are unlikely to gain.")
-    futility_per_ply: int = _tunable(70, 10, 200, "That margin grows so much with each ply.")
+    futility_per_ply: int = _tunable(80, 10, 200, "That margin grows so much with each ply.")
     unsafe_move_depth: int = _tunable(2, 0, 6, "To this depth, unsafe moves must give check.")
     reverse_futility_depth: int = _tunable(7, 0, 14, "Greatest depth at which a lead is trusted.")
-    reverse_futility_per_ply: int = _tunable(70, 10, 200, "Lead that is unlikely to go in a ply.")
+    reverse_futility_base: int = _tunable(0, -40, 120, "Lead that is unlikely to go at once.")
+    reverse_futility_per_ply: int = _tunable(85, 40, 160, "That lead grows so much with each ply.")
 
-    lmr_base: int = _tunable(70, 0, 200, "Hundredths of a ply taken off every late move.")
-    lmr_divisor: int = _tunable(220, 100, 500, "Hundredths that divide log(depth) * log(moves).")
-    lmr_poor_history: int = _tunable(4, 0, 16, "Below this history, a move is reduced a ply more.")
-    lmr_good_history: int = _tunable(24, 16, 64, "From this history, it is reduced a ply less.")
+    lmp_base: int = _tunable(40, 20, 100, "Tenths of the moves tried before late ones are pruned.")
+    lmp_slope: int = _tunable(9, 2, 26, "Tenths of a move more, times the depth squared.")
 
-    history_start: int = _tunable(8, 0, 32, "Piece-to history of a move that has not been tried.")
-    history_bonus: int = _tunable(8, 1, 32, "What a cutoff adds to it. A failure takes off 1.")
+    lmr_base: int = _tunable(90, 0, 240, "Hundredths of a ply taken off every late move.")
+    lmr_slope: int = _tunable(45, 10, 90, "Hundredths more, times log(depth) * log(moves).")
+    credit_shift: int = _tunable(11, 9, 12, "The higher, the less a history changes a reduction.")
+
+    internal_depth: int = _tunable(
+        4, 2, 10, "Least depth that is reduced for lack of a table move."
+    )
+
+    history_shift: int = _tunable(6, 5, 9, "The higher, the less a cutoff changes a history.")
+    failure_shift: int = _tunable(4, 1, 6, "A failure counts less, by this power of two.")
+    correction_shift: int = _tunable(13, 10, 15, "The higher, the more slowly corrections learn.")
 
     quiescence_moves: int = _tunable(2, 1, 8, "Most moves tried, lest many queens swamp a search.")
     shared_depth: int = _tunable(4, 1, 8, "Least depth that repays a probe of the shared table.")

@@ -11,18 +11,24 @@ from .constants import DEFAULTS, Constants
 NOT_MATE_BITS = 14
 """A bound that needs more bits than these and a sign may be a mate score."""
 
-MOST_COUNTED = 15
-"""A reduction grows no more past this depth, or this many moves."""
+MOST_DEPTH, MOST_TRIED = 15, 31
+"""A reduction grows no more past this depth, and a position's moves are counted up to this."""
 
-MOST_HISTORY = 63
-"""A quiet move's piece-to history lies from 0 to this."""
+PLY_BITS = 3
+"""Reductions are added up in eighths of a ply."""
 
-LOGS = tuple(math.log(max(number, 1)) for number in range(MOST_COUNTED + 1))
+DEPTH_LOGS = tuple(math.log(max(depth, 1)) for depth in range(MOST_DEPTH + 1))
+TRIED_LOGS = tuple(math.log((tried | 1) - 0.5) for tried in range(MOST_TRIED + 1))
+"""Moves count in pairs, which halves the chip's table."""
+
+
+def is_not_mate(score: int) -> bool:
+    return -(1 << NOT_MATE_BITS) <= score < 1 << NOT_MATE_BITS
 
 
 def may_prune(null_window: bool, in_check: bool, beta: int) -> bool:
-    """Whether the static score may prune a position before the horizon, by the next three rules."""
-    return null_window and not in_check and -(1 << NOT_MATE_BITS) <= beta < 1 << NOT_MATE_BITS
+    """Whether a position before the horizon may be pruned, by the rules down to ``move_limit``."""
+    return null_window and not in_check and is_not_mate(beta)
 
 
 def is_reverse_futile(depth: int, static: int, beta: int, constants: Constants) -> bool:
@@ -31,21 +37,32 @@ def is_reverse_futile(depth: int, static: int, beta: int, constants: Constants) 
     return depth <= constants.reverse_futility_depth and static >= beta + margin
 
 
-def tries_null_move(depth: int, static: int, beta: int, pieces: int, constants: Constants) -> bool:
-    """``pieces`` counts the mover's, but for pawns and the king. With few, zugzwang is likely."""
-    enough = pieces > 1 or (pieces == 1 and depth <= constants.lone_piece_depth)
-    return enough and depth >= constants.null_move_depth and static >= beta
+def tries_null_move(depth: int, static: int, beta: int, constants: Constants) -> bool:
+    """This and the next four rules need a mover with more than pawns, or zugzwang is too likely."""
+    return depth >= constants.null_move_depth and static >= beta
 
 
-def is_futile(depth: int, static: int, alpha: int, pieces: int, constants: Constants) -> bool:
+def verifies_null_move(depth: int, constants: Constants) -> bool:
+    """Whether a null move that reaches beta only lowers the depth to its own, for the real moves.
+
+    So a zugzwang, in which every real move is worse than none, is found by a deeper search.
+    """
+    return depth >= constants.verified_depth and null_depth(depth, constants) > 0
+
+
+def is_futile(depth: int, static: int, alpha: int, constants: Constants) -> bool:
     """Whether the mover is so far behind that a quiet move is skipped unless it gives check."""
-    margin = futility_margin(depth, constants)
-    return pieces > 0 and depth <= constants.futility_depth and static + margin <= alpha
+    return depth <= constants.futility_depth and static + futility_margin(depth, constants) <= alpha
 
 
-def skips_unsafe_moves(depth: int, pieces: int, constants: Constants) -> bool:
-    """Whether losing captures and moves to attacked squares are skipped unless they give check."""
-    return pieces > 0 and depth <= constants.unsafe_move_depth
+def skips_unsafe_moves(depth: int, constants: Constants) -> bool:
+    """Whether the moves that lose material are skipped unless they give check."""
+    return depth <= constants.unsafe_move_depth
+
+
+def move_limit(depth: int, constants: Constants = DEFAULTS) -> int:
+    """After so many moves, a quiet move is skipped unless it gives check."""
+    return (constants.lmp_base + constants.lmp_slope * depth * depth) // 10
 
 
 def futility_margin(depth: int, constants: Constants = DEFAULTS) -> int:
@@ -55,7 +72,7 @@ def futility_margin(depth: int, constants: Constants = DEFAULTS) -> int:
 
 def reverse_futility_margin(depth: int, constants: Constants = DEFAULTS) -> int:
     """Centipawns that the mover is not expected to lose in ``depth`` plies."""
-    return constants.reverse_futility_per_ply * depth
+    return constants.reverse_futility_base + constants.reverse_futility_per_ply * depth
 
 
 def null_depth(depth: int, constants: Constants = DEFAULTS) -> int:
@@ -63,38 +80,33 @@ def null_depth(depth: int, constants: Constants = DEFAULTS) -> int:
     return max(depth - constants.null_move_reduction - depth // constants.null_move_divisor, 0)
 
 
-def reduction(depth: int, tried: int, constants: Constants = DEFAULTS) -> int:
-    """Plies taken off a move that comes after ``tried`` others, if nothing else is known of it."""
-    if depth < 2 or tried < 2:
-        return 0
-    lateness = LOGS[min(depth, MOST_COUNTED)] * LOGS[min(tried, MOST_COUNTED)]
-    return int(constants.lmr_base / 100 + 100 * lateness / constants.lmr_divisor)
-
-
-def history_reduction(history: int, constants: Constants) -> int:
-    """The plies by which its piece-to history has a late quiet move reduced more: 1, 0 or -1."""
-    return int(history < constants.lmr_poor_history) - int(history >= constants.lmr_good_history)
+def lateness(depth: int, tried: int, constants: Constants = DEFAULTS) -> int:
+    """Eighths of a ply to take off a move that comes after ``tried`` others."""
+    product = DEPTH_LOGS[min(depth, MOST_DEPTH)] * TRIED_LOGS[min(tried, MOST_TRIED)]
+    return int((constants.lmr_base + constants.lmr_slope * product) * (1 << PLY_BITS) / 100)
 
 
 def late_move_reduction(
-    depth: int, tried: int, by_history: int, is_pv_node: bool, constants: Constants
+    depth: int, tried: int, credit: int, is_pv_node: bool, constants: Constants
 ) -> int:
-    """Plies taken off a move that comes after the killers, and neither gives nor answers check.
+    """Plies taken off a move that comes after the good captures. A check gets one of them back.
 
-    ``by_history`` is the move's ``history_reduction``, or 0. The reply always keeps one ply.
+    ``credit`` is the move's ``history_credit``, or 0.
     """
-    plies = reduction(depth, tried, constants)
-    if plies == 0:
+    if tried < 2:
         return 0
-    return max(min(plies + by_history - int(is_pv_node), depth - 2), 0)
+    plies = (lateness(depth, tried, constants) - credit >> PLY_BITS) - int(is_pv_node)
+    return max(min(plies, depth - 1), 0)
+
+
+def reduces_internally(depth: int, should_have_move: bool, constants: Constants) -> bool:
+    """Whether a position with no table move gets a ply less: an *internal iterative reduction*.
+
+    A PV node, or the reply to a reduced move, should have one. If it matters, it is searched again.
+    """
+    return should_have_move and depth >= constants.internal_depth
 
 
 def extends_check(depth: int, is_unsafe: bool) -> bool:
     """Whether a move that gives check costs no depth. An unsafe one does, but in the last ply."""
     return not is_unsafe or depth <= 1
-
-
-def updated_history(history: int, is_cutoff: bool, constants: Constants) -> int:
-    """A quiet move's piece-to history, once the move has been searched."""
-    change = constants.history_bonus if is_cutoff else -1
-    return min(max(history + change, 0), MOST_HISTORY)

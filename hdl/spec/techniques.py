@@ -7,7 +7,7 @@ from enum import IntFlag, auto
 
 from amaranth.lib import data
 
-SEARCH_VERSION = 2
+SEARCH_VERSION = 3
 """Goes up with each change to what the chip searches or scores. A host refuses any other."""
 
 MOST_TECHNIQUES = 32
@@ -31,6 +31,13 @@ class Technique(IntFlag):
     INSUFFICIENT_MATERIAL = auto()
     HISTORY = auto()
     LATE_MOVES = auto()
+    EXCHANGES = auto()
+    LATE_MOVE_PRUNING = auto()
+    COUNTER_MOVES = auto()
+    CORRECTION = auto()
+    QUIESCENCE_TABLE = auto()
+    THREAT_HISTORY = auto()
+    INTERNAL_REDUCTIONS = auto()
 
 
 Switches = data.StructLayout({str(technique.name).lower(): 1 for technique in Technique})
@@ -39,18 +46,21 @@ Switches = data.StructLayout({str(technique.name).lower(): 1 for technique in Te
 PLAIN = Technique(0)
 EVERY_TECHNIQUE = ~PLAIN
 
-ORDERING = Technique.TABLE | Technique.KILLERS | Technique.QUIET_ORDER | Technique.HISTORY
+ORDERING = Technique.TABLE | Technique.KILLERS | Technique.COUNTER_MOVES
+ORDERING |= Technique.QUIET_ORDER | Technique.EXCHANGES
+ORDERING |= Technique.HISTORY | Technique.THREAT_HISTORY
 
 EXACT = Technique.PVS | ORDERING
 """These change the order of the search, and never its score."""
 
 STATIC_PRUNING = Technique.NULL_MOVE | Technique.FUTILITY | Technique.REVERSE_FUTILITY
+STATIC_PRUNING |= Technique.LATE_MOVE_PRUNING
 """These need the static score before the horizon too."""
 
 NEED_PRUNE_STATE = STATIC_PRUNING | ORDERING
 """These need the chip's ``prune`` state."""
 
-STAGED = ORDERING | Technique.FUTILITY | Technique.LOSING_CAPTURES
+STAGED = ORDERING | Technique.FUTILITY | Technique.LOSING_CAPTURES | Technique.LATE_MOVE_PRUNING
 """These need its ``Stages`` and ``StageFilter``."""
 
 ABDADA = Technique.PVS | Technique.TABLE | Technique.TABLE_CUTS
@@ -61,9 +71,6 @@ ABDADA_DEPTH = 4
 
 NEVER_DEFERRED_MOVES = 2
 """With a null window, so many moves may well give a cutoff, and so are never deferred."""
-
-FAILURE_BITS = 5
-"""To-square history counts the safe moves that fail. Each time that wraps, a target is cleared."""
 
 TRUSTED_CLOCK = 80
 """A key leaves out the fifty-move clock, so from here on a stored score may not apply."""

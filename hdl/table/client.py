@@ -86,7 +86,7 @@ class TableClient(wiring.Component):
         not know whether this position can repeat. So no table move is offered.
     deferrable
         The last move came after those that every core must search.
-    raises_alpha, unwinding
+    raises_alpha, legal, unwinding
         From ``Window`` and ``Controller``.
     look_up
         The job wants only the ``found`` move.
@@ -103,8 +103,8 @@ class TableClient(wiring.Component):
     def __init__(self, plies: int) -> None:
         self._plies = plies
         inputs = (
-            "black fails_high pruned futile passant_open deferrable raises_alpha unwinding look_up "
-            "abdada local_hit shared_hit available busy replaceable"
+            "black fails_high pruned futile passant_open deferrable raises_alpha legal unwinding "
+            "look_up abdada local_hit shared_hit available busy replaceable"
         )
         outputs = "wants_probe table_cutoff has_table_move unfinished parent_unfinished"
         super().__init__(
@@ -206,6 +206,8 @@ class TableClient(wiring.Component):
             ]
         with m.Elif(state.unmake):
             m.d.sync += [frame.eq(parent), frame.unfinished.eq(self.parent_unfinished)]
+            with m.If(self.legal & self.switches.table & self.switches.quiescence_table):
+                m.d.sync += frame.searched.eq(1)
             with m.If(self.raises_alpha):
                 m.d.sync += [frame.best.eq(self.last), frame.raised.eq(1)]
 

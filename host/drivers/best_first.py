@@ -13,10 +13,10 @@ def moves_at(context: Context, first: PackedMove = NO_MOVE) -> list[PackedMove]:
     """The likeliest first. There are none where the game is over, or a job's path must end."""
     path, ply = context.path, len(context.path.steps)
     if not ply:
-        return [move for move, _ in context.root.candidates(0)]
+        return [at.move for at in context.root.candidates(0)]
     if ply >= context.worker.longest_path - 1 or context.tree.is_drawn():
         return []
-    return [move for move, _ in context.tables.ordering.moves(path.board, ply, first)]
+    return [at.move for at in context.tables.ordering.moves(path.board, ply, first)]
 
 
 def start_probe(context: Context, depth: int, on_result: Callable[[Result], None]) -> None:

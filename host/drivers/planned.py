@@ -33,7 +33,7 @@ class Planned(Deepening):
     def _root_moves(self, context: Context) -> list[chess.Move]:
         """The plan's, but it may not overlook a mate, or leave nothing but stalemate."""
         plan, root, board = self._plan, context.root, context.path.board
-        allowed = [move for move, _ in root.candidates(0)]
+        allowed = [at.move for at in root.candidates(0)]
         ranked = map(packed, (plan.at_root or plan.plausible)(board))
         moves = [move for move in ranked if move in allowed][: plan.widths[0]]
         if set(moves) <= set(root.stalemates):

@@ -35,7 +35,7 @@ class Root:
         self._verdicts: dict[PackedMove, Verdict] = {}
         ending = ending_by_rule(board, by_material=False)
         self.outcome = ending.reason if ending else None
-        legal = [move for move, _ in ordering.moves(board, 0, NO_MOVE)]
+        legal = [at.move for at in ordering.moves(board, 0, NO_MOVE)]
         chosen = {packed(move) for move in allowed or ()}
         self.moves = [move for move in legal if move in chosen] or legal
         self._narrowed = self.moves != legal

@@ -38,6 +38,10 @@ class Node:
         Its key in the host's table, what was there, and whether the fifty-move rule is far off.
     last_stage
         Moves of later stages are pruned, unless they give check.
+    move_limit
+        After so many moves, so are all but the good captures.
+    is_reduced
+        The move that led here was.
     is_singular
         The table's move is so much better than the others that it is extended.
     """
@@ -51,6 +55,8 @@ class Node:
     is_trusted: bool = False
     static: int = UNKNOWN
     last_stage: Stage = Stage.UNSAFE
+    move_limit: int = INFINITY
+    is_reduced: bool = False
     is_singular: bool = False
     on_best: Callable[[Result], None] = lambda result: None
     best: Result = -INFINITY, ()
@@ -103,16 +109,19 @@ class Tree:
             if node.alpha >= node.beta:
                 break
         if not board.is_check():
-            self._ordering.learn(board, node.ply, node.searched, has_cutoff=node.alpha >= node.beta)
+            self._ordering.learn(
+                board, node.ply, node.depth, node.searched, node.alpha >= node.beta
+            )
         return node.best
 
     def _search_move(self, node: Node, candidate: Candidate) -> None:
         """A late move is expected to be no better than alpha, which costs less to show."""
-        tried, (move, _) = candidate
+        tried, (move, *_) = candidate
         nodes_before, alpha = self._scheduler.nodes, node.alpha
         if not (depths := self._make(node, candidate)):
             self._path.pop()
-            node.take(alpha, ())  # A move that is pruned is taken to be no better.
+            if not pruning.is_not_mate(node.best[0]):  # The move that is left out may be no mate.
+                node.take(alpha, ())
             return
         self._scheduler.count_move()
         reduced_depth, depth = depths
@@ -120,7 +129,7 @@ class Tree:
         if tried and node.is_pv and Technique.PVS in self._on:
             scouts.append(depth)
         for scout_depth in scouts:
-            score, line = self._search(scout_depth, -alpha - 1, -alpha)
+            score, line = self._search(scout_depth, -alpha - 1, -alpha, scout_depth < depth)
             if -score <= alpha:
                 break
         else:
@@ -130,23 +139,20 @@ class Tree:
 
     def _make(self, node: Node, candidate: Candidate) -> tuple[int, int] | None:
         """Makes the move. Returns its reduced depth and its full one, unless it is pruned."""
-        tried, (move, stage) = candidate
-        board = self._path.board
-        in_check, history = board.is_check(), self._ordering.history_reduction(board, move)
+        tried, (move, stage, credit) = candidate
+        board, depth = self._path.board, node.depth - 1
         self._path.push(move)
-        depth, gives_check = node.depth - 1, board.is_check()
-        if stage > node.last_stage and not gives_check:
+        gives_check, is_late = board.is_check(), stage > Stage.GOOD_CAPTURE
+        if not gives_check and (stage > node.last_stage or (is_late and tried >= node.move_limit)):
             return None
         if node.is_singular and stage is Stage.TABLE_MOVE:
             return node.depth, node.depth
-        if gives_check:
-            if Technique.CHECK_EXTENSION in self._on:
-                depth += pruning.extends_check(node.depth, stage is Stage.UNSAFE)
+        if gives_check and Technique.CHECK_EXTENSION in self._on:
+            depth += pruning.extends_check(node.depth, stage is Stage.UNSAFE)
+        if not is_late or Technique.REDUCTIONS not in self._on:
             return depth, depth
-        if stage < Stage.SAFE or in_check or Technique.REDUCTIONS not in self._on:
-            return depth, depth
-        plies = pruning.late_move_reduction(node.depth, tried, history, node.is_pv, self._constants)
-        return depth - plies, depth
+        plies = pruning.late_move_reduction(node.depth, tried, credit, node.is_pv, self._constants)
+        return depth - max(plies - gives_check, 0), depth
 
     def _finish(self, node: Node, move: PackedMove, reply: Result, nodes: int) -> None:
         if node.ply == 0:
@@ -154,8 +160,9 @@ class Tree:
         node.searched.append(move)
         node.take(-reply[0], (move, *reply[1]))
 
-    def _search(self, depth: int, alpha: int, beta: int) -> Result:
+    def _search(self, depth: int, alpha: int, beta: int, is_reduced: bool = False) -> Result:
         node, nodes_before = self._enter(depth, alpha, beta), self._scheduler.nodes
+        node.is_reduced = is_reduced
         if (score := self._known_score(node)) is not None:
             return score, ()
         if self._is_for_chip(node):
@@ -209,7 +216,7 @@ class Tree:
             self._table.store(node.key, node.ply, entry)
 
     def _prune(self, node: Node) -> Result | None:
-        """Reverse futility and the null move may end the search. Futility only narrows it."""
+        """Reverse futility and the null move may end the search. The other rules narrow it."""
         path, board, on, constants = self._path, self._path.board, self._on, self._constants
         depth, beta = node.depth, node.beta
         may_prune = pruning.may_prune(not node.is_pv, board.is_check(), beta)
@@ -218,23 +225,27 @@ class Tree:
         if node.static == UNKNOWN:
             node.static = self._worker.static()
         static = node.static
-        pieces = (board.occupied_co[board.turn] & ~(board.pawns | board.kings)).bit_count()
-
         if Technique.REVERSE_FUTILITY in on:
             if pruning.is_reverse_futile(depth, static, beta, constants):
                 return static, ()
-        if Technique.NULL_MOVE in on:
-            if pruning.tries_null_move(depth, static, beta, pieces, constants):
-                self._scheduler.count_move()
-                path.push(NO_MOVE)
-                score = -self._search(pruning.null_depth(depth, constants), -beta, 1 - beta)[0]
-                path.pop()
-                if score >= beta:
-                    return beta, ()  # A mate that follows a null move is not proven.
+        if not board.occupied_co[board.turn] & ~(board.pawns | board.kings):
+            return None
+        if Technique.NULL_MOVE in on and pruning.tries_null_move(depth, static, beta, constants):
+            self._scheduler.count_move()
+            path.push(NO_MOVE)
+            score = -self._search(pruning.null_depth(depth, constants), -beta, 1 - beta)[0]
+            path.pop()
+            if score >= beta and not pruning.verifies_null_move(depth, constants):
+                return beta, ()  # A mate that follows a null move is not proven.
+            if score >= beta:
+                node.depth = pruning.null_depth(depth, constants)
+        if Technique.LATE_MOVE_PRUNING in on:
+            node.move_limit = pruning.move_limit(node.depth, constants)
         if Technique.FUTILITY in on:
-            if pruning.is_futile(depth, static, node.alpha, pieces, constants):
+            if pruning.is_futile(depth, static, node.alpha, constants):
                 node.last_stage = Stage.GOOD_CAPTURE
-            elif pruning.skips_unsafe_moves(depth, pieces, constants):
+                node.take(static + pruning.futility_margin(depth, constants), ())
+            elif pruning.skips_unsafe_moves(depth, constants):
                 node.last_stage = Stage.SAFE
         return None
 
@@ -244,6 +255,9 @@ class Tree:
         table_move = node.entry.move
         if not table_move and self._worker.may_look_up:  # It may have lain within a job until now.
             table_move = self._worker.table_move()
+        if not table_move and {Technique.TABLE, Technique.INTERNAL_REDUCTIONS} <= self._on:
+            should_have_move = node.is_reduced or node.is_pv
+            node.depth -= pruning.reduces_internally(node.depth, should_have_move, self._constants)
         result = self.search_moves(node, self._ordering.moves(board, node.ply, table_move))
         if result[0] == -INFINITY:
             return node.ply - MATE if board.is_check() else 0, ()

@@ -106,6 +106,8 @@ def evaluation(cycle: Cycle) -> Evaluation:
     if not cycle.uses_static or ply.ending or ply.unscored:
         return Evaluation("The search has no use for this position's static score.", {}, None, {})
     fast = {"pieces": sign * ply.find_captures["fast_score"]}
+    if ply.evaluate and cycle.recording.is_corrected:
+        fast["correction"] = sign * ply.correction
     if ply.evaluate and cycle.recording.weights.network:
         return _by_network(cycle, fast, ply.evaluate)
     if ply.evaluate:

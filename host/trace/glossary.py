@@ -118,7 +118,18 @@ _WORDS = (
         "A quiet move that gave a cutoff elsewhere at this ply, and so is tried early. Each ply "
         "has two slots for them.",
     ),
+    (
+        "counter-move",
+        "counter-move",
+        "The quiet move that last gave a cutoff in reply to the same move, and so is tried early.",
+    ),
+    (
+        "correction history",
+        "correction history",
+        "By how much searches have lately beaten the static score of similar positions.",
+    ),
     ("history", "history", "How often such a quiet move has lately given a cutoff, at any ply."),
+    ("exchange", "exchange", "The captures on one square, by each side in turn, cheapest first."),
     ("short cut", "short cut", "A way to skip a search: the table, the static score or a pass."),
     (
         "null move",
@@ -126,7 +137,7 @@ _WORDS = (
         "A pass, which chess forbids. If even that is good enough, the real moves need no search.",
     ),
     ("quiet move", "quiet moves?", "One that neither captures nor promotes."),
-    ("unsafe moves", "unsafe moves", "Losing captures, and quiet moves to attacked squares."),
+    ("unsafe moves", "unsafe moves", "Those that lose material in the exchange on their square."),
     ("losing capture", "losing captures?", "One after which a dearer piece would be taken back."),
     ("evasion", "evasions?", "A move that gets the king out of check."),
     ("key", "key", "A number that serves as a position's fingerprint."),
@@ -167,14 +178,15 @@ STATES = {
     "prune": "look for a short cut",
     "probe_shared": "wait for the shared table",
     "null_move": "load the null move",
-    "table_or_killer": "load the table move or a killer",
+    "table_or_killer": "load a move that did well before",
     "focus_king": "turn to the enemy king",
     "find_checks": "find the squares that give check",
     "find_victims": "find more victims and targets",
+    "rank_victims": "find the targets with the best history",
     "pick_victim": "pick a victim or target",
     "find_aggressors": "find the pieces that can go there",
-    "find_losing": "find the captures that were put off",
     "pick_aggressor": "pick the piece to move",
+    "exchange": "see if the move loses material",
     "make": "make the move",
     "make_extra": "finish castling or en passant",
     "drawn": "score a draw",
@@ -203,6 +215,7 @@ TERMS = {
     "threats": "pieces under attack",
     "passed_escort": "kings near passed pawns",
     "drawish": "a lead too small to win",
+    "correction": "what searches have shown",
     "network": "all else, as it has learnt it",
 }
 """What each counts."""

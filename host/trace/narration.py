@@ -25,6 +25,12 @@ from .wording import (
 
 STAND_IN = "as the stand-in for castling in Chess960"
 
+STORED = {
+    Stage.KILLER: "This ply's first killer",
+    Stage.SECOND_KILLER: "This ply's second killer",
+    Stage.COUNTER_MOVE: "The counter-move",
+}
+
 
 class _Narrator:
     """Has a method for each of the controller's states, in the order that a position meets them."""
@@ -56,10 +62,9 @@ class _Narrator:
             f"{self.mover} is to move. First {self.opponent}'s pieces transmit, to mark where "
             f"{self.mover} is in danger. They attack {squares}."
         )
-        if self.then["depth"] > self.now["depth"]:
-            text += f" {self.last_move} has a good history, so it gets a ply back."
-        if self.then["depth"] < self.now["depth"]:
-            text += f" {self.last_move} has a poor history, so it loses a ply."
+        if lost := self.now["depth"] - self.then["depth"]:
+            plies = counted(lost, "ply", "plies")
+            text += f" {self.last_move} comes late in the order, so at first it gets {plies} less."
         return text
 
     def find_captures(self) -> str:
@@ -149,9 +154,13 @@ class _Narrator:
     def add_slow_score(self) -> str:
         slow, static = self.words.figure(self.now["slow_score"]), self.then["static"]
         adds = "The network adds" if self.cycle.recording.weights.network else "The slow terms add"
+        if self.here.correction:
+            slow += f", and the correction history {self.words.figure(self.here.correction)}"
         return f"{adds} {slow}, which makes a static score of {self.words.score(static)}."
 
     def stand_pat(self) -> str:
+        if self.next == "prune":
+            return self.evaluate()
         if self.cycle.leaves or self.cycle.stands_pat:
             return f"{self.add_slow_score()} {self._standing()}"
         return (
@@ -187,6 +196,7 @@ class _Narrator:
         if (
             Technique.REVERSE_FUTILITY in self.techniques
             and self.cycle.uses_static
+            and not self.here.unscored
             and best == self.now["static"]
             and is_reverse_futile(depth, best, beta, DEFAULTS)
         ):
@@ -211,20 +221,21 @@ class _Narrator:
 
     def table_or_killer(self) -> str:
         move = self.here.table_or_killer
-        slot = "first" if self.now["upcoming"] == Stage.KILLER else "second"
+        source = (
+            "The table's move" if is_table_move(self.cycle) else STORED[Stage(self.now["upcoming"])]
+        )
         if not move:
-            return f"This ply's {slot} killer slot is empty, so there is no killer to try."
+            return f"{source} is not known yet, so there is no move to try."
         name = table_or_killer_name(self.board, move)
-        source = "The table's move" if is_table_move(self.cycle) else f"This ply's {slot} killer"
         return f"{source} is {name}. It was found elsewhere, so the next scan will check it."
 
     def focus_king(self) -> str:
-        if self.cycle.before == "find_aggressors":
-            reason = "Of the moves that are left"
-        elif self.now["stage"] == Stage.SAFE:
-            reason = "Little depth is left, so of the unsafe moves"
-        else:
+        if self.now["futile"]:
             reason = f"{self.mover} is far short of {self.words.floor}, so of the other moves"
+        elif self.now["all_checks"]:
+            reason = "The likeliest moves have failed, so of the others"
+        else:
+            reason = "Little depth is left, so of the unsafe moves"
         return f"{reason} only direct checks are tried. The chip turns to {self.opponent}'s king."
 
     def find_checks(self) -> str:
@@ -239,7 +250,7 @@ class _Narrator:
         if self.now["in_check"]:
             moves = "evasions"
         elif stage == Stage.SAFE:
-            moves = f"quiet moves to squares that {self.opponent} does not attack"
+            moves = "quiet moves that may be safe"
         elif stage == Stage.CHECKS:
             moves = "moves that might give check"
         elif Technique.QUIET_ORDER in self.techniques:
@@ -257,6 +268,9 @@ class _Narrator:
             found & self.board.kings
         )
 
+    def rank_victims(self) -> str:
+        return "The targets are ranked by their history, for the arbiter to pick from the best."
+
     def _pick(self) -> str:
         place = piece_on(self.board, self.then["target"])
         if self.board.kings >> self.then["target"] & 1:
@@ -267,7 +281,7 @@ class _Narrator:
             aim = "en passant" if self.then["target"] == self.board.ep_square else "a promotion"
             return f"The arbiter picks a target for {aim}, {place}."
         if self.now["favoured"] >> self.then["target"] & 1:
-            return f"The arbiter picks a target, {place}. It has a good history, so it comes first."
+            return f"The arbiter picks a target, {place}. No other has a better history."
         return f"The arbiter picks a target, {place}. The middle ranks come first."
 
     def pick_victim(self) -> str:
@@ -277,7 +291,7 @@ class _Narrator:
             return "The table's move is to be tried before the other evasions."
         text = "No victim or target is marked, so the arbiter has nothing to pick."
         if self.next == "table_or_killer":
-            return f"{text} The killers come next."
+            return f"{text} Moves that did well elsewhere come next."
         return f"{text} {what_is_left(self.cycle, self.here)}"
 
     def _aggressors(self) -> str:
@@ -294,20 +308,14 @@ class _Narrator:
 
     def find_aggressors(self) -> str:
         if self.cycle.no_killer:
-            return "There is no killer to try, but the chip spends this cycle on its scan anyway."
-        if self.here.table_or_killer:
-            return self._validate(self.here.table_or_killer)
-        if self.next == "focus_king":
-            return "So many moves have failed here that another quiet one is not expected to help."
+            return "There is no move to try, but the chip spends this cycle on its scan anyway."
         if self.board.kings >> self.now["target"] & 1:
             rooks = listed(self.board, self.then["pending"] & self.then["own"], "rook")
             return f"{capital(self.focus)} transmits. Only a castling rook may answer: {rooks}."
+        if self.here.table_or_killer:
+            return self._validate(self.here.table_or_killer)
         role = "victim" if self.now["captured"] else "target"
         text = f"The {role}, {self.focus}, transmits as every kind of piece, and finds "
-        if self.next == "find_losing":
-            return (
-                f"{text}{listed(self.board, self.then['pending'] & self.then['own'], 'aggressor')}."
-            )
         return f"{text}{self._aggressors()}."
 
     def _validate(self, move: chess.Move) -> str:
@@ -320,33 +328,33 @@ class _Narrator:
         kind = "move" if move == self.here.table_move else "quiet move"
         return f"{text} It does not, so that is no {kind} here."
 
-    def find_losing(self) -> str:
-        checks = " and that give check" * (self.now["stage"] == Stage.CHECKS)
-        found = listed(self.board, self.then["pending"] & self.then["own"], "aggressor")
-        return (
-            f"{capital(self.focus)} transmits again, now only for pieces that are worth more than "
-            f"it{checks}, as theirs may be losing captures. It finds {found}."
-        )
-
     def pick_aggressor(self) -> str:
         now = self.now
-        if self.next == "make":
-            return self._pick_move()
+        if self.next in ("make", "exchange"):
+            return self._pick_move() + " The square is defended." * (self.next == "exchange")
         if self.cycle.stands_pat:
             return "The chip takes this cycle to see that, and so the aggressors go unused."
         if self.cycle.no_killer:
-            text = "There is no killer to try, so the arbiter has nothing to pick."
+            text = "There is no move to try, so the arbiter has nothing to pick."
         elif not now["found"]:
             text = f"The arbiter has no aggressor to pick for {self.focus}."
-        elif now["stage"] == Stage.NOISY:
-            fate = "put off" if now["depth"] else "skipped"
-            text = (
-                f"{capital(self.focus)} is defended, and worth less than the aggressor. "
-                f"That looks like a losing capture, so it is {fate}."
-            )
         else:
-            text = f"Taking {self.focus} is no losing capture, so it has been tried already."
+            text = f"{capital(self.focus)} is defended, and worth less than the aggressor. "
+            text += f"That looks like a losing capture, so it is {self._fate()}."
         return f"{text} {what_is_left(self.cycle, self.here)}"
+
+    def _fate(self) -> str:
+        return "put off" if self.now["depth"] else "skipped"
+
+    def exchange(self) -> str:
+        name = move_name(self.board, move_in(self.now, self.board))
+        verdict = "loses" if self.now["loses"] else "loses no"
+        text = f"In the exchange that could follow, {name} {verdict} material"
+        if self.next == "make":
+            return f"{text}, and its turn has come."
+        text += f", so it is {self._fate()}." if self.now["loses"] else ", so it has been tried."
+        onward = self._pick() if self.next == "find_aggressors" else ""
+        return f"{text} {onward or what_is_left(self.cycle, self.here)}"
 
     def _pick_move(self) -> str:
         move, piece = move_in(self.then, self.board), piece_on(self.board, self.now["choice"])
@@ -373,8 +381,7 @@ class _Narrator:
             "The position that it leaves goes on the stack."
         )
         scouts = then["beta"] - then["alpha"] == 1 < now["beta"] - now["alpha"]
-        cuts = ["a null window"] * scouts + ["less depth"] * (then["depth"] < now["depth"] - 1)
-        return text + f" At first the move gets {' and '.join(cuts)}." * bool(cuts)
+        return text + " At first the move gets a null window." * scouts
 
     def make_extra(self) -> str:
         if self.now["last_placed"] == chess.KING:

@@ -37,12 +37,13 @@ def _packed(scenes: Iterable[Scene]) -> dict[str, object]:
 def page_text(recording: Recording) -> str:
     scenes, moves = stage(recording)
     side, opponent = side_name(recording.board.turn), side_name(not recording.board.turn)
+    terms = "pieces", *recording.terms, *["correction"] * recording.is_corrected
     trace = {
         "scenes": _packed([opening(recording), *scenes]),
         "rootMoves": [asdict(move) for move in moves],
         "words": glossary.words(recording),
         "states": glossary.states(recording),
-        "terms": {term: glossary.TERMS[term] for term in ("pieces", *recording.terms)},
+        "terms": {term: glossary.TERMS[term] for term in terms},
         "mappedTerms": [term for term in recording.terms if term in CELLS],
         "hasNetwork": bool(recording.weights.network),
     }

@@ -15,12 +15,13 @@ from .replay import Cycle
 
 KINDS = {"pawns": "p", "knights": "n", "bishops": "b", "rooks": "r", "queens": "q", "kings": "k"}
 SENDERS = "send_straight", "send_diagonal", "send_knight", "send_king", "send_pawn"
-FROM_THE_VICTIM = "find_aggressors", "stand_pat", "find_losing"
+FROM_THE_VICTIM = "find_aggressors", "stand_pat"
 FINDING = "find_captures", "find_victims", *FROM_THE_VICTIM
 SCANNING = "find_attacks", "find_checks", *FINDING
 """In other states the focus transmits too, but nothing ever listens."""
 
-PICKING = "decide", "decide_again", "prune", "pick_victim", "pick_aggressor"
+PICKING = "decide", "decide_again", "prune", "pick_victim", "exchange"
+"""These pick a victim if ``find_aggressors`` follows."""
 
 
 class Picture(NamedTuple):
@@ -142,7 +143,8 @@ def _signals(cycle: Cycle) -> tuple[str, str]:
 
 
 def _choice(cycle: Cycle) -> int:
-    picks = cycle.state in PICKING and cycle.next in ("find_aggressors", "make")
+    picks = cycle.state in PICKING and cycle.next == "find_aggressors"
+    picks |= cycle.state == "pick_aggressor" and cycle.next in ("make", "exchange")
     castles = cycle.next == "make" and cycle.then["castles"]  # The arbiter has no say in which way.
     return 1 << cycle.now["choice"] if picks and not castles else 0
 

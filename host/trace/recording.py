@@ -60,6 +60,11 @@ class Recording:
         return len(self.cycles) - 1
 
     @property
+    def is_corrected(self) -> bool:
+        """A correction is added with the slow score, so a chip without that has none."""
+        return bool(self.terms) and Technique.CORRECTION in self.techniques
+
+    @property
     def slow_part(self) -> str:
         """What the page calls that which is added to the fast score."""
         return "the network's score" if self.weights.network else "the slow terms' score"

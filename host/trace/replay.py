@@ -74,6 +74,12 @@ class Ply:
     find_captures: Signals | None = None
     decide: Signals | None = None
     evaluate: Signals | None = None
+
+    @property
+    def correction(self) -> int:
+        """What the correction history adds to the static score."""
+        return self.decide["correction"] if self.decide else 0
+
     unscored: bool = False  # A table cutoff ended the wait for the slow score.
 
 
@@ -145,7 +151,7 @@ class Cycle:
         """The array transmits, as it always does in this state, but nothing heeds the result."""
         if self.state == "decide":
             return bool(self.now["in_check"]) and (self.leaves or self.next == "drawn")
-        unheeded = self.leaves or self.stands_pat or self.no_killer or self.next == "focus_king"
+        unheeded = self.leaves or self.stands_pat or self.no_killer or self.next == "prune"
         return self.state in ("stand_pat", "find_aggressors") and unheeded
 
     @property
@@ -217,9 +223,11 @@ def _ending(cycle: Cycle, ply: Ply) -> Ending | None:
 
 
 def _takes_short_cut(cycle: Cycle) -> bool:
-    """This cycle prunes the position, or lets the fast score serve as its static score."""
+    """This cycle prunes the position, corrects its static score or takes the fast one for it."""
     if cycle.state == "prune":
         return bool(cycle.now["pruned"])
+    if cycle.state in SUMMING:
+        return bool(cycle.here.correction)
     if cycle.state not in ("decide", "decide_again") or cycle.next in (
         "find_repetition",
         "evaluate",
@@ -245,7 +253,7 @@ def _stay(cycle: Cycle) -> Ply:
             return replace(ply, find_captures=now)
         case "decide":
             ply = replace(ply, decide=now)
-        case "evaluate":
+        case "evaluate" | "stand_pat":
             ply = replace(ply, unscored=cycle.next == "prune")
         case "find_victims":
             return replace(ply, past_captures=True)

@@ -82,6 +82,8 @@ def taking_back(cycle: Cycle) -> str:
             f"Even after the null move {side} reaches {words.ceiling}. A real move is taken to be "
             "as good, so none is tried: a cutoff."
         )
+    if not move and -cycle.now["best"] >= cycle.then["beta"]:
+        return f"The null move reached {words.ceiling}. Real moves must confirm that, less deeply."
     if not move:
         return f"The null move did not reach {words.ceiling}, so {side} must try real moves."
     if parent.ending:

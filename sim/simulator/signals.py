@@ -38,7 +38,7 @@ SEARCHING = {
     f"{CORE}loader.now": Step.RUN.value,
     "dut.link.deframer.length": 0,
     "dut.link.deframer.checksum.crc_reg": 0xFFFFFFFF,
-    **{f"{CORE}{part}.busy": 0 for part in ("repetition", "local", "killers", "piece_to_history")},
+    **{f"{CORE}{part}.busy": 0 for part in ("repetition", "wiper")},
 }
 """The case of nearly all cycles: the only core is at work, and no byte comes or goes."""
 

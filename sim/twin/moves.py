@@ -4,7 +4,9 @@ import numpy as np
 
 from bellrook.hdl.rules.castling import LONG, SHORT, span
 from bellrook.hdl.rules.encoding import PROMOTIONS
-from bellrook.sim.jit import jit, lowest_square
+from bellrook.hdl.spec.exchange import is_risky
+from bellrook.hdl.spec.pruning import MOST_TRIED, is_not_mate, move_limit
+from bellrook.sim.jit import jit, lowest_square, popcount
 
 from .attacks import (
     KING_REACH,
@@ -16,12 +18,17 @@ from .attacks import (
     most_central,
     straight_reach,
 )
-from .history import read_history_squares
+from .exchange import move_loses
+from .history import best_ranked, read_ranks
 from .position import attackers, rook_square
 from .state import (
     BISHOP,
     CHECKS,
+    COUNTER_MOVE,
+    COUNTER_MOVES,
     DONE,
+    EXCHANGES,
+    HISTORY,
     KILLER,
     KILLERS,
     KING,
@@ -102,8 +109,9 @@ def _victims(node: Node, noisy: bool, quiet: bool) -> int:
 @jit
 def _aggressors(core: Core, node: Node, noisy: bool, quiet: bool) -> int:
     target, back, pawns = node.target, 1 - node.black, node.own & node.pieces[PAWN]
+    movers = node.own & ~node.pieces[KING] if node.danger >> target & 1 else node.own
     if node.captured != NONE:
-        return attackers(node, target, node.own, node.black)
+        return attackers(node, target, movers, node.black)
     if node.pieces[KING] >> target & 1:
         return _castling_rooks(core, node) if core.chess960 else 0
     behind = forward(1 << target, back)
@@ -112,7 +120,7 @@ def _aggressors(core: Core, node: Node, noisy: bool, quiet: bool) -> int:
         skipped = behind & _skipped_rank(node.black) & ~(node.own | node.opponent)
         found |= (behind | forward(skipped, back)) & pawns
     if quiet:
-        found |= attackers(node, target, node.own & ~pawns, node.black)
+        found |= attackers(node, target, movers & ~pawns, node.black)
         if node.rights and LAST_RANKS >> target & 1:
             if _castling_victims(core, node) >> target & 1:
                 found |= node.own & node.pieces[KING]
@@ -128,21 +136,31 @@ def _most_valuable(node: Node, squares: int) -> int:
 
 
 @jit
-def _defers_losing(core: Core, node: Node) -> bool:
-    return core.techniques & (QUIET_ORDER if node.depth else LOSING_CAPTURES) != 0
+def _defers_unsafe(core: Core, node: Node) -> bool:
+    wanted = QUIET_ORDER if node.depth else LOSING_CAPTURES
+    return core.techniques & wanted != 0 and not node.in_check
 
 
 @jit
-def _losing(node: Node, aggressors: int) -> int:
-    """The aggressors whose capture of a defended victim would lose material."""
-    pieces, captured = node.pieces, node.captured
-    guards = beside(forward(node.opponent & pieces[PAWN], 1 - node.black))
-    if aggressors & aggressors - 1 and not guards >> node.target & 1:
-        return 0
-    costlier = pieces[QUEEN] if captured < QUEEN else 0
-    costlier |= pieces[ROOK] if captured < ROOK else 0
-    costlier |= pieces[KNIGHT] | pieces[BISHOP] if captured < KNIGHT else 0
-    return costlier & aggressors
+def _pawn_attacks(node: Node, side: int, black: int) -> int:
+    return beside(forward(side & node.pieces[PAWN], black))
+
+
+@jit
+def _may_be_safe(node: Node, squares: int) -> int:
+    """Those of some attacked squares that a second piece reaches, and no pawn forbids a piece."""
+    empty = ~(node.own | node.opponent)
+    pushes = forward(node.own & node.pieces[PAWN], node.black) & empty
+    pushes |= forward(pushes & _skipped_rank(node.black), node.black)
+    squares &= pushes | ~_pawn_attacks(node, node.opponent, 1 - node.black)
+    pawns, supported = _pawn_attacks(node, node.own, node.black), 0
+    while squares:
+        target = lowest_square(squares)
+        squares &= squares - 1
+        pieces = attackers(node, target, node.own & ~node.pieces[PAWN], node.black)
+        signals = popcount(pieces & ~node.pieces[KNIGHT]) + (pieces & node.pieces[KNIGHT] != 0)
+        supported |= int(signals + (pushes >> target & 1) + (pawns >> target & 1) > 1) << target
+    return supported
 
 
 @jit
@@ -165,12 +183,14 @@ def _origin_of(move: int, target: int) -> int:
 
 @jit
 def _tried_as_stored_moves(node: Node) -> int:
-    """The aggressors that have been to the target already, as the table move or a killer."""
+    """The aggressors that have been to the target already, as one of the stored moves."""
     tried = _origin_of(node.table_move, node.target)
-    if node.stage > KILLER and node.captured == NONE:
+    if node.stage > KILLER and node.captured == NONE and not node.futile and not node.in_check:
         tried |= _origin_of(node.killer, node.target)
         if node.stage > SECOND_KILLER:
             tried |= _origin_of(node.second_killer, node.target)
+        if node.stage > COUNTER_MOVE:
+            tried |= _origin_of(node.counter_move, node.target)
     return tried
 
 
@@ -180,25 +200,40 @@ def _stage_aggressors(core: Core, node: Node) -> int:
     found = _aggressors(core, node, noisy, quiet)
     if not found:
         return 0
-    read_history_squares(core, node)
     found &= ~_tried_as_stored_moves(node)
-    if node.captured != NONE and not node.in_check:
-        if _defers_losing(core, node):
-            defended = node.danger >> node.target & 1
-            # The chip never offers the king a defended victim, so it is no second aggressor.
-            losing = _losing(node, found & ~node.pieces[KING]) if defended else 0
-            found = losing if quiet else found & ~losing
-            core.cycles += quiet or (found != 0 and losing != 0)
+    if node.stage > SAFE and _defers_unsafe(core, node):
+        for kind in range(PAWN, KING):
+            found &= ~(0 if is_risky(kind, node.captured) else node.pieces[kind])
     if node.stage == CHECKS:
         found &= _checking(node)
     core.cycles += 1 if found else 2 + (node.victims != 0)
+    read_ranks(core, node)
     return found
 
 
 @jit
+def _is_due(core: Core, node: Node) -> bool:
+    """Whether the move that has been picked belongs to this stage. If not, it is passed over."""
+    is_noisy = node.stage == NOISY and node.captured == NONE
+    may_lose = node.danger >> node.target & 1 and is_risky(node.piece, node.captured)
+    node.unsafe = may_lose and _defers_unsafe(core, node) and not (node.is_stored or is_noisy)
+    if not node.unsafe:
+        return True
+    if core.techniques & EXCHANGES:
+        node.unsafe = move_loses(node, node.piece, node.captured, node.target)
+    if node.stage <= SAFE:
+        is_due = not node.unsafe
+        node.aggressors *= is_due  # The dearer pieces would lose too.
+    else:
+        is_due = node.unsafe != 0 or (node.all_checks != 0 and node.captured == NONE)
+    core.cycles += (core.techniques & EXCHANGES != 0) + (not is_due)
+    return is_due
+
+
+@jit
 def _try_stored_move(core: Core, node: Node, move: int, any_kind: bool) -> None:
-    """A table move or killer may be illegal here, so it only narrows what the generator offers."""
-    node.target, node.aggressors = move >> 6, 0
+    """A stored move may be illegal here, so it only narrows what the generator offers."""
+    node.target, node.aggressors, node.is_stored = move >> 6, 0, 1
     square = 1 << node.target
     blocked = node.own | (0 if any_kind else node.opponent & ~node.pieces[KING])
     if not square & blocked and node.own >> (move & 63) & 1:
@@ -217,6 +252,8 @@ def _stage_after(core: Core, node: Node) -> int:
         return CHECKS
     if node.stage < SECOND_KILLER and core.techniques & KILLERS:
         return node.stage + 1
+    if node.stage < COUNTER_MOVE and core.techniques & COUNTER_MOVES:
+        return COUNTER_MOVE
     if node.stage < SAFE and core.techniques & QUIET_ORDER:
         return SAFE
     return CHECKS if node.skips_unsafe else REST
@@ -224,39 +261,42 @@ def _stage_after(core: Core, node: Node) -> int:
 
 @jit
 def start_moves(core: Core, node: Node) -> None:
-    node.aggressors = node.promotion = node.history_squares = node.castles = 0
+    node.aggressors = node.promotion = node.castles = 0
     if node.in_check:
         node.stage, node.victims = REST, _victims(node, True, True) & _evasion_targets(node)
         core.cycles += 2
     else:
         node.stage, node.victims = NOISY, _victims(node, True, False)
-        if _defers_losing(core, node):
-            pawns, black = node.pieces[PAWN], node.black
-            shielded = pawns & beside(forward(pawns & node.opponent, 1 - black))
-            node.victims &= ~shielded | beside(forward(pawns & node.own, black))
-    node.next_stage = _stage_after(core, node)
+        if _defers_unsafe(core, node):
+            shielded = node.pieces[PAWN] & _pawn_attacks(node, node.opponent, 1 - node.black)
+            node.victims &= ~shielded | _pawn_attacks(node, node.own, node.black)
+    node.next_stage, node.all_checks = _stage_after(core, node), node.futile
 
 
 @jit
 def _start_next_stage(core: Core, node: Node) -> None:
     stage = node.stage = node.next_stage
     node.next_stage = _stage_after(core, node)
-    read_history_squares(core, node)
     if stage < SAFE:
-        _try_stored_move(core, node, node.killer if stage == KILLER else node.second_killer, False)
+        stored = node.killer, node.second_killer, node.counter_move
+        _try_stored_move(core, node, stored[stage - KILLER], False)
         return
-    core.cycles += 2
     ordered = core.techniques & QUIET_ORDER != 0
     node.victims = _victims(node, ordered and stage != SAFE, True) | _castling_victims(core, node)
-    if ordered and not node.futile:
-        danger = node.danger & ~node.pieces[KING]
-        node.victims &= ~danger if stage == SAFE else danger
+    danger = node.danger & ~node.pieces[KING]
+    if stage == SAFE:
+        safe = _may_be_safe(node, node.victims & danger) if core.techniques & EXCHANGES else 0
+        node.victims &= ~danger | safe
+    elif ordered:
+        node.victims &= danger | (~node.opponent if node.all_checks else 0)
     if stage == CHECKS:
         king, occupied = lowest_square(node.opponent & node.pieces[KING]), node.own | node.opponent
         sight = straight_reach(king, occupied) | diagonal_reach(king, occupied)
         node.victims &= sight | KNIGHT_REACH[king]
-        node.best = node.alpha  # The moves left out are taken to be no better.
-        core.cycles += 2
+        if not is_not_mate(node.best):
+            node.best = node.alpha  # The moves that are left out may be no mates.
+    core.cycles += 2 + 2 * (stage == CHECKS) + (stage == SAFE and core.techniques & HISTORY != 0)
+    read_ranks(core, node)
 
 
 @jit
@@ -268,7 +308,40 @@ def _castle(core: Core, node: Node) -> None:
     node.aggressors &= ~(1 << rook_square(core, node.black, long))
     node.origin = lowest_square(node.own & node.pieces[KING])
     node.target = node.origin & 56 | (LONG_TARGET if long else SHORT_TARGET)
-    node.piece, node.placed, node.castles = KING, KING, 1
+    node.piece, node.placed, node.castles, node.unsafe = KING, KING, 1, 0
+
+
+@jit
+def _next_victim(core: Core, node: Node) -> bool:
+    """Goes on to a victim that has aggressors, if there is one."""
+    while not node.aggressors:
+        if not node.victims:
+            if node.next_stage == DONE:
+                return False
+            _start_next_stage(core, node)
+            continue
+        captured = _most_valuable(node, node.victims)
+        group = node.victims & node.pieces[captured] if captured != NONE else node.victims
+        node.captured, node.target = captured, most_central(best_ranked(core, node, group))
+        node.victims &= ~(1 << node.target)
+        node.aggressors, node.is_stored = _stage_aggressors(core, node), 0
+    return True
+
+
+@jit
+def _pick_aggressor(node: Node) -> None:
+    piece = KING
+    for kind in range(QUEEN, NONE, -1):
+        piece = kind if node.aggressors & node.pieces[kind] else piece
+    node.piece = node.placed = piece
+    node.origin = most_central(node.aggressors & node.pieces[piece])
+    if piece == PAWN and LAST_RANKS >> node.target & 1:
+        node.placed = PROMOTED[node.promotion]
+        if (node.depth or node.in_check) and node.promotion < len(PROMOTED) - 1:
+            node.promotion += 1
+            return
+    node.promotion = 0
+    node.aggressors &= ~(1 << node.origin)
 
 
 @jit
@@ -279,32 +352,22 @@ def next_move(core: Core, node: Node) -> bool:
     if node.table_move_due:
         node.table_move_due = 0
         _try_stored_move(core, node, node.table_move, True)
-    while not node.aggressors:
-        if not node.victims:
-            if node.next_stage == DONE:
-                return False
-            _start_next_stage(core, node)
-            continue
-        captured = _most_valuable(node, node.victims)
-        group = node.victims & node.pieces[captured] if captured != NONE else node.victims
-        node.captured, node.target = captured, most_central(group & node.history_squares or group)
-        node.victims &= ~(1 << node.target)
-        node.aggressors = _stage_aggressors(core, node)
-
-    read_history_squares(core, node)
-    if node.pieces[KING] >> node.target & 1:
-        _castle(core, node)
-        return True
-    piece = KING
-    for kind in range(QUEEN, NONE, -1):
-        piece = kind if node.aggressors & node.pieces[kind] else piece
-    node.piece = node.placed = piece
-    node.origin = most_central(node.aggressors & node.pieces[piece])
-    if piece == PAWN and LAST_RANKS >> node.target & 1:
-        node.placed = PROMOTED[node.promotion]
-        if (node.depth or node.in_check) and node.promotion < len(PROMOTED) - 1:
-            node.promotion += 1
+    while _next_victim(core, node):
+        read_ranks(core, node)
+        if node.pieces[KING] >> node.target & 1:
+            _castle(core, node)
             return True
-    node.promotion = 0
-    node.aggressors &= ~(1 << node.origin)
-    return True
+        _pick_aggressor(node)
+        if _is_due(core, node):
+            return True
+    return False
+
+
+@jit
+def prune_late_moves(core: Core, node: Node) -> None:
+    """If the move that is being made is the last within the limit, only checks are to follow."""
+    is_last = min(node.tried, MOST_TRIED) + 1 >= move_limit(node.depth, core.constants)
+    if node.prunes_late and is_last and node.stage < CHECKS:
+        node.next_stage, node.all_checks = CHECKS, 1
+        if node.stage >= SAFE:
+            node.victims = node.aggressors = 0

@@ -4,29 +4,35 @@ from bellrook.hdl.rules.encoding import FIFTY_MOVES, MATE
 from bellrook.hdl.spec.evaluators import NETWORK
 from bellrook.hdl.spec.network import BUCKET_SHIFT
 from bellrook.hdl.spec.pruning import (
+    futility_margin,
     is_futile,
     is_reverse_futile,
     may_prune,
+    reduces_internally,
     skips_unsafe_moves,
     tries_null_move,
 )
 from bellrook.hdl.spec.sizes import HISTORY_PLIES
 from bellrook.hdl.spec.techniques import NEED_PRUNE_STATE, STATIC_PRUNING
-from bellrook.sim.jit import jit, popcount
+from bellrook.sim.jit import jit
 
 from . import table
 from .attacks import beside, forward
 from .evaluation import fast_score, phase_of, slow_score
+from .history import correction
 from .moves import start_moves
 from .nnue.endings import can_mate, is_drawn, mating_bonus
 from .nnue.network import network_score
 from .state import (
     FUTILITY,
     INSUFFICIENT_MATERIAL,
+    INTERNAL_REDUCTIONS,
     KILLERS,
     KING,
+    LATE_MOVE_PRUNING,
     NULL_MOVE,
     PAWN,
+    QUIESCENCE_TABLE,
     QUIET_ORDER,
     REVERSE_FUTILITY,
     TABLE,
@@ -80,14 +86,15 @@ def _network_static(core: Core, node: Node) -> int:
 
 @jit
 def _static(core: Core, node: Node) -> int:
+    """The fast score alone if that is far from the window, and else the corrected whole score."""
     if core.vectors:
-        return _network_static(core, node)
+        return _network_static(core, node) + correction(core, node)
     score = fast_score(node)
     within_lazy_margin = node.alpha - core.lazy_margin < score < node.beta + core.lazy_margin
     if core.slow_evaluation and (within_lazy_margin or core.evaluate):
         node.evaluated = 1
         core.cycles += 2
-        score += slow_score(core, node)
+        score += slow_score(core, node) + correction(core, node)
     return score
 
 
@@ -95,18 +102,32 @@ def _static(core: Core, node: Node) -> int:
 def _prune(core: Core, node: Node) -> bool:
     """Applies the rules that need the static score. Returns whether that score cuts off."""
     techniques, constants, depth = core.techniques, core.constants, node.depth
-    static = _static(core, node)
+    node.static = static = _static(core, node)
     if techniques & REVERSE_FUTILITY and is_reverse_futile(depth, static, node.beta, constants):
         node.best = static
         return True
-    pieces = popcount(node.own & ~(node.pieces[PAWN] | node.pieces[KING]))
-    if techniques & NULL_MOVE:
-        node.try_null = tries_null_move(depth, static, node.beta, pieces, constants)
-    if techniques & FUTILITY:
-        node.futile = is_futile(depth, static, node.alpha, pieces, constants)
-        if techniques & QUIET_ORDER:
-            node.skips_unsafe = skips_unsafe_moves(depth, pieces, constants)
+    if node.own & ~(node.pieces[PAWN] | node.pieces[KING]):
+        if techniques & NULL_MOVE:
+            node.try_null = tries_null_move(depth, static, node.beta, constants)
+        if techniques & FUTILITY:
+            node.futile = is_futile(depth, static, node.alpha, constants)
+            node.skips_unsafe = techniques & QUIET_ORDER and skips_unsafe_moves(depth, constants)
+        node.prunes_late = techniques & LATE_MOVE_PRUNING
+    if node.futile:
+        node.best = static + futility_margin(depth, constants)
     return False
+
+
+@jit
+def _cuts_off_quiescence(core: Core, node: Node, null_window: bool) -> bool:
+    """The chip looks at its local table while it waits for the slow score."""
+    if not (
+        core.techniques & QUIESCENCE_TABLE and core.techniques & TABLE and core.slow_evaluation
+    ):
+        return False
+    if not node.alpha - core.lazy_margin < fast_score(node) < node.beta + core.lazy_margin:
+        return False
+    return table.cuts_off(core, node, table.probe_local(core, node), null_window)
 
 
 @jit
@@ -134,31 +155,43 @@ def _plan(core: Core, shared: Shared, parent: Node, node: Node, null_window: boo
     if node.table_move and beside(forward(node.own & node.pieces[PAWN], node.black)) & node.passant:
         node.table_move = 0  # En passant must be tried before any quiet move; see ``unique``.
     node.table_move_due = node.table_move != 0
-    if techniques & KILLERS and not node.futile and not node.in_check:
-        node.killer, node.second_killer = core.killers[core.ply, 0], core.killers[core.ply, 1]
+    node.teaches = node.evaluated
+    if techniques & KILLERS:
+        node.killer, node.second_killer = (
+            core.killers[core.ply, 0],
+            core.killers[core.ply, 1],
+        )
     node.stores = techniques & TABLE != 0
-    table.mark_busy(core, shared, node, null_window)
+    is_marked = table.is_marked_busy(core, node, null_window)
+    if techniques & INTERNAL_REDUCTIONS and node.stores and not node.table_move:
+        should_have_move = core.ply > core.top and (node.reduced != 0 or not null_window)
+        node.depth -= reduces_internally(node.depth, should_have_move, core.constants)
+    if is_marked:
+        table.store_shared(core, shared, node, 1)
     return True
 
 
 @jit
 def enter(core: Core, shared: Shared, parent: Node, node: Node) -> bool:
     """Gives a position its starting score. Returns whether its moves are to be searched."""
-    node.evaluated = node.tried = node.raised = 0
+    node.evaluated = node.tried = node.raised = node.teaches = 0
     node.stores = node.stores_shared = node.has_deferred = 0
-    node.try_null = node.futile = node.skips_unsafe = 0
-    node.table_move = node.table_move_due = node.killer = node.second_killer = 0
+    node.try_null = node.futile = node.skips_unsafe = node.prunes_late = 0
+    node.table_move = node.table_move_due = node.best_move = node.killer = node.second_killer = 0
     if not core.perft:
         if not core.evaluate and _drawn(core, node):
             node.best = 0
             return False
         horizon = core.evaluate or core.ply == core.stack_plies - 1
         may_stand_pat = horizon or not (node.depth or node.in_check)
+        null_window = node.beta - node.alpha == 1
+        if may_stand_pat and not horizon and _cuts_off_quiescence(core, node, null_window):
+            core.cycles += 2
+            return False
         node.best = _static(core, node) if may_stand_pat else core.ply - MATE
         if horizon or node.best >= node.beta:
             core.cycles += node.evaluated and not horizon  # It is seen a cycle late.
             return False
-        null_window = node.beta - node.alpha == 1
         node.alpha = max(node.alpha, node.best)
         if node.depth and core.techniques & USES_PRUNE_STATE:
             if not _plan(core, shared, parent, node, null_window):

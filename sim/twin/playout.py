@@ -62,7 +62,7 @@ def _make_move(core: Core, node: Node, child: Node, wanted: int) -> int:
     """
     techniques, core.techniques, count = core.techniques, 0, 0
     node.depth = 1
-    node.table_move_due = node.table_move = node.killer = node.second_killer = 0
+    node.table_move_due = node.table_move = node.killer = node.second_killer = node.counter_move = 0
     node.futile = node.skips_unsafe = 0
     start_moves(core, node)
     while next_move(core, node):

@@ -97,6 +97,12 @@ def _count_in(core: Core, child: Node, sign: int, piece: int, square: int, black
 
 
 @jit
+def _key_in(child: Node, word: int, piece: int, black: int) -> None:
+    child.key ^= word
+    child.part_keys[0 if piece == PAWN else 1 + black] ^= word
+
+
+@jit
 def make(core: Core, node: Node, child: Node) -> None:
     """Writes the position after ``node``'s move into ``child``."""
     origin, target, black = node.origin, node.target, node.black
@@ -117,9 +123,12 @@ def make(core: Core, node: Node, child: Node) -> None:
     _count_in(core, child, -1, placed, target, black)
     _count_in(core, child, -1, captured, target, 1 - black)
 
-    words = core.key_words[black]
-    child.key = node.key ^ words[64 * piece + origin] ^ words[64 * placed + target]
-    child.key ^= core.key_words[1 - black, 64 * captured + target]
+    child.key = node.key
+    for part in range(len(node.part_keys)):
+        child.part_keys[part] = node.part_keys[part]
+    _key_in(child, core.key_words[black, 64 * piece + origin], piece, black)
+    _key_in(child, core.key_words[black, 64 * placed + target], placed, black)
+    _key_in(child, core.key_words[1 - black, 64 * captured + target], captured, 1 - black)
 
     if core.vectors and not core.perft:
         gain, loss = feature(placed, target, black), feature(piece, origin, black)
@@ -132,7 +141,7 @@ def make(core: Core, node: Node, child: Node) -> None:
         child.own &= ~(1 << taken)
         _count_in(core, child, -1, PAWN, taken, 1 - black)
         update(core, child, child, 0, 0, feature(PAWN, taken, 1 - black))
-        child.key ^= words[64 * EXTRA + target]
+        _key_in(child, core.key_words[black, 64 * EXTRA + target], PAWN, black)
     elif piece == PAWN and abs(target - origin) == 16:
         child.passant = 1 << (origin + target >> 1)
     elif piece == KING and (node.castles or abs(target - origin) == 2):
@@ -144,7 +153,7 @@ def make(core: Core, node: Node, child: Node) -> None:
         _count_in(core, child, 1, ROOK, corner, black)
         _count_in(core, child, -1, ROOK, post, black)
         update(core, child, child, feature(ROOK, post, black), feature(ROOK, corner, black), 0)
-        child.key ^= words[64 * EXTRA + (corner ^ 8 * short)]
+        _key_in(child, core.key_words[black, 64 * EXTRA + (corner ^ 8 * short)], ROOK, black)
 
     child.rights = node.rights & ~(core.rights_at[origin] | core.rights_at[target])
     zeroing = piece == PAWN or captured != NONE

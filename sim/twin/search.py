@@ -3,31 +3,33 @@
 from bellrook.hdl.protocol.layouts import PathStep
 from bellrook.hdl.protocol.packing import fields
 from bellrook.hdl.rules.encoding import FIFTY_MOVES
+from bellrook.hdl.spec.histories import history_credit
 from bellrook.hdl.spec.pruning import (
     extends_check,
-    history_reduction,
     late_move_reduction,
     null_depth,
+    verifies_null_move,
 )
 from bellrook.sim.jit import Array, entry_point, jit
 
 from . import table
-from .history import update_history
-from .moves import next_move
+from .history import counter_move_index, piece_to, update_correction, update_history
+from .moves import next_move, prune_late_moves
 from .nnue.network import book_steps
 from .node import enter, record_key
 from .position import find_attacks, is_en_passant, is_legal, make, make_null, squares_of
 from .state import (
     CHECK_EXTENSION,
     CHECKS,
+    COUNTER_MOVES,
     HISTORY,
-    KING,
     LATE_MOVES,
+    NOISY,
     NONE,
     PVS,
-    QUIET_ORDER,
+    QUIESCENCE_TABLE,
     REDUCTIONS,
-    SAFE,
+    TABLE,
     Core,
     Node,
     Shared,
@@ -41,12 +43,17 @@ UNIQUE, CASTLES = (fields(PathStep)[name][0] for name in ("passant_was_legal", "
 
 
 @jit
-def _back_up(core: Core, node: Node, score: int) -> bool:
+def _back_up(core: Core, parent: Node, node: Node, child: Node) -> bool:
     """Takes in the score of ``node``'s move. Returns whether to go on to its next move."""
+    score = -child.best
     if node.placed == NONE:
-        if score >= node.beta:
-            node.best = node.beta  # A mate that follows a null move is not proven.
-        return score < node.beta
+        if score < node.beta:
+            return True
+        if verifies_null_move(node.depth, core.constants):
+            node.depth = child.depth
+            return True
+        node.best = node.beta  # A mate that follows a null move is not proven.
+        return False
     node.tried += 1
     node.unique |= is_en_passant(node)
     origin, target = squares_of(core, node)
@@ -57,24 +64,26 @@ def _back_up(core: Core, node: Node, score: int) -> bool:
     node.best = max(node.best, score)
     if score > node.alpha:
         node.alpha, node.raised, node.best_move = score, 1, origin | target << 6
+        node.teaches &= node.captured == NONE  # The static score is not meant to see captures.
+    node.stores |= core.techniques & QUIESCENCE_TABLE != 0 and core.techniques & TABLE != 0
     if node.clock >= FIFTY_MOVES:  # In check, and this move shows that it is no mate.
         node.best = 0
         return False
     if node.captured == NONE and node.placed == node.piece and node.depth and not node.in_check:
-        update_history(core, node, score >= node.beta)
+        update_history(core, parent, node, score >= node.beta)
     is_limited = core.techniques & LATE_MOVES and not node.depth and not node.in_check
     return score < node.beta and not (is_limited and node.tried == core.constants.quiescence_moves)
 
 
 @jit
 def _late_move_reduction(core: Core, node: Node) -> int:
-    if not core.techniques & REDUCTIONS or node.stage < SAFE or node.in_check:
+    is_quiet = node.captured == NONE
+    if not core.techniques & REDUCTIONS or node.stage == NOISY or (node.in_check and not is_quiet):
         return 0
-    by_history, is_pv_node = 0, node.beta - node.alpha > 1
-    if core.techniques & HISTORY and node.captured == NONE:
-        history = core.piece_to_history[node.black, node.piece, node.target]
-        by_history = history_reduction(history, core.constants)
-    return late_move_reduction(node.depth, node.tried, by_history, is_pv_node, core.constants)
+    credit, is_pv_node = 0, node.beta - node.alpha > 1
+    if core.techniques & HISTORY and is_quiet:
+        credit = history_credit(core.piece_to_history[piece_to(core, node)], core.constants)
+    return late_move_reduction(node.depth, node.tried, credit, is_pv_node, core.constants)
 
 
 @jit
@@ -82,14 +91,12 @@ def _set_depth_and_window(core: Core, node: Node, child: Node) -> None:
     """Gives the position after a legal move its depth and its window."""
     child.scout = core.techniques & PVS and node.depth and node.tried and node.beta - node.alpha > 1
     child.alpha, child.beta = -node.alpha - 1 if child.scout else -node.beta, -node.alpha
-    child.depth, child.reduced = max(node.depth - 1, 0), 0
-    if child.in_check:
-        is_unsafe = core.techniques & QUIET_ORDER != 0 and node.stage > SAFE
-        if core.techniques & CHECK_EXTENSION and extends_check(node.depth, is_unsafe):
-            child.depth = node.depth
-    elif child.depth > 1:
-        plies = _late_move_reduction(core, node)
-        child.depth, child.reduced = child.depth - plies, plies > 0
+    child.depth = child.reduced = child.extended = 0
+    if node.depth:
+        plies = max(_late_move_reduction(core, node) - child.in_check, 0)
+        if child.in_check and core.techniques & CHECK_EXTENSION:
+            child.extended = extends_check(node.depth, node.unsafe != 0)
+        child.depth, child.reduced = node.depth - 1 + child.extended - plies, plies > 0
 
 
 @jit
@@ -97,7 +104,7 @@ def _descend(core: Core, node: Node, child: Node) -> bool:
     """Makes ``node``'s next legal move, if it has one."""
     child.second_pass = 0
     if node.try_null:
-        node.try_null = child.scout = child.reduced = 0
+        node.try_null = child.scout = child.reduced = child.extended = 0
         make_null(core, node, child)
         child.attacks, child.danger, child.in_check = node.danger, node.attacks, 0
         child.depth = null_depth(node.depth, core.constants)
@@ -105,13 +112,14 @@ def _descend(core: Core, node: Node, child: Node) -> bool:
         core.cycles += 6
         return True
     while next_move(core, node):
+        prune_late_moves(core, node)
         make(core, node, child)
         find_attacks(child)
         if is_legal(child):
             _set_depth_and_window(core, node, child)
             core.cycles += 6
             return True
-        core.cycles += 6 * (node.piece != KING)
+        core.cycles += 6
     if node.depth and not node.in_check and not node.tried and node.stage != CHECKS:
         node.best = 0
     return False
@@ -125,8 +133,7 @@ def _re_search(core: Core, parent: Node, node: Node) -> bool:
     core.cycles += 1
     if not node.reduced and -node.best >= parent.beta:
         return False
-    if node.reduced:
-        node.depth = parent.depth - 1
+    node.depth = parent.depth - 1 + node.extended
     node.scout &= node.reduced
     node.reduced = node.second_pass = 0
     if not node.scout:
@@ -167,6 +174,10 @@ def step(core: Core, stack: Array, shared: Shared) -> bool:
     core.nodes += counts
     if core.vectors and not core.perft:
         _ask_network(core, shared, stack[core.ply - 1], node)
+    if not core.again:
+        has_counter = core.techniques & COUNTER_MOVES and core.ply > core.top
+        index = counter_move_index(stack[core.ply - 1])
+        node.counter_move = core.counter_moves[index] if has_counter else 0
     core.again = 0
 
     going = not (core.perft and node.depth == 0) and enter(core, shared, stack[core.ply - 1], node)
@@ -183,9 +194,11 @@ def step(core: Core, stack: Array, shared: Shared) -> bool:
         if _re_search(core, stack[core.ply - 1], node):
             core.again = 1
             return False
+        if node.teaches and not core.perft:
+            update_correction(core, node)
         core.ply -= 1
-        score, node = -node.best, stack[core.ply]
-        going = _back_up(core, node, score)
+        node = stack[core.ply]
+        going = _back_up(core, stack[core.ply - 1], node, stack[core.ply + 1])
     core.ply += 1
     return False
 

@@ -5,7 +5,7 @@ from typing import Annotated, NamedTuple
 import numpy as np
 
 from bellrook.hdl.rules.encoding import Piece
-from bellrook.hdl.spec import pruning
+from bellrook.hdl.spec import exchange, histories, pruning
 from bellrook.hdl.spec.constants import Constants
 from bellrook.hdl.spec.network import BUCKETS, FEATURES, MOST_NEURONS
 from bellrook.hdl.spec.sizes import HISTORY_PLIES, MAX_PLIES, MOST_TABLE_BITS
@@ -13,10 +13,13 @@ from bellrook.hdl.spec.stages import Stage
 from bellrook.hdl.spec.techniques import Technique
 from bellrook.sim.jit import Array, record_dtype, share_functions
 
-share_functions(pruning)
+for rules in exchange, histories, pruning:
+    share_functions(rules)
 
 NONE, PAWN, KNIGHT, BISHOP, ROOK, QUEEN, KING = (piece.value for piece in Piece)
-NOISY, KILLER, SECOND_KILLER, SAFE, REST, CHECKS, DONE = (stage.value for stage in Stage)
+NOISY, KILLER, SECOND_KILLER, COUNTER_MOVE, SAFE, REST, CHECKS, DONE = (
+    stage.value for stage in Stage
+)
 
 PVS = Technique.PVS.value
 TABLE = Technique.TABLE.value
@@ -32,6 +35,13 @@ CHECK_EXTENSION = Technique.CHECK_EXTENSION.value
 INSUFFICIENT_MATERIAL = Technique.INSUFFICIENT_MATERIAL.value
 HISTORY = Technique.HISTORY.value
 LATE_MOVES = Technique.LATE_MOVES.value
+EXCHANGES = Technique.EXCHANGES.value
+LATE_MOVE_PRUNING = Technique.LATE_MOVE_PRUNING.value
+COUNTER_MOVES = Technique.COUNTER_MOVES.value
+CORRECTION = Technique.CORRECTION.value
+QUIESCENCE_TABLE = Technique.QUIESCENCE_TABLE.value
+THREAT_HISTORY = Technique.THREAT_HISTORY.value
+INTERNAL_REDUCTIONS = Technique.INTERNAL_REDUCTIONS.value
 
 
 class Node:
@@ -46,6 +56,7 @@ class Node:
     passant: int  # A bitboard.
     clock: int  # Plies towards the fifty-move rule.
     key: int
+    part_keys: Annotated[Array, np.int64, 3]  # Of the pawns, White's other pieces, and Black's.
     reach: int  # The plies back in which the position may have stood before.
     unique: int  # En passant was legal, so no later position repeats this one.
 
@@ -63,10 +74,13 @@ class Node:
     beta: int
     best: int
     evaluated: int  # The slow evaluation has run.
+    static: int
+    teaches: int  # Its result is to correct its static score.
     depth: int
     in_check: int
     tried: int  # The legal moves searched so far.
     reduced: int  # The move that led here was reduced.
+    extended: int  # That move cost no depth.
     scout: int  # The move that led here has a null window, though its parent has a wider one.
 
     # The transposition table. A move is its origin, and its target times 64.
@@ -84,10 +98,13 @@ class Node:
     table_move_due: int
     futile: int  # Quiet moves are skipped unless they give check.
     skips_unsafe: int  # Unsafe moves are skipped unless they give check.
+    prunes_late: int  # After ``move_limit`` moves, only checks are tried.
+    all_checks: int  # The stage CHECKS has the safe checks too.
     try_null: int
     killer: int
     second_killer: int
-    history_squares: int  # The targets that to-square history puts first.
+    counter_move: int
+    rank_planes: Annotated[Array, np.int64, histories.RANK_BITS]  # As the chip last read them.
     victims: int  # The targets that are left in this stage.
     aggressors: int  # The pieces that have yet to move to the present target.
     promotion: int  # The index of the next promotion.
@@ -99,6 +116,8 @@ class Node:
     captured: int
     placed: int  # Differs from `piece` in a promotion. NONE is the null move.
     castles: int  # The move is a castling in Chess960.
+    unsafe: int  # It loses material on its target.
+    is_stored: int  # It is the table move, a killer or the counter-move.
 
 
 class Core:
@@ -152,9 +171,11 @@ class Core:
 
     # What the search has learnt.
     killers: Annotated[Array, np.int64, (MAX_PLIES, 2)]
-    to_square_history: Annotated[Array, np.int64, 2]  # For each side, a bitboard of good targets.
-    failures: int  # Counts the safe moves that fail, and wraps.
-    piece_to_history: Annotated[Array, np.int8, (2, 8, 64)]
+    counter_moves: Annotated[Array, np.int16, 1 << histories.PIECE_TO_BITS]
+    piece_to_history: Annotated[Array, np.int16, (2, 4, 8, 64)]
+    to_square_history: Annotated[Array, np.int16, (2, 64)]
+    rank_planes: Annotated[Array, np.int64, (2, histories.RANK_BITS)]  # A bitboard for each bit.
+    corrections: Annotated[Array, np.int16, (3, 2, 1 << histories.CORRECTION_KEY_BITS)]
     local_table: Annotated[Array, np.int64, 1 << MOST_TABLE_BITS]
     key_words: Annotated[Array, np.int64, (2, 8 * 64)]
     past_keys: Annotated[Array, np.int64, HISTORY_PLIES]  # A ring, by the plies since the setup.

@@ -62,7 +62,7 @@ def _entry_for(node: Node) -> int:
 
 
 @jit
-def _store_shared(core: Core, shared: Shared, node: Node, busy: int) -> None:
+def store_shared(core: Core, shared: Shared, node: Node, busy: int) -> None:
     slot = core.age << AGE | busy << BUSY | _entry_for(node) << SHARED_ENTRY
     shared.words[_key(node) & len(shared.words) - 1] = slot | _shared_check(node, slot)
     _take_turn(core, shared)
@@ -74,7 +74,7 @@ def store(core: Core, shared: Shared, node: Node) -> None:
     index, check = _local_index_and_check(core, node)
     core.local_table[index] = check | _entry_for(node) << LOCAL_ENTRY
     if node.stores_shared:
-        _store_shared(core, shared, node, 0)
+        store_shared(core, shared, node, 0)
 
 
 @jit
@@ -135,7 +135,6 @@ def probe_shared(
 
 
 @jit
-def mark_busy(core: Core, shared: Shared, node: Node, null_window: bool) -> None:
-    """Tells the other cores that this one is searching the position."""
-    if node.stores_shared and _uses_abdada(core, node, null_window):
-        _store_shared(core, shared, node, 1)
+def is_marked_busy(core: Core, node: Node, null_window: bool) -> bool:
+    """Whether the other cores are told that this one is searching the position."""
+    return node.stores_shared != 0 and _uses_abdada(core, node, null_window)

@@ -135,7 +135,7 @@ class Twin:
         core.table_bits, core.check_bits = preset.table_bits, preset.check_bits
         core.latency, core.access = timing.latency, timing.access
         core.key_words[:] = white_words(preset.key_bits), black_words(preset.key_bits)
-        core.piece_to_history[:] = DEFAULTS.history_start
+        core.rank_planes[:, -1] = -1
         self.set_constants(DEFAULTS)
         self._registers = {page.value: size for page, size in preset.evaluator.pages.items()}
         self._switches = 0
@@ -155,7 +155,7 @@ class Twin:
             self._status = Status.REFUSED
 
     def set_constants(self, constants: Constants) -> None:
-        """Has no counterpart on the chip. Forget the tables next, as history starts from one."""
+        """Has no counterpart on the chip."""
         for name, value in asdict(constants).items():
             setattr(self._core.constants, name, value)
 
@@ -269,8 +269,8 @@ class Twin:
     def _forget(self) -> None:
         core = self._core
         wiping = round(self._timing.wipe * (1 << self._preset.shared_bits))
-        self._words[CYCLES] += max(wiping, 1 << self._preset.table_bits)
+        self._words[CYCLES] += max(wiping, 1 << self._preset.wiped_bits)
         core.local_table[:] = core.killers[:] = core.to_square_history[:] = 0
-        core.age = core.failures = 0
-        core.piece_to_history[:] = core.constants.history_start
+        core.counter_moves[:] = core.piece_to_history[:] = core.corrections[:] = core.age = 0
+        core.rank_planes[:, :-1], core.rank_planes[:, -1] = 0, -1  # The middle rank.
         self._memory.wipe()

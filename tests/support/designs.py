@@ -89,7 +89,7 @@ class Datapath(wiring.Component):
             feed(part, move=generator.move, last=position.frame.last)
         pass_on(self, evaluator, "write terms")
         pass_on(position, evaluator, "black pointer king opponent_king extra rook_file")
-        pass_on(material, evaluator, "phase next_phase")
+        pass_on(material, evaluator, "phase")
         feed(evaluator, wanted=1)
 
         pass_on(position, self, "black king extra")

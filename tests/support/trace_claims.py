@@ -7,6 +7,7 @@ import chess
 
 from bellrook.hdl.rules.encoding import MATE
 from bellrook.hdl.weights.sets import weights_on
+from bellrook.host.tables.ordering import loses_exchange
 from bellrook.host.trace.recording import state_of
 from bellrook.sim.reference.evaluation import evaluate
 from bellrook.sim.testbench.scoreboard import reference_of
@@ -188,10 +189,25 @@ def has_no_move(step, mover, negation):
     )
 
 
-def was_tried(step, target, origin=None):
+def exchange_is_judged(step, holds):
+    """By the host's scan, which is python-chess's, and the rule that test_exchange.py checks."""
+    move = step.signals
+    return loses_exchange(step.board, move["piece"], move["captured"], move["target"]) != bool(
+        holds
+    )
+
+
+def adds_up(step, slow, correction, *score):
+    terms, corrected = true_terms(step), round(100 * float(correction or 0))
+    assert sum(terms.values()) == terms["pieces"] + round(100 * float(slow))
+    return (
+        for_the_root(step, *score) == sum(terms.values()) + corrected == step.scene.evaluation.total
+    )
+
+
+def was_tried(step, target, origin):
     moves = [move for move in step.tried if move.to_square == chess.parse_square(target)]
-    wanted = chess.parse_square(origin) if origin else step.signals["choice"]
-    return wanted in [move.from_square for move in moves]
+    return chess.parse_square(origin) in [move.from_square for move in moves]
 
 
 def rank_by_value(board, square):
@@ -243,8 +259,9 @@ CLAIMS = {
     r"reach .*?(\w+) target": lambda step, number: (
         len(squares(step.scene.picture.targets)) == int(number.replace("no", "0"))
     ),
-    r"killers come next": lambda step: all(
-        "killer" in scene.sentence for scene in step.trace.scenes[step.number : step.number + 1]
+    r"did well elsewhere come next": lambda step: all(
+        re.search("killer|counter-move", scene.sentence)
+        for scene in step.trace.scenes[step.number : step.number + 1]
     ),
     r"They hit (\w+) victim": victims,
     r"a pawn defends is left out": lambda step: shielded(step.board),
@@ -272,9 +289,10 @@ CLAIMS = {
     rf"takes back {SAN}": lambda step, text: (
         find_move(step, text) == (step.subject, step.board.peek())
     ),
-    r"does not attack": lambda step: not squares(step.scene.picture.targets) & attacked(step.board),
+    r"The square is defended": lambda step: step.signals["target"] in attacked(step.board),
     r"The (\w+) on (\w\d) is defended": loses,
-    r"Taking the \w+ on (\w\d) is no losing capture, so it has been tried": was_tried,
+    r"could follow, .* loses (no )?material": exchange_is_judged,
+    r"so it has been tried\.": lambda step: move_made(step.signals, step.board) in step.tried,
     r"(\w\d) transmits, and only (\w\d) may answer. It is barred": was_tried,
     r"(\w\d) transmits, and only (\w\d) may .* no (quiet )?move here": is_no_move,
     r"(\w+) has no legal move, and is (not )?in check": has_no_move,
@@ -288,18 +306,14 @@ CLAIMS = {
     rf"fast score, {SCORE}": lambda step, *score: (
         for_the_root(step, *score) == true_terms(step)["pieces"]
     ),
-    rf"adds? {FIGURE}, which makes a static score of {SCORE}": lambda step, slow, *score: (
-        for_the_root(step, *score)
-        == sum(true_terms(step).values())
-        == true_terms(step)["pieces"] + round(100 * float(slow))
-        == step.scene.evaluation.total
-    ),
+    rf"adds? {FIGURE}(?:, and the correction history {FIGURE})?, which makes a static score of "
+    rf"{SCORE}": adds_up,
     rf"The static score, {SCORE}": lambda step, *score: (
         for_the_root(step, *score) == step.scene.evaluation.total
     ),
     r"stands pat": lambda step: not step.board.is_check() and step.signals["depth"] == 0,
     r"null move is loaded": lambda step: not step.board.is_check(),
-    r"no killer to try, but": lambda step: (
+    r"no move to try, but": lambda step: (
         not (step.scene.picture.senders or step.scene.picture.targets or step.scene.picture.signals)
     ),
     r"dimmed signals": lambda step: (

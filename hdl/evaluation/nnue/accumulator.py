@@ -20,8 +20,8 @@ class Accumulator(wiring.Component):
 
     valid, core
         There is a step, and whose it is.
-    adding, adds
-        The step of the last cycle, and whether it gives values.
+    adding, adding_core, adds
+        The step of the last cycle, whose it is, and whether it gives values.
     values
         Its result, a cycle later still.
     """
@@ -36,6 +36,7 @@ class Accumulator(wiring.Component):
                 "core": In(range(cores)),
                 "row": In(RowWrite),
                 "adding": Out(Step),
+                "adding_core": Out(range(cores)),
                 "adds": Out(1),
                 "values": Out(data.ArrayLayout(AccumulatorValue, shape.lanes)),
             }
@@ -98,7 +99,7 @@ class Accumulator(wiring.Component):
         step, adding = self.step, self.adding
         depth = self._cores << len(place(step, step.slot, Cat()))
         m.submodules.stack = stack = block_ram(self.values.shape(), depth)
-        write, read, core = stack.write_port(), stack.read_port(), Signal.like(self.core)
+        write, read, core = stack.write_port(), stack.read_port(), self.adding_core
         m.d.sync += [
             core.eq(self.core),
             write.en.eq(self.adds),

@@ -8,6 +8,7 @@ from bellrook.hdl.evaluation.fast import FastEvaluator
 from bellrook.hdl.evaluation.interface import Evaluator
 from bellrook.hdl.primitives.feed import Wires
 from bellrook.hdl.rules.encoding import Score
+from bellrook.hdl.spec.network import BUCKET_SHIFT
 
 from .rows import squared_register
 from .steps import Steps
@@ -30,7 +31,7 @@ class NetworkEvaluator(Evaluator):
         pass_on(self, fast, "state move last rook_file black pointer clear write phase")
         pass_on(self, endings, "state black king opponent_king phase")
         wires.join(wiring.flipped(self.board), endings.board)
-        pass_on(self, steps, "state move extra last rook_file black next_phase clear wanted")
+        pass_on(self, steps, "state move extra last rook_file black clear wanted")
 
         if preset.shares_network:
             port = wiring.flipped(self.network)
@@ -39,6 +40,7 @@ class NetworkEvaluator(Evaluator):
             feed(unit, write=self.write)
             [port] = unit.cores
         wires.join(steps.step, port.step)
+        feed(port, bucket=self.phase[BUCKET_SHIFT:])
 
         with_network, with_ending = self.terms[:2]
         by_rule = Mux(endings.drawn, 0, fast.score + endings.bonus)

@@ -13,6 +13,7 @@ from bellrook.hdl.spec.network import (
     BUCKETS,
     FRACTION_BITS,
     MAX_ACTIVATION,
+    MOST_NEURONS,
     NARROW,
     OUTPUT_BITS,
     AccumulatorValue,
@@ -31,6 +32,21 @@ PAIR_BITS = ACTIVATION_BITS + OUTPUT_BITS + 1
 
 GROUP = 32
 """So many pairs can be added up in a cycle."""
+
+
+class Progress(data.Struct):
+    """What the later stages need to know of a step."""
+
+    valid: 1
+    first: 1
+    bucket: range(BUCKETS)
+    part: range(MOST_NEURONS // 2)
+
+
+def _delayed(m: Module, name: str, progress: Progress) -> Progress:
+    later: Progress = Signal(Progress, name=name)
+    m.d.sync += later.eq(progress)
+    return later
 
 
 def _two_products(activations: list[Value], sizes: list[Value]) -> Value:
@@ -60,6 +76,8 @@ class OutputLayer(wiring.Component):
 
     adding, adds, values
         From ``Accumulator``.
+    bucket
+        That of the position which is being added.
     squared
         The activations are squared.
     score
@@ -72,6 +90,7 @@ class OutputLayer(wiring.Component):
             {
                 "adding": In(Step),
                 "adds": In(1),
+                "bucket": In(range(BUCKETS)),
                 "values": In(data.ArrayLayout(AccumulatorValue, shape.lanes)),
                 "squared": In(1),
                 "row": In(RowWrite),
@@ -81,31 +100,28 @@ class OutputLayer(wiring.Component):
 
     def elaborate(self, platform: object) -> Module:
         m = Module()
-        step, valid = self._delayed(m, "multiplying", self.adding, self.adds)
-        weights = self._weights(m, step)
+        adding = Signal(Progress)
+        m.d.comb += adding.eq(Cat(self.adds, self.adding.first, self.bucket, self.adding.part))
+        step = _delayed(m, "multiplying", adding)
+        weights = self._weights(m, step.part)
         activations = self._activations(m, weights)
         sizes = [weight.size for weight in weights]
         terms = [
             _two_products(activations[at : at + 2], sizes[at : at + 2])
             for at in range(0, len(sizes), 2)
         ]
-        terms = _registered(m, "pair", terms, valid)
+        terms = _registered(m, "pair", terms, step.valid)
         if self._shape.lanes > NARROW:
-            step, valid = self._delayed(m, "grouping", step, valid)
+            step = _delayed(m, "grouping", step)
             groups = [_sum(terms[at : at + GROUP]) for at in range(0, len(terms), GROUP)]
-            terms = _registered(m, "group", groups, valid)
+            terms = _registered(m, "group", groups, step.valid)
 
         carried, total = Signal(Total), Signal(Total)
         offset = self._offset(m, step.bucket)
         m.d.comb += [total.eq(_sum([*terms, carried])), self.score.eq(total >> FRACTION_BITS)]
-        with m.If(valid):
+        with m.If(step.valid):
             m.d.sync += carried.eq(Mux(step.first, offset, total))
         return m
-
-    def _delayed(self, m: Module, name: str, step: Step, valid: Value) -> tuple[Step, Value]:
-        later, is_valid = Signal(Step, name=name), Signal(name=f"{name}_valid")
-        m.d.sync += [later.eq(step), is_valid.eq(valid)]
-        return later, is_valid
 
     def _activations(self, m: Module, weights: data.View) -> list[Value]:
         """For a negative weight, it is what the activation lacks of the greatest."""
@@ -122,18 +138,18 @@ class OutputLayer(wiring.Component):
             activations.append((port.data | above) & ~below ^ negative)
         return activations
 
-    def _weights(self, m: Module, multiplying: Step) -> data.View:
+    def _weights(self, m: Module, part: Value) -> data.View:
         shape, width = self._shape, OutputWeight.as_shape().size
         first_rows = self._network.output_rows() if self._network else []
         m.submodules.rows = rows = logic_ram(shape.bands * BAND * width, 2 * BUCKETS, first_rows)
         address, read = store_bands(m, rows, width, self.row, self.row.outputs), rows.read_port()
         m.d.comb += [
             address.eq(self.row.row),
-            read.addr.eq(Cat(self.adding.opponent, self.adding.bucket)),
+            read.addr.eq(Cat(self.adding.opponent, self.bucket)),
             read.en.eq(self.adds),
         ]
         layout = data.ArrayLayout(OutputWeight, shape.lanes)
-        return layout(part_of(read.data, multiplying.part, shape, width))
+        return layout(part_of(read.data, part, shape, width))
 
     def _offset(self, m: Module, bucket: Value) -> Value:
         first = [each.offset for each in self._network.buckets] if self._network else []

@@ -38,7 +38,6 @@ class Step(data.Struct):
     slot: range(MAX_PLIES)
     advances: 1
     empties: 1
-    bucket: range(BUCKETS)
 
 
 class NetworkPort(wiring.Signature):
@@ -48,7 +47,9 @@ class NetworkPort(wiring.Signature):
        may give up before that, by dropping ``valid`` for a cycle.
     2. The ``score`` is there for one cycle, ``Shape.latency`` cycles after the last step.
     3. The result is on the stack for any step that comes two cycles or more after the last.
+    4. The ``bucket`` is the position's in the cycle after each step.
     """
 
     def __init__(self) -> None:
-        super().__init__({"step": Out(stream.Signature(Step)), "score": In(Score)})
+        step = Out(stream.Signature(Step))
+        super().__init__({"step": step, "bucket": Out(range(BUCKETS)), "score": In(Score)})

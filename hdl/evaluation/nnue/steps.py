@@ -8,8 +8,7 @@ from bellrook.hdl.movegen.position import rook_post
 from bellrook.hdl.primitives.states import State
 from bellrook.hdl.rules.encoding import Move, Piece, Square
 from bellrook.hdl.rules.enums import Enum
-from bellrook.hdl.spec.network import AS_BLACK, BUCKET_SHIFT
-from bellrook.hdl.spec.terms import PHASE_BITS
+from bellrook.hdl.spec.network import AS_BLACK
 
 from .port import Step
 
@@ -45,7 +44,6 @@ class Steps(wiring.Component):
     last: In(Move)
     rook_file: In(3)
     black: In(1)
-    next_phase: In(PHASE_BITS)
     clear: In(1)
     wanted: In(1)
     step: Out(stream.Signature(Step))
@@ -98,7 +96,6 @@ class Steps(wiring.Component):
             step.last.eq(self._is_black & (self._part == self._passes - 1)),
             step.advances.eq(task == Task.MOVE),
             step.empties.eq(task == Task.CLEAR),
-            step.bucket.eq(self.next_phase[BUCKET_SHIFT:]),
         ]
 
     def _go_on(self, m: Module) -> None:

@@ -7,7 +7,7 @@ from amaranth.lib.wiring import In, Out
 from bellrook.hdl.primitives.feed import Wires
 from bellrook.hdl.protocol.layouts import RegisterWrite
 from bellrook.hdl.rules.bitboards import union, when
-from bellrook.hdl.spec.network import Shape
+from bellrook.hdl.spec.network import BUCKET_BITS, Shape
 from bellrook.hdl.weights.network import Network
 
 from .accumulator import Accumulator
@@ -82,6 +82,8 @@ class NetworkUnit(wiring.Component):
             wires.feed(core, score=output.score)
         wires.pass_on(arbiter, accumulator, "step valid core")
         wires.pass_on(accumulator, output, "adding adds values")
+        buckets = Cat(core.bucket for core in self.cores)
+        wires.feed(output, bucket=buckets.word_select(accumulator.adding_core, BUCKET_BITS))
         wires.feed(writer, write=self.write)
         wires.feed(accumulator, row=writer.row)
         squared = squared_register(wires.m, self.write, init=bool(network and network.squared))

@@ -266,12 +266,13 @@ def test_it_is_the_default(twin):
 
 def test_an_added_board_whose_shared_table_needs_the_block_ram_stays_classic():
     added = replace(all_boards()["ulx3s-85f"], sdram=False)
-    assert (added.preset.evaluator.kind, added.preset.shared_bits) == ("classic", 13)
+    assert (added.preset.evaluator.kind, added.preset.shared_bits) == ("classic", 12)
 
 
 def test_a_deep_search_sees_a_zugzwang(twin):
-    """Qd7+ wins too, as two checks come back to this position. Which is found first is chance."""
+    """Qd7+ wins too, as two checks come back to this position. But they may do so only once."""
     fen = "8/p7/1p6/p7/kq1Q4/8/K7/8 w - -"
-    score = twin.analyse(fen, nodes=3_000_000).score
-    assert score.mate or score.cp > 300
-    assert twin.analyse(fen, depth=16).best_move.uci() == "d4d3"
+    analysis = twin.analyse(fen, nodes=3_000_000)
+    assert analysis.score.mate or analysis.score.cp > 300
+    again = twin.analyse(fen, moves="Qd7+ Qb5 Qd4+ Qb4", nodes=3_000_000)
+    assert again.best_move.uci() == "d4d3"

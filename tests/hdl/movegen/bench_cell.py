@@ -141,3 +141,15 @@ async def any_capturing_signal_makes_it_a_checking_square(dut):
     async for _, square, wires in squares(dut):
         await cycle(dut, scan=pack(Scan, checks=1), **wires)
         assert dut.pending.value == bool(arrivals(wires) or wires["pawn_hit"]), (square, wires)
+
+
+@cocotb.test(timeout_time=1, timeout_unit="ms")
+async def it_shows_what_an_exchange_needs_whichever_side_it_is_on(dut):
+    async for rng, square, wires in squares(dut):
+        x_rays, kind = rng.randrange(2), square["kind"]
+        await cycle(dut, scan=pack(Scan, x_rays=x_rays), **wires)
+        assert dut.reached.value == (kind in arrivals(wires).strip("K")), (square, wires)
+        assert dut.pending.value == square["pending"]
+        assert dut.supported.value == (sum(wires.values()) > 1), wires
+        for relay, sliders in (dut.relay_straight, "RQ"), (dut.relay_diagonal, "BQ"):
+            assert relay.value == (kind in "." + sliders * x_rays), (square, x_rays)

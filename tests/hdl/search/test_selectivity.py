@@ -11,7 +11,9 @@ from bellrook.hdl.progress import silent
 from bellrook.hdl.protocol import jobs
 from bellrook.hdl.protocol.layouts import Status
 from bellrook.hdl.rules.encoding import MATE, Piece
+from bellrook.hdl.spec.constants import DEFAULTS
 from bellrook.hdl.spec.evaluators import CLASSIC
+from bellrook.hdl.spec.pruning import futility_margin, move_limit
 from bellrook.hdl.spec.techniques import EVERY_TECHNIQUE, EXACT, PLAIN, Technique
 from bellrook.hdl.weights.sets import CLASSIC_WEIGHTS, NAMED_WEIGHTS
 from bellrook.hdl.weights.weights import Weights
@@ -196,7 +198,8 @@ def test_futility_keeps_the_quiet_checks(counter, fen):
 def test_futility_drops_the_other_quiet_moves(counter):
     board = chess.Board("6k1/5ppp/q7/q7/8/8/6PP/6NK w - -")
     outcome = search(using(counter, Technique.FUTILITY), board, 1, alpha=0, beta=1)
-    assert (outcome.nodes, outcome.score) == (0, 0)
+    static = search(counter, board, 0).score
+    assert (outcome.nodes, outcome.score) == (0, static + futility_margin(1))
 
 
 def test_a_side_with_only_pawns_never_passes(counter):
@@ -238,14 +241,72 @@ def test_a_check_that_gives_up_a_piece_is_extended_in_the_last_ply_only(counter)
         ("7k/8/2p5/3p4/8/8/8/K2R4 w - -", False),  # A pawn defends,
         ("7k/8/2p5/3p4/8/2N5/8/K2R4 w - -", False),  # however many attack.
         ("3r3k/8/8/3p4/8/8/8/K2R4 w - -", False),  # A piece defends against one,
-        ("3r3k/8/8/3p4/8/2N5/8/K2R4 w - -", True),  # but not against two.
+        ("3r3k/8/8/3p4/8/2N5/8/K2R4 w - -", True),  # but not against two,
+        ("3r3k/8/8/3p4/8/8/3R4/K2R4 w - -", True),  # though one stands behind the other,
+        ("3r3k/3r4/8/3p4/8/8/3R4/K2R4 w - -", False),  # unless it has one behind it too.
+        ("7k/8/5n2/3p4/8/8/3R4/K2R4 w - -", False),  # A knight and a pawn are less than a rook.
+        ("8/8/4k3/3p4/8/8/8/K2R4 w - -", False),  # A king defends against one,
+        ("8/8/4k3/3p4/8/8/6B1/K2R4 w - -", True),  # but may not take with another to come.
         ("7k/8/2p5/3n4/8/8/6B1/K7 w - -", True),  # A knight is worth a bishop.
         ("7k/8/8/3p4/8/8/8/K2R4 w - -", True),
     ],
 )
 def test_a_losing_capture_is_skipped_past_the_horizon(counter, fen, tried):
-    outcome = search(using(counter, Technique.LOSING_CAPTURES), chess.Board(fen), 0)
-    assert bool(outcome.nodes) == tried
+    using(counter, Technique.LOSING_CAPTURES | Technique.EXCHANGES)
+    assert bool(search(counter, chess.Board(fen), 0).nodes) == tried
+
+
+def test_without_exchanges_any_defender_deters_a_dearer_piece(counter):
+    board = chess.Board("3r3k/8/8/3p4/8/2N5/8/K2R4 w - -")
+    assert search(using(counter, Technique.LOSING_CAPTURES), board, 0).nodes == 0
+
+
+@pytest.mark.parametrize(
+    ("fen", "safe_moves"),
+    [
+        ("3r3k/8/8/8/8/8/6P1/N6K w - -", 6),  # All of them.
+        ("1r5k/8/8/8/8/8/6P1/N6K w - -", 5),  # The knight would hang on b3,
+        ("1r5k/8/8/8/8/8/P5P1/N6K w - -", 8),  # unless a pawn covers that square,
+        ("7k/8/8/8/2p5/8/P5P1/N6K w - -", 7),  # which is not enough against a pawn.
+    ],
+)
+def test_in_the_last_plies_only_safe_quiet_moves_are_searched(counter, fen, safe_moves):
+    board, techniques = chess.Board(fen), Technique.QUIET_ORDER | Technique.EXCHANGES
+    using(counter, techniques | Technique.FUTILITY | Technique.LOSING_CAPTURES)
+    static = search(counter, board, 0).score
+    assert search(counter, board, 1, alpha=static, beta=static + 1).nodes == safe_moves
+
+
+def test_late_move_pruning_stops_at_its_limit_but_spares_a_check(counter):
+    using(counter, Technique.QUIET_ORDER | Technique.LATE_MOVE_PRUNING)
+    assert search(counter, chess.Board(), 1, alpha=0, beta=1).nodes == move_limit(1)
+    board = chess.Board("6k1/5ppp/8/8/8/2N5/5PPP/R5K1 w - -")
+    assert search(counter, board, 1, alpha=2000, beta=2001).score == MATE - 1
+
+
+def test_quiescence_takes_a_cutoff_from_the_local_table(counter):
+    board, window = chess.Board("7k/8/8/3p4/8/8/8/K2R4 w - -"), {"alpha": 450, "beta": 451}
+    using(counter, CUTS | Technique.QUIESCENCE_TABLE)
+    first, second = (search(counter, board, 0, **window) for _ in range(2))
+    assert (first.nodes, second.nodes, second.score) == (1, 0, first.score)
+
+
+def test_the_static_score_is_corrected_towards_what_the_search_has_found(counter):
+    """Nothing can stop the pawn, which material alone does not see."""
+    board, reached = map(chess.Board, ("7k/7p/P7/8/8/8/7P/7K b", "6k1/7p/P7/8/8/8/7P/7K w"))
+    using(counter, Technique.CORRECTION | Technique.NULL_MOVE)
+    before = search(counter, reached, 0).score
+    assert search(counter, board, 5, alpha=-before - 1, beta=-before).score < -before
+    assert before < search(counter, reached, 0).score < before + 200
+
+
+def test_the_null_move_hides_a_zugzwang_only_up_to_the_depth_that_verifies_it():
+    """After Ng4 Black has a rook and a bishop, but only h2 to play, which Nf2 mates."""
+    board, twin = chess.Board("rb6/p1p5/P1P5/8/6N1/7p/8/5K1k b - -"), ready("twin")
+    using(twin, Technique.NULL_MOVE | Technique.LOSING_CAPTURES)
+    depths = DEFAULTS.verified_depth - 1, DEFAULTS.verified_depth
+    hidden, found = (search(twin, board, at, alpha=-1, beta=0).score for at in depths)
+    assert (hidden, found) == (0, 2 - MATE)
 
 
 def test_fourteen_queens_do_not_swamp_quiescence(counter):

@@ -87,7 +87,7 @@ def test_shallow_positions_are_shared_only_with_a_full_window(name):
     memory = Memory(14)
     core = core_on(name, memory)
     core.run(jobs.search([], 6, alpha=0, beta=1))
-    assert min(entries(memory, "entry__depth")) == DEFAULTS.shared_depth
+    assert min(entries(memory, "entry__depth")) == DEFAULTS.shared_depth - 1  # Reduced internally.
     core.run(jobs.search([], 6))
     assert min(entries(memory, "entry__depth")) == 1
 

@@ -183,7 +183,7 @@ def test_every_constant_is_listed():
         (["--set", "margin=5"], "--list"),
         (["--set", "lmr-base"], "lmr-base=VALUE"),
         (["--set", "lmr-base=0.7"], "whole number"),
-        (["--set", "lmr-divisor=0"], "from 100"),
+        (["--set", "lmr-slope=0"], "from 10"),
         (["--set", "lmr-base=1", "--set", "lmr_base=2"], "choose one"),
         (["--set", "pvs=0"], "--without"),
         (["--without", "luck"], "choose from pvs"),

@@ -64,7 +64,7 @@ def test_a_core_searches_exactly_its_nodes(outcomes):
 def test_a_game_does_not_depend_on_the_one_before(outcomes, has_host):
     side = contestant(Budget("cycles", 40_000), has_host)
     first = play_on(side, 6, outcomes)
-    side.options = Settings(("pvs",), Constants(history_start=0)).options()
+    side.options = Settings(("pvs",), Constants(history_shift=9)).options()
     assert play_on(side, 3, outcomes) != first
     side.options = FULL_STRENGTH
     assert play_on(side, 6, outcomes) == first

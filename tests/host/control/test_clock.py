@@ -210,6 +210,6 @@ def test_it_is_never_early_while_pondering_or_after_a_long_ponder(clock):
 
 def test_small_subtrees_stay_whole(twin, monkeypatch):
     monkeypatch.setattr(split, "REPEATABLE_OVERHEAD", 130)  # So that the host has several plies.
-    by_size = twin.analyse(ITALIAN, depth=11)
+    by_size = twin.analyse(ITALIAN, depth=15)
     monkeypatch.setattr(split, "LEAST_SPLIT_JOB", 0)
-    assert by_size.jobs < 0.7 * twin.analyse(ITALIAN, depth=11).jobs
+    assert by_size.jobs < 0.7 * twin.analyse(ITALIAN, depth=15).jobs

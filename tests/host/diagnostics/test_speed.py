@@ -29,10 +29,10 @@ from chips import ready, search, using
 from commands import bellrook, script
 from ports import FakeBoard
 
-CHIP_SIGNATURES = {1: 3710245}
+CHIP_SIGNATURES = {3: 1125008}
 """By ``SEARCH_VERSION``. A change to the chip's search raises that, and adds its count here."""
 
-SIGNATURE = 2217913
+SIGNATURE = 620737
 """That of ``bellrook bench``, which the host's plies move too. A mere rearrangement does not."""
 
 
@@ -54,7 +54,7 @@ def test_the_chip_s_search_is_that_of_its_version():
 def test_the_signature_and_the_cycles_of_a_position():
     count = count_on_sim(LARGE, silent, depth=SIGNATURE_DEPTH)
     assert count.nodes == SIGNATURE
-    assert count.cycles_per_position < 11.5
+    assert count.cycles_per_position < 12.7
     assert count.states.total() == count.cycles
     assert 0 < count.states["idle"] < count.cycles / 50
 

@@ -1,10 +1,13 @@
 """Play at a chosen rating. What a level is worth is for scripts/measure_elo.py to say."""
 
+from dataclasses import replace
+from functools import partial
 from itertools import pairwise
 
 import chess
 import pytest
 
+from bellrook.hdl.spec.techniques import EVERY_TECHNIQUE, Technique
 from bellrook.host import Score
 from bellrook.host.control.limits import Clock, Limits
 from bellrook.host.control.options import SearchOptions
@@ -14,9 +17,10 @@ from bellrook.host.drivers.handicap import HIGHEST_ELO, LEVELS, LOWEST_ELO, leve
 LONG_GAME = Limits(clock=Clock(1e7))
 
 
-def search(engine, fen, elo, limits=LONG_GAME, seed=1, **more):
+def search(engine, fen, elo, limits=LONG_GAME, seed=1, techniques=EVERY_TECHNIQUE, **more):
     engine.new_game()
-    return engine.search(chess.Board(fen), limits, options=SearchOptions.rated(elo, seed), **more)
+    options = replace(SearchOptions.rated(elo, seed), techniques=techniques)
+    return engine.search(chess.Board(fen), limits, options=options, **more)
 
 
 def test_a_higher_rating_looks_further_and_settles_for_less_slack():
@@ -57,10 +61,11 @@ def test_a_lower_rating_throws_more_away(twin):
 
 
 def test_the_score_is_that_of_the_move_that_is_played(twin):
-    moves = set()
+    """A correction would make the score depend on what else has been searched."""
+    moves, rated = set(), partial(search, twin, elo=LOWEST_ELO, techniques=~Technique.CORRECTION)
     for fen in POSITIONS[:8]:
-        played = search(twin, fen, LOWEST_ELO)
-        alone = search(twin, fen, LOWEST_ELO, root_moves=[played.best_move])
+        played = rated(fen)
+        alone = rated(fen, root_moves=[played.best_move])
         assert (alone.best_move, alone.score) == (played.best_move, played.score)
         moves.add(played.best_move == twin.analyse(fen, depth=1).best_move)
     assert False in moves

@@ -85,7 +85,7 @@ def test_a_mate_keeps_its_score_where_its_line_is_longer_than_any_job_s_path():
     device = connect("twin", None)
     device.info = replace(device.info, records=2)
     with Engine(device, None) as engine:
-        analysis = engine.analyse(RETI, depth=5)
+        analysis = engine.analyse(RETI, depth=5, without="reductions")
     assert (analysis.score, len(analysis.pv)) == (Score(mate=3), 3)
 
 
@@ -167,7 +167,7 @@ def test_the_command_says_whether_there_is_a_mate():
     out = run("--mate", 3).out
     assert ("Qd8+ (mate in 3)" in out, "no mate" in out, "settle" in out) == (True, False, False)
     assert run("--mate", 2, "--json").json["no_mate_within"] == 2
-    result = run("--depth", 5, "--multipv", 3, "--json").json
+    result = run("--depth", 6, "--multipv", 3, "--json").json
     assert (result["lines"][0]["score"], result["lines"][0]["pv"]) == ({"mate": 3}, result["pv"])
     assert len({line["pv"][0] for line in result["lines"]}) == 3
     run("--mate", 50).refused("1 to 20 moves")

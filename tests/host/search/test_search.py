@@ -116,9 +116,9 @@ def test_a_mate_in_one_is_seen_before_the_captures_of_fourteen_queens(engine):
 
 def test_it_finds_retis_queen_sacrifice_with_the_chip_doing_the_work(engine):
     depths = []
-    analysis = engine.analyse(moves=RETI, depth=5, on_depth=lambda step: depths.append(step.depth))
+    analysis = engine.analyse(moves=RETI, depth=6, on_depth=lambda step: depths.append(step.depth))
     assert (analysis.best_move.uci(), analysis.score) == ("d3d8", Score(mate=3))
-    assert depths == [1, 2, 3, 4, 5]
+    assert depths == [1, 2, 3, 4, 5, 6]
     assert analysis.chip_nodes > 0.95 * analysis.nodes
     plain = engine.analyse(moves=RETI, depth=5, without="all")
     assert (plain.best_move.uci(), plain.score) == ("d3d8", Score(mate=3))
@@ -182,3 +182,8 @@ def test_the_host_obeys_the_constants_that_it_is_given(change, monkeypatch):
         return engine.search(board, Limits(depth=4), options=options, afresh=True).nodes
 
     assert nodes(replace(DEFAULTS, **change)) != nodes(DEFAULTS)
+
+
+def test_the_null_move_does_not_hide_a_zugzwang_for_ever(twin):
+    analysis = twin.analyse("rb6/p1p5/P1P5/4N3/8/7p/8/5K1k w - -", nodes=500_000)
+    assert (analysis.best_move.uci(), analysis.score.mate) == ("e5g4", 2)

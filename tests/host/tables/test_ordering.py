@@ -3,7 +3,8 @@
 import chess
 import pytest
 
-from bellrook.hdl.spec.techniques import EVERY_TECHNIQUE
+from bellrook.hdl.spec.techniques import EVERY_TECHNIQUE, Technique
+from bellrook.host.formats.notation import read_position
 from bellrook.host.tables.ordering import Ordering, Stage
 from bellrook.host.tables.packed_move import NO_MOVE, packed, unpacked
 from bellrook.sim.testbench.positions import rich_boards
@@ -17,19 +18,20 @@ def ordering():
 
 
 def stages(ordering, board):
-    return {unpacked(move).uci(): stage for move, stage in ordering.moves(board, 0, NO_MOVE)}
+    return {unpacked(at.move).uci(): at.stage for at in ordering.moves(board, 0, NO_MOVE)}
 
 
 def test_each_legal_move_comes_once(ordering):
     for board in rich_boards(100, seed=31):
-        found = [move for move, _ in ordering.moves(board, 0, NO_MOVE)]
+        found = [at.move for at in ordering.moves(board, 0, NO_MOVE)]
         assert sorted(found) == sorted(map(packed, board.legal_moves)), board.fen()
 
 
 @pytest.mark.parametrize(
     ("fen", "move", "stage"),
     [
-        ("6bk/8/8/8/4P3/2N5/8/K7 w - -", "c3d5", Stage.UNSAFE),  # A bishop attacks the target.
+        ("6bk/8/8/8/8/2N5/8/K7 w - -", "c3d5", Stage.UNSAFE),  # A bishop attacks the target,
+        ("6bk/8/8/8/4P3/2N5/8/K7 w - -", "c3d5", Stage.SAFE),  # but a pawn covers it.
         ("6bk/8/8/8/4P3/2N5/8/K7 w - -", "c3b5", Stage.SAFE),
         ("7k/8/8/3p4/8/2N5/8/K7 w - -", "c3d5", Stage.GOOD_CAPTURE),  # The pawn is undefended,
         ("6bk/8/8/3p4/8/2N5/8/K7 w - -", "c3d5", Stage.UNSAFE),  # or defended,
@@ -48,10 +50,19 @@ def test_a_cutoff_makes_a_killer_at_its_ply_and_a_history_at_all_others(ordering
         chess.Board(),
         *(packed(chess.Move.from_uci(at)) for at in ("e2e4", "a2a3")),
     )
-    ordering.learn(board, 3, [failed, cutoff], has_cutoff=True)
-    assert next(ordering.moves(board, 3, NO_MOVE)) == (cutoff, Stage.KILLER)
+    ordering.start(~Technique.COUNTER_MOVES)
+    ordering.learn(board, 3, 8, [failed, cutoff], has_cutoff=True)
+    assert next(ordering.moves(board, 3, NO_MOVE))[:2] == (cutoff, Stage.KILLER)
     first, *_, last = ordering.moves(board, 1, NO_MOVE)
-    assert (first, last) == ((cutoff, Stage.SAFE), (failed, Stage.SAFE))
+    assert (first[:2], last[:2]) == ((cutoff, Stage.SAFE), (failed, Stage.SAFE))
+    assert first.credit > last.credit
+
+
+def test_a_cutoff_makes_a_counter_move_to_the_same_move_alone(ordering):
+    reply = packed(chess.Move.from_uci("a7a6"))
+    ordering.learn(read_position(moves="e4"), 1, 1, [reply], has_cutoff=True)
+    assert stages(ordering, read_position(moves="Nf3 Nf6 e4"))["a7a6"] == Stage.KILLER
+    assert stages(ordering, read_position(moves="d4"))["a7a6"] == Stage.SAFE
 
 
 def test_the_root_moves_that_took_most_work_come_first_until_the_next_search(ordering):
@@ -62,6 +73,6 @@ def test_the_root_moves_that_took_most_work_come_first_until_the_next_search(ord
     fresh = ordering.root_moves(board)
     ordering.note_effort(slow, 100)
     ordering.note_effort(slower, 200)
-    assert [move for move, _ in ordering.root_moves(board)[:2]] == [slower, slow]
+    assert [at.move for at in ordering.root_moves(board)[:2]] == [slower, slow]
     ordering.start(EVERY_TECHNIQUE)
     assert ordering.root_moves(board) == fresh

@@ -32,7 +32,9 @@ class Search(NamedTuple):
 SEARCHES = {
     "start": Search(chess.STARTING_FEN),
     "mate": Search("6k1/5ppp/8/8/8/8/8/R3K3 w Q -"),
-    "promotions": Search("r3k2r/pP4pp/8/2pP4/4p3/8/P2P1Pp1/R3K2R w KQkq c6 0 9", 3),
+    "promotions": Search(
+        "r3k2r/pP4pp/8/2pP4/4p3/8/P2P1Pp1/R3K2R w KQkq c6 0 9", 3, most_cycles=8_000
+    ),
     "black": Search("1k1r4/pp3p2/4pq1p/3p3P/2nP2Q1/P5P1/1P3P2/2R1R1K1 b - - 0 30"),
     "black mates": Search("8/8/8/8/8/1q6/2k5/K7 b - -", most_cycles=600),
     "stalemate": Search("7k/5K2/8/6P1/8/8/8/8 w - -", 4, method=EXACT),
@@ -42,6 +44,9 @@ SEARCHES = {
     "exact": Search("4k3/1p6/2n5/3p4/4P3/2N5/8/4K3 b - -", method=EXACT),
     "bare kings": Search("8/8/8/3k4/3P4/8/8/K7 b - -"),
     "deep": Search("4k3/4p3/2n5/8/8/2N5/4P3/4K3 w - -", 5, most_cycles=6_000),
+    "no exchanges": Search(
+        "3rk3/8/8/3p4/8/8/8/3RK3 w - -", method=SearchOptions.without("exchanges")
+    ),
     "plain": Search("4k3/p7/8/3q4/4P3/8/8/3RK3 w - -", method=SearchOptions.without("all")),
     "small": Search("4k2r/8/8/8/1pP5/8/8/4K3 b k c3", 3, preset=HX8K, most_cycles=1_500),
     "network": Search("r3k3/1p6/2n5/3p4/4P3/2N5/8/4K2R w Kq -", preset=NETWORK, most_cycles=900),

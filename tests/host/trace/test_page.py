@@ -92,7 +92,7 @@ def test_it_opens_on_the_idea_and_explains_its_words(page, traced):
     assert {"victim", "aggressor", "arbiter"} <= set(page.each("#words dt"))
     assert page.text("#summary") == traced("start").recording.summary
     assert page.each("#purposes dt") == page.each("#states li") == list(STATES)
-    page.open("start", f"#cycle={traced('start').cycle_of('killer slot is empty')}")
+    page.open("start", f"#cycle={traced('start').cycle_of('first killer is not known')}")
     assert page.each("#words dt") == page.each("#sentence dfn")[:2] == ["ply", "killer"]
     assert (page.text("#state"), page.text("#purpose")) == (
         "table_or_killer",
@@ -153,7 +153,7 @@ def test_the_terms_and_the_heat_map_add_up_as_they_are_printed(page, traced):
 
     cycle = traced("black").cycle_of("will do as an estimate")
     page.open("black", f"#cycle={cycle}")
-    assert page.each("#terms td:last-child") == [page.text("#total"), *["skipped"] * 16]
+    assert page.each("#terms td:last-child") == [page.text("#total"), *["skipped"] * 17]
     assert page.each("#heat .value") == []
     page.find("#next-score").click()
     assert page.cycle > cycle and page.text("#scoring") == "All the terms count."
@@ -303,7 +303,7 @@ def test_every_cycle_is_drawn_in_place_with_its_sentence(page, traced):
 
 def test_the_heat_map_shows_what_the_network_makes_of_each_piece(page, traced):
     page.open("network", f"#cycle={traced('network').cycle_of(state='stand_pat')}")
-    assert page.each("#terms th") == ["pieces", "network"]
+    assert page.each("#terms th") == ["pieces", "network", "correction"]
     shown = dict(
         zip(page.each("#heat .value", "dataset.square"), page.each("#heat .value"), strict=True)
     )

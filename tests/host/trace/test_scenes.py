@@ -61,7 +61,7 @@ def check_pictures(trace):
             assert ends == squares(picture.victims + picture.targets), step
         elif "Only a castling rook" in step.scene.sentence:
             assert ends == set(), step
-        elif state in ("find_aggressors", "find_losing", "stand_pat"):
+        elif state in ("find_aggressors", "stand_pat"):
             assert ends - {board.king(board.turn)} == squares(picture.aggressors) - {
                 board.king(board.turn)
             }, step
@@ -74,17 +74,15 @@ def check_sums(trace):
     cycles, checked = trace.recording.cycles, None
     for step in steps(trace):
         shown, sign = step.scene.evaluation, 1 if step.board.turn == step.line[0].turn else -1
-        if (
-            step.scene.state in ("add_slow_score", "stand_pat")
-            or "fast score" in step.scene.sentence
-        ):
+        if "makes a static score" in step.scene.sentence or "fast score" in step.scene.sentence:
             if not re.search("worth adding|only a start", step.scene.sentence):
                 assert shown.total == sign * cycles[step.number]["static"], step
         if "will do as an estimate" in step.scene.sentence:
             assert (list(shown.terms), shown.heat) == (["pieces"], {}), step
         if shown.terms and shown != checked:
             checked = shown
-            assert shown.terms.items() <= true_terms(step).items(), step
+            evaluated = {term: value for term, value in shown.terms.items() if term != "correction"}
+            assert evaluated.items() <= true_terms(step).items(), step
             assert shown.total in (None, sum(shown.terms.values())), step
             for term, (weight, gains, losses) in shown.heat.items():
                 assert weight * (len(squares(gains)) - len(squares(losses))) == shown.terms[term], (
@@ -281,7 +279,7 @@ def test_the_summary_names_the_ending_of_a_game_that_is_over(traced):
     ("name", "words"),
     [
         ("start", "so the core waits for its answer"),
-        ("start", "no killer to try"),
+        ("start", "no move to try"),
         ("start", "They reach 16 targets."),
         ("start", "so White stands pat. The dimmed signals go unused."),
         ("mate", "Black has no legal move, and is in check: checkmate."),

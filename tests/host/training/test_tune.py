@@ -3,6 +3,7 @@
 import json
 import sys
 from contextlib import closing
+from dataclasses import replace
 
 import chess
 import numpy as np
@@ -147,7 +148,7 @@ def test_held_out_games_do_not_shape_the_weights(kept):
 @pytest.mark.parametrize("name", NAMED_WEIGHTS)
 def test_written_weights_read_back(name, tmp_path):
     (tmp_path / "weights.json").write_text(weights_text(NAMED_WEIGHTS[name]))
-    assert find_weights(tmp_path / "weights.json") == NAMED_WEIGHTS[name]
+    assert find_weights(tmp_path / "weights.json") == replace(NAMED_WEIGHTS[name], any_width=False)
 
 
 @pytest.mark.parametrize("name", ["default", "pieces"])
