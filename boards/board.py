@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from amaranth.build import Platform
 
 from bellrook.hdl.errors import ChipError
-from bellrook.hdl.presets import DEFAULT, Preset
+from bellrook.hdl.presets import DEFAULT, FIVEFOLD, LEAN, MEDIUM, Preset
 from bellrook.hdl.spec.evaluators import CLASSIC
 
 from .families import Family
@@ -25,11 +25,20 @@ Pin = tuple[str, int] | tuple[str, int, str]
 """An amaranth-boards resource's name and number, and its subsignal if it has several."""
 
 
-def presets_for_85f(name: str) -> dict[int, Preset]:
-    """By the cores. Each takes 40 of the 208 block RAMs, and the shared table gets what is left."""
+def presets_for_25f(name: str, shared_bits: int) -> dict[int, Preset]:
+    """By the cores, on a board that has an SDRAM. Two are an interleaved pair."""
     return {
-        cores: replace(DEFAULT, name=name, cores=cores, shared_bits=bits, external_memory=False)
-        for cores, bits in {1: 15, 2: 15, 3: 14, 4: 13, 5: 10}.items()
+        cores: replace(preset, name=name, cores=cores, shared_bits=shared_bits)
+        for cores, preset in enumerate((MEDIUM, LEAN), 1)
+    }
+
+
+def presets_for_85f(name: str) -> dict[int, Preset]:
+    """By the cores. The shared table gets what they leave of the 208 block RAMs."""
+    sizes = (DEFAULT, 15), (DEFAULT, 14), (DEFAULT, 13), (LEAN, 13), (FIVEFOLD, 12)
+    return {
+        cores: replace(preset, name=name, cores=cores, shared_bits=bits, external_memory=False)
+        for cores, (preset, bits) in enumerate(sizes, 1)
     }
 
 

@@ -1,21 +1,20 @@
 """Colorlight's 5A-75B, revision 7.0: a card for LED panels, with no USB of its own."""
 
-from dataclasses import replace
-
 from amaranth_boards.colorlight_5a75b_r7_0 import Colorlight_5A75B_R70Platform
 
-from bellrook.hdl.presets import DEFAULT
-
-from .board import FT2232H, Board
+from .board import FT2232H, Board, presets_for_25f
 from .families import ECP5
 from .memory.margins import IS42S16160B
 from .memory.timing import Geometry
 
 SDRAM = Geometry(bank_bits=1, row_bits=11, column_bits=8)
 
+PRESETS = presets_for_25f("colorlight-5a75b", SDRAM.address_bits)
+
 BOARDS = [
     Board(
-        preset=replace(DEFAULT, name="colorlight-5a75b", shared_bits=SDRAM.address_bits),
+        preset=PRESETS[1],
+        crowded=PRESETS,
         long_name="colorlight-5a-75b",
         title="Colorlight 5A-75B v7.0, with an FT2232H adapter",
         platform=Colorlight_5A75B_R70Platform,

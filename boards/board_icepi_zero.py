@@ -1,18 +1,17 @@
 """The Icepi Zero. Revisions 1.3 and 1.4 agree on every pin that is used."""
 
-from dataclasses import replace
-
 from amaranth_boards.icepi_zero import IcepiZero1_3Platform
 
-from bellrook.hdl.presets import DEFAULT
-
-from .board import FT231X, Board
+from .board import FT231X, Board, presets_for_25f
 from .families import ECP5
 from .memory.sdram import ADDRESS_BITS
 
+PRESETS = presets_for_25f("icepi-zero", ADDRESS_BITS)
+
 BOARDS = [
     Board(
-        preset=replace(DEFAULT, name="icepi-zero", cores=2, shared_bits=ADDRESS_BITS),
+        preset=PRESETS[2],
+        crowded=PRESETS,
         title="Icepi Zero",
         platform=IcepiZero1_3Platform,
         family=ECP5,

@@ -1,14 +1,10 @@
 """Muse Lab's iCESugar-Pro."""
 
-from dataclasses import replace
-
 from amaranth.build import Attrs
 from amaranth_boards.icesugar_pro import ICESugarProPlatform
 from amaranth_boards.resources import RGBLEDResource
 
-from bellrook.hdl.presets import DEFAULT
-
-from .board import ICELINK, Board
+from .board import ICELINK, Board, presets_for_25f
 from .families import ECP5
 from .memory.margins import IS42S16160B
 from .memory.sdram import ADDRESS_BITS
@@ -22,9 +18,12 @@ class Platform(ICESugarProPlatform):
     resources = tuple(LED if at.name == LED.name else at for at in ICESugarProPlatform.resources)
 
 
+PRESETS = presets_for_25f("icesugar-pro", ADDRESS_BITS)
+
 BOARDS = [
     Board(
-        preset=replace(DEFAULT, name="icesugar-pro", shared_bits=ADDRESS_BITS),
+        preset=PRESETS[1],
+        crowded=PRESETS,
         title="iCESugar-Pro",
         platform=Platform,
         family=ECP5,

@@ -4,14 +4,14 @@ from dataclasses import replace
 
 from amaranth_boards.orangecrab_r0_2 import OrangeCrabR0_2_25FPlatform, OrangeCrabR0_2_85FPlatform
 
-from bellrook.hdl.presets import DEFAULT
+from bellrook.hdl.presets import LEAN
 
 from .board import Board, presets_for_85f
 from .families import ECP5
 from .transport.usb import Usb
 
 SMALL = Board(
-    preset=replace(DEFAULT, name="orangecrab-25f").self_contained(),
+    preset=replace(LEAN, name="orangecrab-25f", shared_bits=11, external_memory=False),
     title="OrangeCrab with an ECP5 25F",
     platform=OrangeCrabR0_2_25FPlatform,
     family=ECP5,

@@ -4,16 +4,20 @@ from dataclasses import replace
 
 from amaranth_boards import ulx3s
 
-from bellrook.hdl.presets import DEFAULT, LARGE
+from bellrook.hdl.presets import FIVEFOLD, LARGE, LEAN
 from bellrook.hdl.spec.evaluators import PIECES_ONLY
-from bellrook.hdl.spec.techniques import Technique
 
-from .board import FT231X, Board
+from .board import FT231X, Board, presets_for_25f
 from .families import ECP5
 from .memory.sdram import ADDRESS_BITS
 
-TRIMMED = replace(DEFAULT, slots=8, evaluator=PIECES_ONLY, techniques=~Technique.HISTORY)
+TRIMMED = replace(LEAN, slots=8, evaluator=PIECES_ONLY)
 """For the 12F, which Lattice rates at 12,000 LUTs. The slow terms would take it past that."""
+
+CROWDED_85F = {
+    cores: replace(preset, name="ulx3s-85f", shared_bits=ADDRESS_BITS)
+    for cores, preset in {4: replace(LEAN, neurons=LARGE.neurons), 5: FIVEFOLD}.items()
+}
 
 CORES_AND_MHZ = {12: (1, 57), 25: (2, 60), 45: (2, 60), 85: (3, 60)}
 """Logic cells and block RAMs limit the cores. Clocks are multiples of the bridge's rate."""
@@ -28,7 +32,7 @@ they are GPIO22, which the ESP32 may drive, and GPIO0. So neither may be driven.
 BOARDS = [
     Board(
         preset=replace(
-            {12: TRIMMED, 85: LARGE}.get(size, DEFAULT),
+            {12: TRIMMED, 85: LARGE}.get(size, LEAN),
             name=f"ulx3s-{size}f",
             cores=cores,
             shared_bits=ADDRESS_BITS,
@@ -47,6 +51,7 @@ BOARDS = [
         rams=32 if size == 12 else None,
         user_offset=0x20_0000,
         sdram=True,
+        crowded={25: presets_for_25f("ulx3s-25f", ADDRESS_BITS), 85: CROWDED_85F}.get(size, {}),
         advice="use the USB socket US1",
     )
     for size, (cores, mhz) in CORES_AND_MHZ.items()
