@@ -5,6 +5,7 @@ import shlex
 import signal
 import sys
 import time
+from functools import partial
 
 import pytest
 
@@ -110,7 +111,8 @@ def test_a_log_that_is_not_this_run_s_needs_force(whole, tmp_path, old, new, fau
 
 def test_ctrl_c_reports_on_the_games_that_the_log_has(whole, tmp_path):
     (log := tmp_path / "log").touch()
-    with started(*CHANGED, "--log", log, "--json") as process:
+    hearing = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)  # A background job is deaf.
+    with started(*CHANGED, "--log", log, "--json", preexec_fn=hearing) as process:
         while log.read_bytes().count(b"\n") < 4 and process.poll() is None:
             time.sleep(0.05)
         process.send_signal(signal.SIGINT)
