@@ -99,6 +99,11 @@ def beside(bitboard: int) -> int:
 
 
 @jit
+def pawn_attacks(pawns: int, black: int) -> int:
+    return beside(forward(pawns, black))
+
+
+@jit
 def most_central(bitboard: int) -> int:
     """The square that the arbiter prefers."""
     filled = (

@@ -9,7 +9,13 @@ from bellrook.hdl.spec.exchange import (
 )
 from bellrook.sim.jit import jit, popcount
 
-from .attacks import KING_REACH, KNIGHT_REACH, beside, diagonal_reach, forward, straight_reach
+from .attacks import (
+    KING_REACH,
+    KNIGHT_REACH,
+    diagonal_reach,
+    pawn_attacks,
+    straight_reach,
+)
 from .state import BISHOP, KING, KNIGHT, NONE, PAWN, QUEEN, ROOK, Node
 
 
@@ -30,8 +36,8 @@ def _both_sides(node: Node, target: int, x_rays: bool) -> tuple[int, int]:
     found = straight & straight_reach(target, occupied & ~straight if x_rays else occupied)
     found |= diagonal & diagonal_reach(target, occupied & ~diagonal if x_rays else occupied)
     found |= KNIGHT_REACH[target] & pieces[KNIGHT] | KING_REACH[target] & pieces[KING]
-    ours = found | beside(forward(square, 1 - node.black)) & pieces[PAWN]
-    theirs = found | beside(forward(square, node.black)) & pieces[PAWN]
+    ours = found | pawn_attacks(square, 1 - node.black) & pieces[PAWN]
+    theirs = found | pawn_attacks(square, node.black) & pieces[PAWN]
     return _kinds(node, ours & node.own), _kinds(node, theirs & node.opponent)
 
 

@@ -16,6 +16,7 @@ from .attacks import (
     diagonal_reach,
     forward,
     most_central,
+    pawn_attacks,
     straight_reach,
 )
 from .exchange import move_loses
@@ -142,18 +143,13 @@ def _defers_unsafe(core: Core, node: Node) -> bool:
 
 
 @jit
-def _pawn_attacks(node: Node, side: int, black: int) -> int:
-    return beside(forward(side & node.pieces[PAWN], black))
-
-
-@jit
 def _may_be_safe(node: Node, squares: int) -> int:
     """Those of some attacked squares that a second piece reaches, and no pawn forbids a piece."""
     empty = ~(node.own | node.opponent)
     pushes = forward(node.own & node.pieces[PAWN], node.black) & empty
     pushes |= forward(pushes & _skipped_rank(node.black), node.black)
-    squares &= pushes | ~_pawn_attacks(node, node.opponent, 1 - node.black)
-    pawns, supported = _pawn_attacks(node, node.own, node.black), 0
+    squares &= pushes | ~pawn_attacks(node.opponent & node.pieces[PAWN], 1 - node.black)
+    pawns, supported = pawn_attacks(node.own & node.pieces[PAWN], node.black), 0
     while squares:
         target = lowest_square(squares)
         squares &= squares - 1
@@ -172,7 +168,7 @@ def _checking(node: Node) -> int:
         return pieces[KNIGHT]
     if square & 7 == node.target & 7 or square >> 3 == node.target >> 3:
         return pieces[ROOK] | pieces[QUEEN]
-    pawns = pieces[PAWN] if beside(forward(1 << node.target, node.black)) & king else 0
+    pawns = pieces[PAWN] if pawn_attacks(1 << node.target, node.black) & king else 0
     return pawns | pieces[BISHOP] | pieces[QUEEN]
 
 
@@ -268,8 +264,9 @@ def start_moves(core: Core, node: Node) -> None:
     else:
         node.stage, node.victims = NOISY, _victims(node, True, False)
         if _defers_unsafe(core, node):
-            shielded = node.pieces[PAWN] & _pawn_attacks(node, node.opponent, 1 - node.black)
-            node.victims &= ~shielded | _pawn_attacks(node, node.own, node.black)
+            pawns = node.pieces[PAWN]
+            shielded = pawns & pawn_attacks(node.opponent & pawns, 1 - node.black)
+            node.victims &= ~shielded | pawn_attacks(node.own & pawns, node.black)
     node.next_stage, node.all_checks = _stage_after(core, node), node.futile
 
 

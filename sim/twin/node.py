@@ -17,7 +17,7 @@ from bellrook.hdl.spec.techniques import NEED_PRUNE_STATE, STATIC_PRUNING
 from bellrook.sim.jit import jit
 
 from . import table
-from .attacks import beside, forward
+from .attacks import pawn_attacks
 from .evaluation import fast_score, phase_of, slow_score
 from .history import correction
 from .moves import start_moves
@@ -152,7 +152,7 @@ def _plan(core: Core, shared: Shared, parent: Node, node: Node, null_window: boo
         core.origin, core.target = node.best_move & 63, node.best_move >> 6
         core.placed = node.best_move != 0
         return False
-    if node.table_move and beside(forward(node.own & node.pieces[PAWN], node.black)) & node.passant:
+    if node.table_move and pawn_attacks(node.own & node.pieces[PAWN], node.black) & node.passant:
         node.table_move = 0  # En passant must be tried before any quiet move; see ``unique``.
     node.table_move_due = node.table_move != 0
     node.teaches = node.evaluated

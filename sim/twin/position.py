@@ -9,7 +9,13 @@ from bellrook.hdl.spec.terms import PHASE_UNITS
 from bellrook.hdl.weights.weights import table_index
 from bellrook.sim.jit import jit, lowest_square
 
-from .attacks import KING_REACH, KNIGHT_REACH, beside, diagonal_reach, forward, straight_reach
+from .attacks import (
+    KING_REACH,
+    KNIGHT_REACH,
+    diagonal_reach,
+    pawn_attacks,
+    straight_reach,
+)
 from .nnue.network import feature, update
 from .rays import spread
 from .state import BISHOP, KING, KNIGHT, NONE, PAWN, QUEEN, ROOK, Core, Node
@@ -28,7 +34,7 @@ def attackers(node: Node, square: int, side: int, black: int) -> int:
     """The pieces of ``side``, which are Black's if ``black``, that attack ``square``."""
     pieces, occupied = node.pieces, node.own | node.opponent
     return side & (
-        beside(forward(1 << square, 1 - black)) & pieces[PAWN]
+        pawn_attacks(1 << square, 1 - black) & pieces[PAWN]
         | KNIGHT_REACH[square] & pieces[KNIGHT]
         | diagonal_reach(square, occupied) & (pieces[BISHOP] | pieces[QUEEN])
         | straight_reach(square, occupied) & (pieces[ROOK] | pieces[QUEEN])
@@ -39,7 +45,7 @@ def attackers(node: Node, square: int, side: int, black: int) -> int:
 @jit
 def _attacks(node: Node, side: int, black: int) -> int:
     pieces, occupied = node.pieces, node.own | node.opponent
-    reached = beside(forward(side & pieces[PAWN], black))
+    reached = pawn_attacks(side & pieces[PAWN], black)
     reached |= KING_REACH[lowest_square(side & pieces[KING])]
     straight, diagonal = pieces[ROOK] | pieces[QUEEN], pieces[BISHOP] | pieces[QUEEN]
     return reached | spread(side & straight, side & diagonal, side & pieces[KNIGHT], ~occupied)
