@@ -9,7 +9,7 @@ import chess
 from bellrook.hdl.presets import Preset
 from bellrook.hdl.progress import Progress, silent
 from bellrook.hdl.protocol import jobs
-from bellrook.hdl.protocol.layouts import Setting, Status
+from bellrook.hdl.protocol.layouts import Status
 from bellrook.hdl.rules.encoding import MAX_STATIC
 from bellrook.hdl.spec.pages import Page
 from bellrook.hdl.spec.techniques import Technique
@@ -91,7 +91,7 @@ class Contestant:
             self._engine.new_game()
             self._engine.search(chess.Board(), Limits(depth=1), options=self.options)
         else:
-            settings = [*self.options.settings(device.info.evaluator), (Setting.FORGET, 0)]
+            settings = self.options.settings_afresh(device.info.evaluator)
             device.run_all(jobs.write(Page.SETTINGS, settings))
         self._last_cycle = device.cycles
 

@@ -100,5 +100,9 @@ class SearchOptions:
             *switches(self.techniques),
         ]
 
+    def settings_afresh(self, evaluator: EvaluatorSpec) -> list[tuple[int, int]]:
+        """The same, and the chip forgets what earlier searches have taught it."""
+        return [*self.settings(evaluator), (Setting.FORGET, 0)]
+
 
 FULL_STRENGTH = SearchOptions()

@@ -10,7 +10,6 @@ import chess
 from bellrook.hdl.errors import ChipError, WrongAnswerError
 from bellrook.hdl.protocol import jobs
 from bellrook.hdl.protocol.identity import DeviceInfo
-from bellrook.hdl.protocol.layouts import Setting
 from bellrook.hdl.rules.encoding import PIECES, Piece
 from bellrook.hdl.spec.pages import Page
 from bellrook.hdl.spec.terms import PHASE_UNITS, PHASES, TERMS
@@ -148,7 +147,7 @@ def _shared_table(device: Device) -> Comparisons:
     """The entry of a first move outlives a search of the others only in the shared table."""
     if device.info.memory_failed:
         raise ChipError(f"the chip {MEMORY_FAULT}")
-    settings = [*FULL_STRENGTH.settings(device.info.evaluator), (Setting.FORGET, 0)]
+    settings = FULL_STRENGTH.settings_afresh(device.info.evaluator)
     device.run_all([*usual_weights(device.info).uploads(), *jobs.write(Page.SETTINGS, settings)])
     set_root(device, board := chess.Board(MORPHY))
     device.run(jobs.search([], 4))

@@ -10,7 +10,6 @@ from bellrook.hdl.errors import ChipError
 from bellrook.hdl.presets import Preset
 from bellrook.hdl.progress import Progress
 from bellrook.hdl.protocol import jobs
-from bellrook.hdl.protocol.layouts import Setting
 from bellrook.hdl.spec.pages import Page
 from bellrook.hdl.spec.techniques import Technique
 from bellrook.hdl.weights.sets import weights_on
@@ -135,9 +134,7 @@ def record(
     port = _TappedPort(CompiledChip(replace(preset, cores=1), progress, whole=True))
     device = LinkDevice(port)
     with engine_on(device, weights):
-        device.run_all(
-            jobs.write(Page.SETTINGS, [*method.settings(preset.evaluator), (Setting.FORGET, 0)])
-        )
+        device.run_all(jobs.write(Page.SETTINGS, method.settings_afresh(preset.evaluator)))
         set_root(device, board)
         port.room = most_cycles + 1
         ticket, outcomes = device.submit(jobs.search([], depth)), dict[int, jobs.Outcome]()

@@ -17,7 +17,6 @@ import numpy as np
 from bellrook.hdl.errors import ChipError
 from bellrook.hdl.progress import Progress, silent
 from bellrook.hdl.protocol import jobs
-from bellrook.hdl.protocol.layouts import Setting
 from bellrook.hdl.rules.encoding import MATE
 from bellrook.hdl.spec.pages import Page
 from bellrook.hdl.weights.weights import Weights
@@ -65,7 +64,7 @@ class TwinLabeller(Labeller):
     def scores(self, samples: Array) -> Array:
         """Each search is one job, as the host's plies would take far longer than the twin's."""
         device, scores = self._device, []
-        settings = [*FULL_STRENGTH.settings(device.info.evaluator), (Setting.FORGET, 0)]
+        settings = FULL_STRENGTH.settings_afresh(device.info.evaluator)
         device.run_all(jobs.write(Page.SETTINGS, settings))
         for board in map(board_of, samples):
             set_root(device, board)
