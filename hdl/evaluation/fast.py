@@ -6,7 +6,7 @@ from amaranth.lib.wiring import In, Out
 
 from bellrook.hdl.movegen.position import rook_post
 from bellrook.hdl.primitives.ram import block_ram
-from bellrook.hdl.primitives.stack import Pointer, Stack
+from bellrook.hdl.primitives.stack import Pointer, parent_of
 from bellrook.hdl.primitives.states import State
 from bellrook.hdl.protocol.layouts import RegisterWrite
 from bellrook.hdl.protocol.packing import pack
@@ -45,7 +45,7 @@ class FastEvaluator(wiring.Component):
 
     def __init__(self, plies: int, weights: Weights, *, stack_in_logic: bool = False) -> None:
         super().__init__()
-        self._plies, self._stack_in_logic = plies, stack_in_logic
+        self._plies, self._in_logic = plies, stack_in_logic
         self._table = [
             pack(TaperedValue, endgame=low, slope=slope) for low, slope in weights.piece_table()
         ]
@@ -89,19 +89,14 @@ class FastEvaluator(wiring.Component):
 
     def _keep_sum(self, m: Module, gain: TaperedValue, loss: TaperedValue) -> TaperedValue:
         state = self.state
-        m.submodules.stack = stack = Stack(TaperedValue, self._plies, in_logic=self._stack_in_logic)
         value: TaperedValue = Signal(TaperedValue)
+        parent = parent_of(m, value, self.pointer, state.make, self._plies, in_logic=self._in_logic)
         arriving = Signal()
-        m.d.comb += [
-            stack.pointer.eq(self.pointer),
-            stack.push.eq(state.make),
-            stack.frame.eq(value),
-        ]
         m.d.sync += arriving.eq(state.make | state.make_extra)
         with m.If(self.clear):
             m.d.sync += value.eq(0)
         with m.Elif(state.unmake):
-            m.d.sync += value.eq(stack.parent)
+            m.d.sync += value.eq(parent)
         with m.Elif(state.make | arriving):
             for field in ("endgame", "slope"):
                 # The move hands the sum to the other side: -x is ~x + 1.

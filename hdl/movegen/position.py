@@ -4,7 +4,7 @@ from amaranth import Cat, Const, Module, Mux, Signal, Value
 from amaranth.lib import data, wiring
 from amaranth.lib.wiring import In, Out
 
-from bellrook.hdl.primitives.stack import Pointer, Stack
+from bellrook.hdl.primitives.stack import Pointer, parent_of
 from bellrook.hdl.primitives.states import State
 from bellrook.hdl.rules.castling import CASTLINGS, LONG, SHORT, Castling
 from bellrook.hdl.rules.encoding import (
@@ -112,16 +112,13 @@ class Position(wiring.Component):
 
     def elaborate(self, platform: object) -> Module:
         m = Module()
-        m.submodules.stack = stack = Stack(PositionFrame, self._plies)
         state, frame, move = self.state, self.frame, self.move
+        parent = parent_of(m, frame, self.pointer, state.make, self._plies)
         ply = Signal(range(self._plies))
         m.d.comb += [
             self.pointer.ply.eq(ply),
             self.pointer.below.eq((ply - Mux(state.unmake, 2, 1))[: len(ply)]),
-            stack.pointer.eq(self.pointer),
-            stack.push.eq(state.make),
-            stack.frame.eq(frame),
-            self.parent.eq(stack.parent),
+            self.parent.eq(parent),
             self.extra.eq(move.is_castling() | move.is_en_passant() | self.castles),
         ]
         self._edit(m)
@@ -152,7 +149,7 @@ class Position(wiring.Component):
                 frame.unique.eq(0),
             ]
         with m.Elif(state.unmake):
-            m.d.sync += [ply.eq(ply - 1), self.black.eq(~self.black), frame.eq(stack.parent)]
+            m.d.sync += [ply.eq(ply - 1), self.black.eq(~self.black), frame.eq(parent)]
             # En passant is tried before any move that could lead to a repetition.
             with m.If(self.legal & frame.last.is_en_passant()):
                 m.d.sync += frame.unique.eq(1)

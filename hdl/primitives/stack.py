@@ -1,6 +1,8 @@
 """The search stack. Each part of the core keeps its own share of it, in block RAM."""
 
-from amaranth import Module, Mux, Shape
+from typing import Any
+
+from amaranth import Module, Mux, Shape, Value
 from amaranth.hdl import ShapeLike
 from amaranth.lib import data, wiring
 from amaranth.lib.wiring import In, Out
@@ -53,6 +55,15 @@ class Stack(wiring.Component):
             self.parent.eq(read.data),
         ]
         return m
+
+
+def parent_of(
+    m: Module, frame: Value | data.View, pointer: Pointer, push: Value, plies: int, **options: bool
+) -> Any:
+    """Gives ``m`` a ``Stack`` with those ``options``, and returns its ``parent``."""
+    m.submodules.stack = stack = Stack(frame.shape(), plies, **options)
+    m.d.comb += [stack.pointer.eq(pointer), stack.push.eq(push), stack.frame.eq(frame)]
+    return stack.parent
 
 
 class PromptStack(wiring.Component):

@@ -7,7 +7,7 @@ from amaranth.lib.wiring import In, Out
 from bellrook.hdl.movegen.array import Board
 from bellrook.hdl.primitives.bounds import is_not_mate
 from bellrook.hdl.primitives.ram import block_ram
-from bellrook.hdl.primitives.stack import Pointer, Stack
+from bellrook.hdl.primitives.stack import Pointer, parent_of
 from bellrook.hdl.primitives.states import State
 from bellrook.hdl.primitives.wiper import Wipe, write_or_wipe
 from bellrook.hdl.rules.encoding import Score
@@ -86,13 +86,8 @@ class Correction(wiring.Component):
     def elaborate(self, platform: object) -> Module:
         m = Module()
         state, word, pawns, own = self.state, self.word, self.board.pieces[0], self.board.own
-        m.submodules.stack = stack = Stack(CorrectionFrame, self._plies)
         frame: CorrectionFrame = Signal(CorrectionFrame)
-        m.d.comb += [
-            stack.pointer.eq(self.pointer),
-            stack.push.eq(state.make),
-            stack.frame.eq(frame),
-        ]
+        parent = parent_of(m, frame, self.pointer, state.make, self._plies)
 
         # The words that arrive belong to the side that is not to move.
         owners = word.of_pawn, ~word.of_pawn & self.black, ~word.of_pawn & ~self.black
@@ -110,8 +105,7 @@ class Correction(wiring.Component):
                 frame.teaches.eq(frame.teaches & ~self.pruned),
             ]
         with m.Elif(state.unmake):
-            m.d.sync += frame.eq(stack.parent)
-            m.d.sync += frame.teaches.eq(stack.parent.teaches & ~self.by_capture)
+            m.d.sync += [frame.eq(parent), frame.teaches.eq(parent.teaches & ~self.by_capture)]
 
         pull = self._pull(m, frame)
         entries = [self._table(m, *each, pull) for each in zip(PARTS, keys, strict=True)]

@@ -5,7 +5,7 @@ from amaranth.lib import wiring
 from amaranth.lib.wiring import In, Out
 
 from bellrook.hdl.primitives.ram import block_ram
-from bellrook.hdl.primitives.stack import Pointer, Stack
+from bellrook.hdl.primitives.stack import Pointer, parent_of
 from bellrook.hdl.primitives.states import State
 from bellrook.hdl.primitives.wiper import Wipe, write_or_wipe
 from bellrook.hdl.rules.encoding import FromTo, Move
@@ -43,12 +43,9 @@ class CounterMoves(wiring.Component):
         m = Module()
         state = self.state
         m.submodules.table = table = block_ram(FromTo, 1 << PIECE_TO_BITS)
-        m.submodules.stack = stack = Stack(FromTo.as_shape(), self._plies, in_logic=True)
+        earlier = parent_of(m, self.reply, self.pointer, state.make, self._plies, in_logic=True)
         write, read = table.write_port(), table.read_port()
         m.d.comb += [
-            stack.pointer.eq(self.pointer),
-            stack.push.eq(state.make),
-            stack.frame.eq(self.reply),
             read.addr.eq(Cat(self.move.target, self.move.placed, self.black)),
             read.en.eq(state.make),
         ]
@@ -61,7 +58,7 @@ class CounterMoves(wiring.Component):
         with m.If(made | self.start):
             m.d.sync += self.reply.eq(Mux(made & self.on, read.data, 0))
         with m.Elif(state.unmake):
-            m.d.sync += [self.reply.eq(stack.parent), reply.eq(self.last)]
+            m.d.sync += [self.reply.eq(earlier), reply.eq(self.last)]
             m.d.sync += address.eq(Cat(self.answered.target, self.answered.placed, self.black))
         write_or_wipe(m, write, self.wipe, enable=storing, address=address, value=reply)
         return m

@@ -4,7 +4,7 @@ from amaranth import Module
 from amaranth.lib import data, wiring
 from amaranth.lib.wiring import In, Out
 
-from bellrook.hdl.primitives.stack import Pointer, Stack
+from bellrook.hdl.primitives.stack import Pointer, parent_of
 from bellrook.hdl.primitives.states import State
 from bellrook.hdl.spec.pruning import MOST_TRIED
 from bellrook.hdl.spec.sizes import MAX_PLIES
@@ -86,16 +86,13 @@ class Node(wiring.Component):
 
     def __init__(self, plies: int, *, stack_in_logic: bool) -> None:
         super().__init__()
-        self._plies, self._stack_in_logic = plies, stack_in_logic
+        self._plies, self._in_logic = plies, stack_in_logic
 
     def elaborate(self, platform: object) -> Module:
         m = Module()
-        m.submodules.stack = stack = Stack(NodeFrame, self._plies, in_logic=self._stack_in_logic)
-        state, frame, parent, depth = self.state, self.frame, stack.parent, self.frame.depth
+        state, frame, depth = self.state, self.frame, self.frame.depth
+        parent = parent_of(m, frame, self.pointer, state.make, self._plies, in_logic=self._in_logic)
         m.d.comb += [
-            stack.pointer.eq(self.pointer),
-            stack.push.eq(state.make),
-            stack.frame.eq(frame),
             self.parent.eq(parent),
             self.scouting.eq(self.switches.pvs & depth.is_left & frame.moved & ~self.null_window),
         ]

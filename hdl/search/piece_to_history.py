@@ -1,11 +1,11 @@
 """Piece-to history: how well each piece's quiet move to each square has lately done."""
 
-from amaranth import Cat, Module, Mux, Signal, unsigned
+from amaranth import Cat, Module, Mux, Signal
 from amaranth.lib import wiring
 from amaranth.lib.wiring import In, Out
 
 from bellrook.hdl.primitives.ram import block_ram
-from bellrook.hdl.primitives.stack import Pointer, Stack
+from bellrook.hdl.primitives.stack import Pointer, parent_of
 from bellrook.hdl.primitives.states import State
 from bellrook.hdl.primitives.wiper import Wipe, write_or_wipe
 from bellrook.hdl.rules.encoding import Move, Piece
@@ -50,11 +50,11 @@ class PieceToHistory(wiring.Component):
         m = Module()
         state, move, last = self.state, self.move, self.last
         m.submodules.table = table = block_ram(HISTORY_BITS, 1 << self._address_bits)
-        m.submodules.stack = stack = Stack(unsigned(THREAT_BITS), self._plies, in_logic=True)
         write, read = table.write_port(), table.read_port()
 
         threats = Cat(self.danger.bit_select(at.as_value(), 1) for at in (move.origin, move.target))
         last_threats = Signal(THREAT_BITS)
+        earlier = parent_of(m, last_threats, self.pointer, state.make, self._plies, in_logic=True)
         is_quiet = Signal()
         updated = Signal(self._address_bits)
         made = Cat(move.target, move.piece, self.black, threats)
@@ -62,13 +62,10 @@ class PieceToHistory(wiring.Component):
         with m.If(state.make):
             m.d.sync += [last_threats.eq(threats), is_quiet.eq(move.captured == Piece.NONE)]
         with m.Elif(state.unmake):
-            m.d.sync += [last_threats.eq(stack.parent), updated.eq(unmade)]
+            m.d.sync += [last_threats.eq(earlier), updated.eq(unmade)]
 
         credit = read.data.as_signed() >> DEFAULTS.credit_shift
         m.d.comb += [
-            stack.pointer.eq(self.pointer),
-            stack.push.eq(state.make),
-            stack.frame.eq(last_threats),
             read.addr.eq(Mux(state.make, made, unmade)),
             read.en.eq(state.make | state.make_extra | state.unmake),
             self.credit.eq(Mux(self.on & is_quiet, credit, 0)),

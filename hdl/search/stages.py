@@ -7,7 +7,7 @@ from amaranth.lib import data, wiring
 from amaranth.lib.wiring import In, Out
 
 from bellrook.hdl.primitives.ram import look_up
-from bellrook.hdl.primitives.stack import Pointer, Stack
+from bellrook.hdl.primitives.stack import Pointer, parent_of
 from bellrook.hdl.primitives.states import State
 from bellrook.hdl.spec.pruning import MOST_TRIED, move_limit
 from bellrook.hdl.spec.sizes import MAX_PLIES
@@ -74,19 +74,14 @@ class Stages(wiring.Component):
 
     def __init__(self, plies: int, *, stack_in_logic: bool) -> None:
         super().__init__()
-        self._plies, self._stack_in_logic = plies, stack_in_logic
+        self._plies, self._in_logic = plies, stack_in_logic
 
     def elaborate(self, platform: object) -> Module:
         m = Module()
-        m.submodules.stack = stack = Stack(StageFrame, self._plies, in_logic=self._stack_in_logic)
         state, frame, node, following = self.state, self.frame, self.node_frame, self._following(m)
-        m.d.comb += [
-            stack.pointer.eq(self.pointer),
-            stack.push.eq(state.make),
-            stack.frame.eq(frame),
-            self.parent.eq(stack.parent),
-        ]
-        self._prune_late_moves(m, stack.frame)
+        saved = self._prune_late_moves(m)
+        parent = parent_of(m, saved, self.pointer, state.make, self._plies, in_logic=self._in_logic)
+        m.d.comb += self.parent.eq(parent)
 
         with m.If(state.decide | state.decide_again):
             may_stand_pat = ~node.depth.is_left & ~node.in_check
@@ -107,7 +102,7 @@ class Stages(wiring.Component):
             m.d.sync += [frame.stage.eq(frame.upcoming), frame.upcoming.eq(following)]
             m.d.sync += frame.cut_short.eq(0)
         with m.Elif(state.unmake):
-            m.d.sync += frame.eq(stack.parent)
+            m.d.sync += frame.eq(parent)
         return m
 
     def _following(self, m: Module) -> Value:
@@ -127,9 +122,11 @@ class Stages(wiring.Component):
             m.d.comb += following.eq(Mux(skips_unsafe, Stage.CHECKS, Stage.REST))
         return following
 
-    def _prune_late_moves(self, m: Module, saved: data.View) -> None:
-        """The last move within the limit saves a frame in which only checks are to follow."""
+    def _prune_late_moves(self, m: Module) -> StageFrame:
+        """Returns the frame to save. After the last move within the limit, only checks follow."""
         state, frame, node = self.state, self.frame, self.node_frame
+        saved: StageFrame = Signal(StageFrame)
+        m.d.comb += saved.eq(frame)
         lasts = (min(move_limit(depth) - 1, MOST_TRIED + 1) for depth in range(MAX_PLIES))
         reached = node.tried >= look_up(m, "lasts", lasts, node.depth.plies)
         is_last = Signal()
@@ -141,3 +138,4 @@ class Stages(wiring.Component):
         with m.If(is_last):
             m.d.comb += [saved.upcoming.eq(Stage.CHECKS), saved.all_checks.eq(1)]
             m.d.comb += saved.cut_short.eq(frame.stage >= Stage.SAFE)
+        return saved

@@ -4,7 +4,7 @@ from amaranth import Cat, Module, Mux, Signal, Value
 from amaranth.lib import data, wiring
 from amaranth.lib.wiring import In, Out
 
-from bellrook.hdl.primitives.stack import Pointer, Stack
+from bellrook.hdl.primitives.stack import Pointer, parent_of
 from bellrook.hdl.primitives.states import State
 from bellrook.hdl.rules.castling import LONG, SHORT
 from bellrook.hdl.rules.encoding import Move, Piece, Rules
@@ -59,20 +59,19 @@ class Stepper(wiring.Component):
 
     def __init__(self, plies: int) -> None:
         super().__init__()
-        self._stack, self._cursor = Stack(Cursor, plies), Signal(Cursor, name="cursor")
+        self._plies, self._cursor = plies, Signal(Cursor, name="cursor")
 
     def elaborate(self, platform: object) -> Module:
         m = Module()
-        m.submodules.stack = stack = self._stack
         cursor, move, step = self._cursor, self._cursor.move, self._cursor.step
         occupant = Signal(Occupant)
-        m.d.comb += [stack.pointer.eq(self.pointer), stack.push.eq(self.state.make)]
-        m.d.comb += [stack.frame.eq(cursor), self.move.eq(move)]
+        parent = parent_of(m, cursor, self.pointer, self.state.make, self._plies)
+        m.d.comb += self.move.eq(move)
         m.d.sync += [occupant.eq(self.occupant), self.found.eq(0), self.done.eq(0)]
         with m.If(self.take):
             m.d.sync += move.eq(self.given)
         with m.If(self.state.unmake):
-            m.d.sync += cursor.eq(stack.parent)
+            m.d.sync += cursor.eq(parent)
 
         onward, on_board = stepped(move.target, step, self.black)
         with m.FSM():
