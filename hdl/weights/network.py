@@ -20,6 +20,7 @@ from bellrook.hdl.spec.network import (
     MAX_ACTIVATION,
     MOST_BIAS_CP,
     MOST_OUTPUT,
+    NARROW,
     OUTPUT_BITS,
     InputWeight,
     NetworkRegister,
@@ -117,6 +118,8 @@ class Network:
         ):
             if max(map(max, rows)) > most or min(map(min, rows)) < -most:
                 raise ChipError(f"the network's {what} must lie from {-most} to {most}")
+        if not self.squared and any(any(row[NARROW:]) for row in self._outputs()):
+            raise ChipError(f"a network of more than {NARROW} neurons must be squared")
 
     def input_rows(self) -> list[int]:
         """The bits of the weights for each ``Feature``, up to the last piece's."""

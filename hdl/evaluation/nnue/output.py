@@ -124,18 +124,21 @@ class OutputLayer(wiring.Component):
         return m
 
     def _activations(self, m: Module, weights: data.View) -> list[Value]:
-        """For a negative weight, it is what the activation lacks of the greatest."""
-        clipped = range(MAX_ACTIVATION + 1)
-        table = [*clipped, *map(squared, clipped)]
+        """For a negative weight, it is what the activation lacks of the greatest.
+
+        A network that is not squared is narrow, so the other lanes need no such choice.
+        """
+        table = list(map(squared, range(MAX_ACTIVATION + 1)))
         m.submodules.squares = squares = Memory(shape=ACTIVATION_BITS, depth=len(table), init=table)
         activations = []
-        for value, weight in zip(self.values, weights, strict=True):
+        for lane, (value, weight) in enumerate(zip(self.values, weights, strict=True)):
             port = squares.read_port(domain="comb")
-            m.d.comb += port.addr.eq(Cat(value[:ACTIVATION_BITS], self.squared))
+            m.d.comb += port.addr.eq(value[:ACTIVATION_BITS])
+            within = Mux(self.squared, port.data, port.addr) if lane < NARROW else port.data
             below = value[-1].replicate(ACTIVATION_BITS)
             above = value[ACTIVATION_BITS:-1].any().replicate(ACTIVATION_BITS)
             negative = weight.negative.replicate(ACTIVATION_BITS)
-            activations.append((port.data | above) & ~below ^ negative)
+            activations.append((within | above) & ~below ^ negative)
         return activations
 
     def _weights(self, m: Module, part: Value) -> data.View:

@@ -10,6 +10,7 @@ import chess
 import cocotb
 
 from bellrook.hdl.spec.evaluators import NETWORK
+from bellrook.hdl.spec.network import NARROW
 from bellrook.sim.reference.evaluation import evaluate
 from bellrook.sim.testbench.scoreboard import fen_of, reference_of
 from benchlib import bench_boards, drive, setting
@@ -119,6 +120,7 @@ async def extreme_weights_overflow_nothing(dut, sign):
 @cocotb.test(timeout_time=1, timeout_unit="sec")
 @cocotb.parametrize(squared=[True, False])
 async def endings_are_scored_by_the_rules_of_the_weights_format(dut, squared):
-    weights = random_network(3, PRESET.neurons)
-    weights = replace(weights, network=replace(weights.network, squared=squared))
+    weights = random_network(3, PRESET.neurons if squared else min(PRESET.neurons, NARROW))
+    network = replace(weights.network, squared=squared).widened(PRESET.neurons)
+    weights = replace(weights, network=network)
     await on_all_cores(dut, weights, score_each, ending_boards(150, seed=1 + squared))
