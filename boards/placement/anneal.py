@@ -1,7 +1,6 @@
 """Simulated annealing: cells change places by chance, and ever fewer changes for the worse pass."""
 
 import json
-import re
 from collections.abc import Callable
 from pathlib import Path
 from random import Random
@@ -15,7 +14,7 @@ from .congestion import Congestion
 from .die import NOTHING, Die, Numbers
 from .moves import DRAWS, Layout, shake
 from .netlist import Netlist, Reader
-from .regions import scatter
+from .regions import owners_of, scatter
 from .springs import UNIT, Springs, gather, trees
 from .timing import arrivals, urgency
 
@@ -112,10 +111,7 @@ def place(packed: Path, placed: Path, die: Die, seed: int, log: Path) -> None:
     top = design["modules"]["top"]
     reader = Reader(cells := top["cells"])
     netlist = reader.netlist()
-    owners = [
-        int(at[1]) if (at := re.match(r"chip\.core(\d+)\.", name)) else None for name in cells
-    ]
-    if not (layout := scatter(netlist, reader.shapes, owners, die, chance)):
+    if not (layout := scatter(netlist, reader.shapes, owners_of(cells), die, chance)):
         raise BuildError("placement found no room for every cell; ask for fewer --cores")
     with log.open("a") as file:
         anneal(netlist, layout, chance, lambda line: print(line, file=file, flush=True))

@@ -1,6 +1,8 @@
-"""The first placement: each core lies scattered over a region of its own."""
+"""The first placement: each core, and a network unit that they share, has a region of its own."""
 
 import math
+import re
+from collections.abc import Iterable
 from random import Random
 
 import numpy as np
@@ -11,6 +13,13 @@ from .netlist import Netlist, Shape
 
 PATIENCE = 200
 """After so many tries in its region, a cell may go anywhere."""
+
+
+def owners_of(names: Iterable[str]) -> list[int | None]:
+    """Each cell's region, if it has one. The network gets the first, which has most multipliers."""
+    parts = [(at := re.search(r"chip\.(core\d+|network)\.", name)) and at[1] for name in names]
+    order = sorted({*filter(None, parts)}, key=lambda part: (part != "network", part))
+    return [order.index(part) if part else None for part in parts]
 
 
 def regions(tiles: list[int], cores: int) -> list[list[int]]:
@@ -38,7 +47,7 @@ def _fits(netlist: Netlist, layout: Layout, shape: Shape, start: int) -> bool:
 def scatter(
     netlist: Netlist, shapes: list[Shape], owners: list[int | None], die: Die, chance: Random
 ) -> Layout | None:
-    """``owners`` are the cells' cores. None if some shape finds no room."""
+    """``owners`` are the cells' regions. None if some shape finds no room."""
     tiles, cores = die.tiles(), max(len({*owners} - {None}), 1)
     layout = Layout(tiles, np.full(TILE * len(tiles), EMPTY, np.int32), netlist.fixed.copy())
     offered = {kind: np.flatnonzero(tiles == kind).tolist() for kind in (LOGIC, RAM, MULTIPLIER)}
