@@ -227,12 +227,8 @@ class Wiring:
         feed(table, passant_open=parts.generator.passant_open, unwinding=controller.unwinding)
         is_late = self._node.scout | (parts.node.parent.tried >= NEVER_DEFERRED_MOVES)
         feed(table, deferrable=~self._node.top & is_late)
-        feed(
-            table,
-            futile=parts.pruner.futile,
-            pruned=controller.facts.pruned,
-            legal=controller.legal,
-        )
+        feed(table, reduced=self._node.depth.reduced, full_depth=parts.reductions.full_depth)
+        feed(table, pruned=controller.facts.pruned, legal=controller.legal)
 
         wires.pass_on(table, local, "arriving_key key store")
         feed(local, probe=state.find_captures, wipe=self._wipe)

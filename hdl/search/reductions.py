@@ -50,6 +50,8 @@ class Reductions(wiring.Component):
         In ``prune``: the tables have been asked, and have no move.
     again
         From ``Controller``.
+    full_depth
+        The plies that this position has if it is not reduced.
     """
 
     state: In(State)
@@ -65,6 +67,7 @@ class Reductions(wiring.Component):
     lacks_move: In(1)
     again: In(1)
     depth: Out(Depth)
+    full_depth: Out(range(MAX_PLIES))
 
     def elaborate(self, platform: object) -> Module:
         m = Module()
@@ -74,7 +77,7 @@ class Reductions(wiring.Component):
         arrived = Signal()
         m.d.sync += arriving.eq(state.make | state.make_extra)
         m.d.sync += arrived.eq(arriving & state.find_attacks)
-        m.d.comb += new.eq(old)
+        m.d.comb += [new.eq(old), self.full_depth.eq(parents.plies - ~old.extended)]
 
         with m.If(state.make):
             m.d.comb += [
@@ -102,7 +105,7 @@ class Reductions(wiring.Component):
         with m.If(state.prune & self.lacks_move & should_have_move & is_deep):
             m.d.comb += new.plies.eq(old.plies - 1)
         with m.If(self.again):
-            m.d.comb += [new.plies.eq(parents.plies - ~old.extended), new.reduced.eq(0)]
+            m.d.comb += [new.plies.eq(self.full_depth), new.reduced.eq(0)]
             m.d.comb += new.is_left.eq(old.extended | (parents.plies > 1))
         return m
 

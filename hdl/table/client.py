@@ -5,7 +5,7 @@ from amaranth.lib import data, wiring
 from amaranth.lib.wiring import In, Out
 
 from bellrook.hdl.primitives.bounds import Bounds
-from bellrook.hdl.primitives.stack import Pointer, Stack
+from bellrook.hdl.primitives.stack import Pointer, parent_of
 from bellrook.hdl.primitives.states import State
 from bellrook.hdl.rules.encoding import MATE, FromTo, Rules, Score
 from bellrook.hdl.rules.zobrist import KEY_BITS
@@ -70,17 +70,21 @@ class TableClient(wiring.Component):
     once more with none deferred. By then the table has the other cores' results, or they could use
     help.
 
+    Each core reduces moves by its own history, and would search again whatever another has reduced
+    more. So with ``abdada`` a lower bound, which refutes the last move, is both stored and asked
+    for at the ``full_depth``: that which the position would have had with no reduction.
+
     pieces_key, arriving_pieces_key
         From ``Repetition``. ``key`` and ``arriving_key`` add the side to move, the castling rights
         and en passant to them.
+    depth, reduced, full_depth
+        From ``Node`` and ``Reductions``.
     local_hit, local_entry
         From ``LocalTable``.
     shared_hit, shared_entry, available, busy, replaceable
         From ``SharedTable``.
     pruned
         In ``prune``: the position is left unsearched.
-    futile
-        In ``prune``: its search will be too brief to be worth the wait for the shared table.
     passant_open
         A pawn may take en passant. That must be tried before any quiet move, or ``Position`` would
         not know whether this position can repeat. So no table move is offered.
@@ -103,7 +107,7 @@ class TableClient(wiring.Component):
     def __init__(self, plies: int) -> None:
         self._plies = plies
         inputs = (
-            "black fails_high pruned futile passant_open deferrable raises_alpha legal unwinding "
+            "black fails_high pruned reduced passant_open deferrable raises_alpha legal unwinding "
             "look_up abdada local_hit shared_hit available busy replaceable"
         )
         outputs = "wants_probe table_cutoff has_table_move unfinished parent_unfinished"
@@ -115,7 +119,7 @@ class TableClient(wiring.Component):
                 **dict.fromkeys(("pieces_key", "arriving_pieces_key"), In(KEY_BITS)),
                 "rules": In(Rules),
                 "last": In(FromTo),
-                "depth": In(range(MAX_PLIES)),
+                **dict.fromkeys(("depth", "full_depth"), In(range(MAX_PLIES))),
                 "best": In(Score),
                 "bounds": In(Bounds()),
                 **dict.fromkeys(("local_entry", "shared_entry"), In(TableEntry)),
@@ -134,20 +138,21 @@ class TableClient(wiring.Component):
 
     def elaborate(self, platform: object) -> Module:
         m = Module()
-        m.submodules.stack = stack = Stack(TableFrame, self._plies)
+        parent = parent_of(m, self._frame, self.pointer, self.state.make, self._plies)
         rules = self.rules
         mixed = Cat(self.black, rules.rights, Mux(rules.passant, Cat(rules.passant_file, 1), 0))
         m.d.comb += [
             self.key.eq(self.pieces_key ^ mixed),
             self.arriving_key.eq(self.arriving_pieces_key ^ mixed),
-            stack.pointer.eq(self.pointer),
-            stack.push.eq(self.state.make),
-            stack.frame.eq(self._frame),
         ]
-        self._probe(m, stack.parent)
-        self._update_frame(m, stack.parent)
+        self._probe(m, parent)
+        self._update_frame(m, parent)
         self._store(m)
         return m
+
+    def _lower_depth(self) -> Value:
+        """The depth of a lower bound."""
+        return Mux(self.abdada & self.reduced, self.full_depth, self.depth)
 
     def _probe(self, m: Module, parent: TableFrame) -> None:
         """``found`` is zero after a miss, which gives neither a cutoff nor a move."""
@@ -155,6 +160,7 @@ class TableClient(wiring.Component):
         usable = Signal()
         full_window = Signal()
         may_probe = Signal()
+        wanted_depth = Signal.like(self.depth)
         with m.If(state.find_captures):
             trusted = self.rules.clock < TRUSTED_CLOCK
             m.d.sync += usable.eq(switches.table_cuts & bounds.null_window & trusted)
@@ -170,17 +176,17 @@ class TableClient(wiring.Component):
         with m.If(state.decide):
             m.d.sync += found.eq(Mux(switches.table & self.local_hit, self.local_entry, 0))
             deep = (self.depth >= DEFAULTS.shared_depth) | full_window
-            m.d.sync += may_probe.eq(switches.table & deep)
+            m.d.sync += [may_probe.eq(switches.table & deep), wanted_depth.eq(self._lower_depth())]
             m.d.sync += self._uses_abdada.eq(self.abdada & usable & (self.depth >= ABDADA_DEPTH))
         with m.If(state.unmake):
             m.d.sync += self._deferred.eq(0)
 
-        outside_window = Mux(found.score >= bounds.beta, found.lower_bound, found.upper_bound)
-        bound_cuts = usable & (found.depth >= self.depth) & outside_window
-        unprobed = may_probe & self.available
+        above = usable & found.lower_bound & (found.depth >= wanted_depth)
+        below = usable & found.upper_bound & (found.depth >= self.depth)
+        bound_cuts = Mux(found.score >= bounds.beta, above, below)
         m.d.comb += [
-            self.wants_probe.eq(unprobed & (self.look_up | ~self.futile)),
-            self.table_cutoff.eq(bound_cuts | self._deferred | self.look_up & ~unprobed),
+            self.wants_probe.eq(may_probe & self.available),
+            self.table_cutoff.eq(bound_cuts | self._deferred | self.look_up & ~self.wants_probe),
             self.score.eq(Mux(self._deferred, MATE, found.score)),
             self.has_table_move.eq(found.move.as_value().any() & ~self.passant_open),
         ]
@@ -225,7 +231,7 @@ class TableClient(wiring.Component):
                 store.key.eq(self.key),
                 store.busy.eq(marking),
                 entry.move.eq(frame.best),
-                entry.depth.eq(self.depth),
+                entry.depth.eq(Mux(self.fails_high, self._lower_depth(), self.depth)),
                 entry.lower_bound.eq(_fits(self.best) & (self.fails_high | frame.raised)),
                 entry.upper_bound.eq(_fits(self.best) & ~self.fails_high),
                 entry.score.eq(self.best),

@@ -143,7 +143,7 @@ def _plan(core: Core, shared: Shared, parent: Node, node: Node, null_window: boo
         if _prune(core, node):
             return False
     repays_probe = node.depth >= core.constants.shared_depth or not null_window
-    if techniques & TABLE and repays_probe and not node.futile:
+    if techniques & TABLE and repays_probe:
         entry, is_done = table.probe_shared(core, shared, parent, node, entry, null_window)
         if is_done:
             return False
@@ -178,6 +178,8 @@ def enter(core: Core, shared: Shared, parent: Node, node: Node) -> bool:
     node.stores = node.stores_shared = node.has_deferred = 0
     node.try_null = node.futile = node.skips_unsafe = node.prunes_late = 0
     node.table_move = node.table_move_due = node.best_move = node.killer = node.second_killer = 0
+    claims_more = core.abdada and node.reduced and core.ply > core.top
+    node.full_depth = parent.depth - 1 + node.extended if claims_more else 0
     if not core.perft:
         if not core.evaluate and _drawn(core, node):
             node.best = 0

@@ -86,6 +86,7 @@ class Node:
     # The transposition table. A move is its origin, and its target times 64.
     table_move: int
     best_move: int
+    full_depth: int  # Where cores share a job, the depth before any reduction; or else 0.
     raised: int  # Some move has raised alpha.
     stores: int  # The result is to be stored.
     stores_shared: int  # It is to be stored in the shared table too.

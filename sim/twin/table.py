@@ -53,9 +53,15 @@ def _take_turn(core: Core, shared: Shared) -> int:
 
 
 @jit
+def _table_depth(node: Node, fails_high: bool) -> int:
+    """See ``TableClient`` for why a refutation may count as deeper than it is."""
+    return node.full_depth if fails_high and node.full_depth else node.depth
+
+
+@jit
 def _entry_for(node: Node) -> int:
     fails_high, fits = node.best >= node.beta, -SCORE_LIMIT <= node.best < SCORE_LIMIT
-    entry = node.best_move << MOVE | (node.depth & DEPTH_MASK) << DEPTH
+    entry = node.best_move << MOVE | (_table_depth(node, fails_high) & DEPTH_MASK) << DEPTH
     if fits:
         entry |= (fails_high or node.raised) << LOWER_BOUND | (not fails_high) << UPPER_BOUND
     return entry | (node.best & SCORE_MASK) << SCORE
@@ -99,8 +105,9 @@ def _may_cut_off(core: Core, node: Node, null_window: bool) -> bool:
 @jit
 def cuts_off(core: Core, node: Node, entry: int, null_window: bool) -> bool:
     """Whether the entry gives a table cutoff. If it does, its score is now ``node.best``."""
-    if _may_cut_off(core, node, null_window) and entry >> DEPTH & DEPTH_MASK >= node.depth:
-        score = (entry >> SCORE ^ SCORE_LIMIT) - SCORE_LIMIT
+    score = (entry >> SCORE ^ SCORE_LIMIT) - SCORE_LIMIT
+    is_deep = entry >> DEPTH & DEPTH_MASK >= _table_depth(node, score >= node.beta)
+    if _may_cut_off(core, node, null_window) and is_deep:
         if entry >> (LOWER_BOUND if score >= node.beta else UPPER_BOUND) & 1:
             node.best = score
             return True
