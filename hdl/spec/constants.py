@@ -31,8 +31,8 @@ class Constants:
     verified_depth: int = _tunable(12, 6, 24, "From this depth, real moves confirm a null move.")
 
     futility_depth: int = _tunable(4, 0, 10, "Greatest depth at which quiet moves can be futile.")
-    futility_base: int = _tunable(20, -50, 200, "Margin that quiet moves are unlikely to gain.")
-    futility_per_ply: int = _tunable(80, 10, 200, "That margin grows so much with each ply.")
+    futility_base: int = _tunable(15, -50, 200, "Margin that quiet moves are unlikely to gain.")
+    futility_per_ply: int = _tunable(40, 10, 200, "That margin grows so much with each ply.")
     unsafe_move_depth: int = _tunable(2, 0, 6, "To this depth, unsafe moves must give check.")
     reverse_futility_depth: int = _tunable(7, 0, 14, "Greatest depth at which a lead is trusted.")
     reverse_futility_base: int = _tunable(0, -40, 120, "Lead that is unlikely to go at once.")
