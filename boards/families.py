@@ -12,9 +12,16 @@ NO_COLLISIONS = "setparam -set COLLISION_X_MASK 1'1 t:$memrd_v2 r:CLK_ENABLE=1 %
 # than ABC's usual restructuring, and costs a tenth of the clock.
 KEEP_STRUCTURE = "scratchpad -set abc9.script +&st;&if,{{W}};&mfs"
 
-# A wire between two of an ECP5's LUTs takes over twice what Yosys assumes. Restructuring the logic
-# and mapping it twice then gives both fewer cells and fewer levels than Yosys's own script.
-MAP_TWICE = "+&scorr;&sweep;&dc2;&synch2;&if,-W,700;&mfs;&st;&dch;&if,-W,700;&mfs"
+# A LUT of one to four inputs, its area, and its picoseconds with the wire before it. Yosys's own
+# figures make wires far too quick. They also favour some inputs, which the router is free to
+# exchange, so ABC would hide two more levels in a path that uses those.
+LUT_TIMES = "\n".join(["<<END", *(f"{inputs} 1 1000" for inputs in range(1, 5)), "END"])
+
+# Mapping thrice gives both fewer cells and fewer levels than Yosys's own script. The first takes
+# the logic as it is written, since &synch2 alone would deepen the arbiter.
+REMAP = "+read_lut,times.lut;&scorr;&sweep;" + ";".join(
+    f"&st;{restructure};&if;&mfs" for restructure in ("&dch", "&synch2", "&dch")
+)
 
 # ABC takes the output of a block RAM or a multiplier to be there at once, and spends the time that
 # it seems to have. So while it maps the logic, each such output passes through a slow buffer. So
@@ -33,7 +40,8 @@ setattr -set submod "blocks" t:DP16KD t:MULT18X18D
 setattr -set submod "edge" a:ioff_dir=output
 submod; iopadmap -bits -outpad slow A:Y *_blocks; iopadmap -bits -inpad slow Y:A *_edge
 setattr -unset keep t:slow; flatten
-scratchpad -set abc9.script {MAP_TWICE}
+write_file times.lut {LUT_TIMES}
+scratchpad -set abc9.script {REMAP}
 synth_ecp5 -nowidelut {{options}} -run map_luts:map_cells
 chtype -map slow $_BUF_; opt_clean
 synth_ecp5 -nowidelut {{options}} -run map_cells:"""

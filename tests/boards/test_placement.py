@@ -17,7 +17,7 @@ from bellrook.boards.families import ECP5
 from bellrook.boards.placement import anneal
 from bellrook.boards.placement.die import COLUMNS, DIES, LOGIC, MULTIPLIER, RAM, ROW, TILE
 from bellrook.boards.placement.netlist import Reader
-from bellrook.boards.placement.regions import regions, scatter
+from bellrook.boards.placement.regions import owners_of, regions, scatter
 from bellrook.boards.placement.springs import trees
 from bellrook.boards.placement.timing import arrivals, urgency
 from bellrook.hdl.primitives.ram import block_ram, logic_ram
@@ -251,3 +251,9 @@ def test_nextpnr_takes_the_sites_and_sets_the_cells_as_it_would_by_itself(size, 
     theirs, ours = (settings((tmp_path / name).read_text()) for name in ("direct", "same"))
     assert sum("CIB" in line for _, line in theirs) > 20
     assert ours == theirs
+
+
+def test_a_shared_network_has_the_first_region_and_the_link_has_none():
+    names = "chip.core1.a", "top_blocks.chip.network.rows", "chip.link.b", "chip.core0.network.c"
+    assert owners_of(names) == [2, 0, None, 1]
+    assert owners_of(["chip.core0.a", "chip.core0_network__step"]) == [0, None]
