@@ -70,7 +70,7 @@ class MoveGeneratorBlock(wiring.Component):
         pass_on(keeper, generator, "edit black king opponent_king variant pointer")
         feed(generator, state=state, rules=keeper.frame.rules, in_check=sequencer.in_check)
         feed(generator, given=setter.drop.payload, take=step.set_up, main_search=1)
-        wires.tie_off(generator, "given_castles steering history_squares")
+        wires.tie_off(generator, "given_castles steering outranked")
 
         self._give(wires, sequencer, keeper, generator)
         return wires.checked()

@@ -176,7 +176,7 @@ class Wiring:
                 plain = plain_stages(wires.m, frames.node.depth.is_left, frames.progress.quiet)
                 feed(frames, stages=plain)
             wires.tie_off(generator, "steering")
-            wires.tie_off(facts, "staged risky wrong_stage is_due passes_over")
+            wires.tie_off(facts, "staged risky is_due passes_over")
             wires.tie_off(parts.reductions, "unsafe")
             return
 
@@ -195,13 +195,13 @@ class Wiring:
         feed(stage_filter, main_search=self._node.depth.is_left, in_check=self._node.in_check)
         wires.pass_on(generator, stage_filter, "present others")
         feed(facts, staged=1)
-        wires.pass_on(stage_filter, facts, "risky wrong_stage is_due passes_over")
+        wires.pass_on(stage_filter, facts, "risky is_due passes_over")
         feed(parts.reductions, unsafe=stage_filter.unsafe)
         if exchange := parts.exchange:
             wires.pass_on(generator.board, exchange, "own pieces reached")
             wires.pass_on(parts.position, exchange, "black king opponent_king")
             feed(exchange, move=generator.move, scanning=self._state.pick_aggressor)
-        feed(stage_filter, loses=exchange.loses if exchange else 0)
+        feed(stage_filter, loses=exchange.loses | ~self._switches.exchanges if exchange else 1)
 
     def _table(self) -> None:
         wires, feed, parts, state = self._wires, self._wires.feed, self._parts, self._state
@@ -275,7 +275,7 @@ class Wiring:
             parts.piece_to_history,
         )
         if not (result and to_square and piece_to):
-            wires.tie_off(generator, "history_squares")
+            wires.tie_off(generator, "outranked")
             wires.tie_off(parts.reductions, "credit")
             return
         feed(result, searched=state.unmake & switches.history & learns & controller.legal)
@@ -284,7 +284,7 @@ class Wiring:
             feed(part, state=state, black=self._black, pull=result.pull, wipe=self._wipe)
         feed(to_square, on=switches.history & (controller.here.stages.stage == Stage.SAFE))
         feed(to_square, victims=generator.board.pending & ~generator.board.own, target=last.target)
-        feed(generator, history_squares=to_square.history_squares)
+        feed(generator, outranked=to_square.outranked)
         feed(piece_to, on=switches.history, pointer=self._pointer)
         feed(piece_to, danger=when(switches.threat_history, generator.board.danger))
         feed(piece_to, move=generator.move, last=last)

@@ -16,10 +16,10 @@ KINDS = PIECES[:-1]
 
 def first(flags: Sequence[Value], order: Sequence[int]) -> Value:
     """The earliest index in ``order`` whose flag is set, or else the last."""
-    index = Const(order[-1], 3)
-    for candidate in reversed(order[:-1]):
-        index = Mux(flags[candidate], Const(candidate, 3), index)
-    return index
+    if not (half := len(order) // 2):
+        return Const(order[0], 3)
+    early, late = order[:half], order[half:]
+    return Mux(union(flags[at] for at in early), first(flags, early), first(flags, late))
 
 
 def only_first(flags: Sequence[Value], order: Sequence[int]) -> Value:
@@ -33,10 +33,9 @@ def only_first(flags: Sequence[Value], order: Sequence[int]) -> Value:
 class Arbiter(wiring.Component):
     """Picks the most valuable of the ``candidates``, or the least if ``cheapest``, at once.
 
-    Of empty squares, the ``history_squares`` come first. ``RANK_ORDER`` and then ``FILE_ORDER``
-    break ties. ``square`` and ``piece`` mean nothing unless ``found``. ``pieces`` are the board's
-    bitboards from pawn to king. ``present`` says, sooner than ``piece``, which of ``KINDS`` are
-    among the candidates.
+    ``RANK_ORDER`` and then ``FILE_ORDER`` break ties. ``square`` and ``piece`` mean nothing unless
+    ``found``. ``pieces`` are the board's bitboards from pawn to king. ``present`` says, sooner than
+    ``piece``, which of ``KINDS`` are among the candidates.
 
     Tiled, each rank picks its own winner while the ranks are compared, which is the shorter path in
     silicon. Otherwise the choice narrows over whole bitboards, which simulates faster.
@@ -44,7 +43,6 @@ class Arbiter(wiring.Component):
 
     candidates: In(64)
     pieces: In(64).array(len(PIECES))
-    history_squares: In(64)
     cheapest: In(1)
     found: Out(1)
     present: Out(len(KINDS))
@@ -55,20 +53,19 @@ class Arbiter(wiring.Component):
         super().__init__()
         self._tiled = tiled
 
-    def _best_kind(self, present: Sequence[Value]) -> list[Value]:
-        """One-hot over ``KINDS``, the history squares and the rest, given which are present."""
-        *kinds, history_squares = present
+    def _best_kind(self, kinds: Sequence[Value]) -> list[Value]:
+        """One-hot over ``KINDS`` and the rest, given which of those kinds are present."""
         beaten = [
             Mux(self.cheapest, Cat(kinds[:index]).any(), Cat(kinds[index + 1 :]).any())
             for index in range(len(KINDS))
         ]
         winners = [here & ~lost for here, lost in zip(kinds, beaten, strict=True)]
-        return [*winners, history_squares & ~Cat(kinds).any(), ~Cat(present).any()]
+        return [*winners, ~Cat(kinds).any()]
 
     def elaborate(self, platform: object) -> Module:
         m = Module()
         groups = [self.candidates & bitboard for bitboard in self.pieces[: len(KINDS)]]
-        groups += [self.candidates & self.history_squares, self.candidates]
+        groups.append(self.candidates)
 
         def narrow(parts: Sequence[Value], kind: Sequence[Value]) -> Value:
             return union(when(chosen, part) for chosen, part in zip(kind, parts, strict=True))
@@ -77,12 +74,12 @@ class Arbiter(wiring.Component):
             return [rank_of(bitboard, rank).any() for rank in range(8)]
 
         def best_file(rank: int) -> Value:
-            rows = [rank_of(group, rank) for group in groups]
-            row = narrow(rows, self._best_kind([row.any() for row in rows[:-1]]))
-            return first(row, FILE_ORDER)
+            kind = self._best_kind([rank_of(group, rank).any() for group in groups[:-1]])
+            rows = [rank_of(bitboard, rank) for bitboard in self.pieces[: len(KINDS)]]
+            return first(rank_of(self.candidates, rank) & narrow([*rows, 0xFF], kind), FILE_ORDER)
 
         m.d.comb += self.present.eq(Cat(group.any() for group in groups[: len(KINDS)]))
-        kind = self._best_kind([*self.present, groups[-2].any()])
+        kind = self._best_kind(list(self.present))
         if self._tiled:
             best_rank = narrow([only_first(ranks(group), RANK_ORDER) for group in groups], kind)
             squares = [Cat(best_file(rank), Const(rank, 3)) for rank in range(8)]
@@ -98,6 +95,6 @@ class Arbiter(wiring.Component):
         m.d.comb += [
             self.found.eq(self.candidates.any()),
             self.square.eq(square),
-            self.piece.eq(narrow([*codes, left, left], kind)),
+            self.piece.eq(narrow([*codes, left], kind)),
         ]
         return m

@@ -45,13 +45,22 @@ class Board(wiring.Signature):
 
 
 def relayed_ray(sent: Value, empty: Value, files: int, ranks: int) -> Value:
-    """Where a ray arrives, when each empty cell passes it on to the next, as in Belle."""
+    """Where a ray arrives, when each empty cell passes it on to the next, as in Belle.
+
+    Every second cell also hears from two cells back, so a ray crosses the board in four gates.
+    """
 
     def arrives(file: int, rank: int) -> Value:
-        file, rank = file - files, rank - ranks
-        if not (0 <= file < 8 and 0 <= rank < 8):
+        line = ((file - files * back, rank - ranks * back) for back in range(1, 8))
+        return heard([8 * y + x for x, y in line if 0 <= x < 8 and 0 <= y < 8])
+
+    def heard(behind: list[int]) -> Value:
+        if not behind:
             return Const(0, 1)
-        return sent[8 * rank + file] | empty[8 * rank + file] & arrives(file, rank)
+        if len(behind) % 2:
+            return sent[behind[0]] | empty[behind[0]] & heard(behind[1:])
+        near, far, *rest = behind
+        return (sent[near] | empty[near] & sent[far]) | (empty[near] & empty[far]) & heard(rest)
 
     return Cat(arrives(file, rank) for rank in range(8) for file in range(8))
 

@@ -91,8 +91,8 @@ class MoveGenerator(wiring.Component):
         ``take`` loads ``move`` and ``castles`` with a move that was not generated.
     steering
         From ``StageFilter``.
-    history_squares
-        From ``ToSquareHistory``: the empty squares to pick first.
+    outranked
+        From ``ToSquareHistory``: the victims that must wait for others.
     checked
         In ``find_captures``: the mover's king is attacked.
     exposed
@@ -126,7 +126,7 @@ class MoveGenerator(wiring.Component):
     given_castles: In(1)
     take: In(1)
     steering: In(Steering())
-    history_squares: In(64)
+    outranked: In(64)
     board: Out(Board())
     move: Out(Move)
     castles: Out(1)
@@ -154,7 +154,7 @@ class MoveGenerator(wiring.Component):
         m.submodules.stack = stack = self._stack
         wiring.connect(m, array.board, wiring.flipped(self.board))
         state, board, move = self.state, array.board, self.move
-        kings = board.pieces[-1]
+        kings, side = board.pieces[-1], Mux(state.pick_aggressor, board.own, ~board.own)
 
         # The bitboards stay the parent's for a cycle after the move, and by then the next victim is
         # known: pushing late saves both straight from their registers.
@@ -173,9 +173,8 @@ class MoveGenerator(wiring.Component):
             array.barred.eq(self.steering.barred),
             array.saved_pending.eq(stack.parent.pending),
             array.saved_danger.eq(stack.parent.danger),
-            arbiter.history_squares.eq(self.history_squares),
             arbiter.cheapest.eq(state.pick_aggressor),
-            arbiter.candidates.eq(board.pending & Mux(state.pick_aggressor, board.own, ~board.own)),
+            arbiter.candidates.eq(board.pending & side & ~self.outranked),
             *(
                 port.eq(bitboard)
                 for port, bitboard in zip(arbiter.pieces, board.pieces, strict=True)

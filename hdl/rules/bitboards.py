@@ -1,8 +1,6 @@
 """Bitboards: one bit for each square, a1 lowest. Wires between cells are shifts of bitboards."""
 
 from collections.abc import Iterable, Sequence
-from functools import reduce
-from operator import or_
 
 from amaranth import Cat, Const, Mux, Value
 
@@ -23,7 +21,10 @@ KNIGHT_JUMPS = ((1, 2), (2, 1), (2, -1), (1, -2), (-1, -2), (-2, -1), (-2, 1), (
 
 
 def union(values: Iterable[Value]) -> Value:
-    return reduce(or_, values)
+    """As a balanced tree, since synthesis would leave much of a chain as it is."""
+    first, *rest = values = list(values)
+    half = len(values) // 2
+    return union(values[:half]) | union(values[half:]) if rest else first
 
 
 def two_or_more(bitboards: Sequence[Value]) -> Value:

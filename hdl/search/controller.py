@@ -1,5 +1,7 @@
 """The search's decisions: which state follows which."""
 
+from collections import defaultdict
+
 from amaranth import Module, Signal, Value
 from amaranth.lib import data, wiring
 from amaranth.lib.wiring import In, Out
@@ -7,6 +9,7 @@ from amaranth.lib.wiring import In, Out
 from bellrook.hdl.movegen.generator import Progress
 from bellrook.hdl.movegen.position import PositionFrame
 from bellrook.hdl.primitives.states import State
+from bellrook.hdl.rules.bitboards import union
 from bellrook.hdl.spec.constants import DEFAULTS
 from bellrook.hdl.spec.stages import Stage
 
@@ -55,7 +58,6 @@ class Facts(data.Struct):
     victims_left: 1
     # From ``StageFilter``
     risky: 1
-    wrong_stage: 1
     is_due: 1
     passes_over: 1
     # From ``Repetition``
@@ -143,7 +145,7 @@ class Controller(wiring.Component):
     def __init__(self, *, refines: bool) -> None:
         super().__init__()
         self._refines = refines
-        self._next = Signal(State, name="next_state")
+        self._ways: dict[str, list[Value]] = defaultdict(list)  # Into each state.
         self._searching = Signal(name="searching")
         self._horizon = Signal(name="horizon")
         self._uses_static = Signal(name="uses_static")
@@ -152,12 +154,13 @@ class Controller(wiring.Component):
         self._goes_on = Signal(name="goes_on")
 
     def _go(self, m: Module, state: str) -> None:
-        m.d.comb += self._next[state].eq(1)
+        self._ways[state].append(way := Signal())
+        m.d.comb += way.eq(1)
 
     def elaborate(self, platform: object) -> Module:
         m = Module()
         state, facts = self.state, self.facts
-        m.d.sync += [state.eq(self._next), self.counted.eq(0), self._after_stand_pat.eq(0)]
+        m.d.sync += [self.counted.eq(0), self._after_stand_pat.eq(0)]
         with m.If(self.begin):
             m.d.sync += [self.stopped.eq(0), self._revisit.eq(0)]
 
@@ -209,11 +212,11 @@ class Controller(wiring.Component):
             self._unmake(m)
         with m.If(state.finish):
             self._finish(m)
-        # These wait longest for their facts, and what is written last passes the fewest gates.
         with m.If(state.exchange):
             self._exchange(m)
         with m.If(state.pick_aggressor):
             self._pick_aggressor(m)
+        m.d.sync += [state[name].eq(union(ways)) for name, ways in self._ways.items()]
         return m
 
     def _idle(self, m: Module) -> None:
@@ -343,7 +346,7 @@ class Controller(wiring.Component):
         facts = self.facts
         with m.If(self._after_stand_pat & facts.fails_high):
             self._leave(m, self.here, final=1)
-        with m.Elif(~facts.staged | facts.found & ~facts.wrong_stage):
+        with m.Elif(~facts.staged | facts.found):
             with m.If(facts.risky):
                 self._go(m, "exchange")
             with m.Else():

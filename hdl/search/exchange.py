@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 from itertools import product
 
-from amaranth import Array as Table
 from amaranth import Cat, Const, Module, Mux, Signal, Value
 from amaranth.lib import wiring
 from amaranth.lib.wiring import In, Out
 
+from bellrook.hdl.primitives.ram import look_up
 from bellrook.hdl.rules.bitboards import PAWN_RANKS, two_or_more, union
 from bellrook.hdl.rules.encoding import PIECES, Move, Piece, Square
 from bellrook.hdl.spec.exchange import ATTACKER_VALUES, VALUES
@@ -49,7 +49,7 @@ class Exchange(wiring.Component):
 
     def elaborate(self, platform: object) -> Module:
         m = Module()
-        piece, values = self.move.piece, Table([*VALUES, 0])
+        piece = self.move.piece
         theirs = self._attackers(m, ~self.own, self.opponent_king, ~self.black)
         pawn, knight, bishop, rook, rooks, queen, king = self._attackers(
             m, self.own, self.king, self.black
@@ -58,15 +58,18 @@ class Exchange(wiring.Component):
         minors = knight & (piece != Piece.KNIGHT), bishop & (piece != Piece.BISHOP)
         majors = Mux(is_rook, rooks, rook), rooks & ~is_rook, queen & (piece != Piece.QUEEN)
         ours = [pawn, *minors, *majors, king]
-        deficit = Signal(4)
-        m.d.comb += deficit.eq(values[Value.cast(piece)] - values[Value.cast(self.move.captured)])
+        values = *VALUES, 0
+        deficits = ((1 << max(value - taken, 0)) - 1 for taken in values for value in values)
+        exceeds = look_up(m, "deficits", deficits, Cat(piece, self.move.captured))  # In unary.
 
         # Adders would be too slow, so each sum is compared for every value that its parts may have.
         def behind(*changes: Choices) -> Value:
             cases = (zip(*parts, strict=True) for parts in product(*changes))
             gains = ((Cat(conditions).all(), sum(gained)) for conditions, gained in cases)
             return union(
-                applies & (deficit > gain) for applies, gain in gains if gain < max(VALUES)
+                applies & (gain < 0 or exceeds[gain])
+                for applies, gain in gains
+                if gain < len(exceeds)
             )
 
         won = [(union(theirs[:at]), value) for value, at in LAST_OF_VALUE.items()]

@@ -87,7 +87,7 @@ class Reductions(wiring.Component):
             ]
             with m.If(self.making_null & switches.null_move):
                 self._pass(m)
-        by_several = self._reduce(m, arriving & state.find_attacks)
+        by_several = Signal()  # The reduction was of several plies.
         with m.If(arrived & self.checked):
             may_extend = switches.check_extension & parents.is_left
             extends = may_extend & (~self.unsafe | (parents.plies == 1))
@@ -107,6 +107,8 @@ class Reductions(wiring.Component):
         with m.If(self.again):
             m.d.comb += [new.plies.eq(self.full_depth), new.reduced.eq(0)]
             m.d.comb += new.is_left.eq(old.extended | (parents.plies > 1))
+        # The history comes late, and what is written last passes the fewest gates.
+        self._reduce(m, arriving & state.find_attacks, by_several)
         return m
 
     def _pass(self, m: Module) -> None:
@@ -117,8 +119,8 @@ class Reductions(wiring.Component):
         )
         m.d.comb += [new.plies.eq(left), new.is_left.eq(left != 0), new.verifies.eq(verifies)]
 
-    def _reduce(self, m: Module, is_due: Value) -> Value:
-        """As ``late_move_reduction``. Returns whether the reduction was of several plies."""
+    def _reduce(self, m: Module, is_due: Value, by_several: Signal) -> None:
+        """As ``late_move_reduction``."""
         state, old, new, tried = self.state, self.frame.depth, self.depth, self.frame.tried
         depths, counts = range(MOST_DEPTH + 1), range(0, MOST_TRIED + 1, 2)
         table = (lateness(depth, count) for depth in depths for count in counts)
@@ -127,7 +129,6 @@ class Reductions(wiring.Component):
 
         # The history comes late in its cycle, so both sums that need it are made ready for it.
         reducible = Signal()
-        by_several = Signal()
         eighths = Signal(Eighths)
         kept = Signal(signed(len(old.plies) + PLY_BITS + 1))
         with m.If(state.pick_aggressor):
@@ -144,4 +145,3 @@ class Reductions(wiring.Component):
         with m.If(is_due & reducible & old.is_left & ~plies[-1] & plies.any()):
             m.d.comb += [new.plies.eq(Mux(left[-1], 0, left)), new.reduced.eq(1)]
             m.d.comb += new.is_left.eq(~left[-1] & left.any())
-        return by_several

@@ -38,8 +38,8 @@ class StageFilter(wiring.Component):
         From the generator.
     loses
         From ``Exchange``. Without that technique, every risky move loses.
-    risky, wrong_stage
-        In ``pick_aggressor``: the move needs the state ``exchange``; or else it is not due.
+    risky
+        In ``pick_aggressor``: the move may not be due, and so needs the state ``exchange``.
     is_due, passes_over
         In ``exchange``: the move belongs to this stage; or else the next aggressor may.
     unsafe
@@ -62,7 +62,6 @@ class StageFilter(wiring.Component):
     loses: In(1)
     steering: Out(Steering())
     risky: Out(1)
-    wrong_stage: Out(1)
     is_due: Out(1)
     passes_over: Out(1)
     unsafe: Out(1)
@@ -172,8 +171,7 @@ class StageFilter(wiring.Component):
         takes_any = frame.all_checks & ~is_capture
         m.d.comb += [
             steering.x_rays.eq(state.pick_aggressor & exchanges & is_capture),
-            self.risky.eq(risky & exchanges),
-            self.wrong_stage.eq(risky & ~exchanges & ~is_late),
+            self.risky.eq(risky & (exchanges | ~is_late)),
             self.is_due.eq(Mux(is_late, self.loses | takes_any, ~self.loses)),
             self.passes_over.eq(is_late & self.others),
             steering.drops_victim.eq(~self.is_due & ~self.passes_over),

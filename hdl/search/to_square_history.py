@@ -37,8 +37,8 @@ class ToSquareHistory(wiring.Component):
         The targets that are left.
     target
         While unmaking: that of the move.
-    history_squares
-        The victims of the highest rank, whenever the arbiter may pick one.
+    outranked
+        The victims below the highest rank, whenever the arbiter may pick one.
     """
 
     state: In(State)
@@ -48,7 +48,7 @@ class ToSquareHistory(wiring.Component):
     target: In(Square)
     pull: In(Pull)
     wipe: In(Wipe)
-    history_squares: Out(64)
+    outranked: Out(64)
 
     def elaborate(self, platform: object) -> Module:
         m = Module()
@@ -58,9 +58,9 @@ class ToSquareHistory(wiring.Component):
         for plane, bit in zip(planes, _highest(self.victims, planes), strict=True):
             best &= Mux(bit, plane, FULL)
         with m.If(self.on & (state.rank_victims | state.pick_aggressor)):
-            m.d.sync += self.history_squares.eq(best)
+            m.d.sync += self.outranked.eq(self.victims & ~best)
         with m.Elif(~state.exchange):
-            m.d.sync += self.history_squares.eq(0)
+            m.d.sync += self.outranked.eq(0)
         return m
 
     def _keep_ranks(self, m: Module) -> list[list[Signal]]:

@@ -161,17 +161,18 @@ class Window(wiring.Component):
         state, best = self.state, self.best
         with m.If(state.find_captures):
             m.d.sync += best.eq(Mux(self.may_stand_pat, self.fast_score, self.pointer.ply - MATE))
-        with m.Elif(state.stand_pat):
-            m.d.sync += best.eq(whole)
-        with m.Elif(state.prune & (self.table_cutoff | self.reverse_futile)):
-            m.d.sync += best.eq(Mux(self.table_cutoff, self.table_score, self.static))
-        with m.Elif(state.prune & self.futile):
-            m.d.sync += best.eq(self.hope)
         with m.Elif(state.focus_king & ~is_not_mate(best)):  # The moves left out may be no mates.
             m.d.sync += best.eq(self.bounds.alpha)
         with m.Elif(state.drawn):
             m.d.sync += best.eq(0)
-        with m.Elif(state.unmake & ~self.hold):
+        with m.Elif(state.prune & self.table_cutoff):
+            m.d.sync += best.eq(self.table_score)
+        # These wait for adders, and what is written last passes the fewest gates.
+        with m.If(state.prune & ~self.table_cutoff & (self.reverse_futile | self.futile)):
+            m.d.sync += best.eq(Mux(self.reverse_futile, self.static, self.hope))
+        with m.If(state.stand_pat):
+            m.d.sync += best.eq(whole)
+        with m.If(state.unmake & ~self.hold):
             # A mate that follows a null move is not proven, so that move gives only beta.
             kept = Mux(self.was_null & self.cutoff, -parent.full_alpha, parent.best)
             m.d.sync += best.eq(Mux(self.improves, backed_up, kept))

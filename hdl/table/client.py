@@ -160,7 +160,7 @@ class TableClient(wiring.Component):
         usable = Signal()
         full_window = Signal()
         may_probe = Signal()
-        wanted_depth = Signal.like(self.depth)
+        cuts_off = Signal()
         with m.If(state.find_captures):
             trusted = self.rules.clock < TRUSTED_CLOCK
             m.d.sync += usable.eq(switches.table_cuts & bounds.null_window & trusted)
@@ -168,25 +168,28 @@ class TableClient(wiring.Component):
         with m.If(state.probe_shared):
             m.d.sync += may_probe.eq(0)
             with m.If(self.shared_hit):
-                m.d.sync += found.eq(self.shared_entry)
                 first_pass = ~(parent.second_pass | self._frame.second_pass)
                 # The second pass is quick only if the table can hold the others' scores.
                 may_defer = self._uses_abdada & self.deferrable & first_pass & _fits(bounds.beta)
                 m.d.sync += self._deferred.eq(self.busy & may_defer)
         with m.If(state.decide):
-            m.d.sync += found.eq(Mux(switches.table & self.local_hit, self.local_entry, 0))
             deep = (self.depth >= DEFAULTS.shared_depth) | full_window
-            m.d.sync += [may_probe.eq(switches.table & deep), wanted_depth.eq(self._lower_depth())]
+            m.d.sync += may_probe.eq(switches.table & deep)
             m.d.sync += self._uses_abdada.eq(self.abdada & usable & (self.depth >= ABDADA_DEPTH))
         with m.If(state.unmake):
             m.d.sync += self._deferred.eq(0)
 
-        above = usable & found.lower_bound & (found.depth >= wanted_depth)
-        below = usable & found.upper_bound & (found.depth >= self.depth)
-        bound_cuts = Mux(found.score >= bounds.beta, above, below)
+        # An entry is judged as it arrives, since the controller has no time for that.
+        entry = TableEntry(Mux(state.decide, self.local_entry, self.shared_entry))
+        hit = Mux(state.decide, switches.table & self.local_hit, self.shared_hit)
+        above = entry.lower_bound & (entry.depth >= self._lower_depth())
+        below = entry.upper_bound & (entry.depth >= self.depth)
+        with m.If(state.decide | self.shared_hit):
+            m.d.sync += found.eq(Mux(hit, entry, 0))
+            m.d.sync += cuts_off.eq(hit & usable & Mux(entry.score >= bounds.beta, above, below))
         m.d.comb += [
             self.wants_probe.eq(may_probe & self.available),
-            self.table_cutoff.eq(bound_cuts | self._deferred | self.look_up & ~self.wants_probe),
+            self.table_cutoff.eq(cuts_off | self._deferred | self.look_up & ~self.wants_probe),
             self.score.eq(Mux(self._deferred, MATE, found.score)),
             self.has_table_move.eq(found.move.as_value().any() & ~self.passant_open),
         ]

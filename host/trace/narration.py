@@ -280,7 +280,7 @@ class _Narrator:
         if not self.here.past_captures:
             aim = "en passant" if self.then["target"] == self.board.ep_square else "a promotion"
             return f"The arbiter picks a target for {aim}, {place}."
-        if self.now["favoured"] >> self.then["target"] & 1:
+        if self.now["outranked"]:
             return f"The arbiter picks a target, {place}. No other has a better history."
         return f"The arbiter picks a target, {place}. The middle ranks come first."
 

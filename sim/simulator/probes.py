@@ -53,12 +53,7 @@ _SURVEY = " ".join(f"{name.replace('opponent', 'foe')}={name}" for name in FEATU
 PROBES = (
     *_group("controller", "controller.", STATE, "state"),
     *_group("controller", "controller.", FLAG, "legal again"),
-    *_group(
-        "controller",
-        "controller.facts.",
-        FLAG,
-        "checked exposed vetoed=wrong_stage pruned refutes=cutoff",
-    ),
+    *_group("controller", "controller.facts.", FLAG, "checked exposed pruned refutes=cutoff"),
     *_group("controller", "", COUNT, "ply=position.ply depth=node.frame.depth.plies"),
     *_group("controller", "", FLAG, "black=position.black in_check=node.frame.in_check"),
     *_group("controller", "stages.frame.", Stage, "stage upcoming"),
@@ -72,7 +67,7 @@ PROBES = (
     *_group("move", "position.frame.last.", SQUARE, "last_origin=origin last_target=target"),
     *_group("move", "position.frame.last.", Piece, "last_placed=placed"),
     *_group("arbiter", "generator.arbiter.", FLAG, "found"),
-    *_group("arbiter", "generator.arbiter.", BITBOARD, "favoured=history_squares"),
+    *_group("arbiter", "generator.", BITBOARD, "outranked"),
     *_group("arbiter", "generator.arbiter.", SQUARE, "choice=square"),
     *_group("arbiter", "generator.arbiter.", Piece, "chosen_piece=piece"),
     *_group("board", _CELLS, BITBOARD, f"{_numbered(_KINDS, 'pieces')} own pending danger"),

@@ -222,7 +222,7 @@ def _is_due(core: Core, node: Node) -> bool:
         node.aggressors *= is_due  # The dearer pieces would lose too.
     else:
         is_due = node.unsafe != 0 or (node.all_checks != 0 and node.captured == NONE)
-    core.cycles += (core.techniques & EXCHANGES != 0) + (not is_due)
+    core.cycles += core.techniques & EXCHANGES != 0 if is_due else 2
     return is_due
 
 

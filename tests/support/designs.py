@@ -83,7 +83,7 @@ class Datapath(wiring.Component):
         feed(generator, given=self.given.move, given_castles=self.given.castles)
         pass_on(position, generator, "black pointer edit king opponent_king variant")
         feed(generator, rules=position.frame.rules, main_search=1)
-        wires.tie_off(generator, "steering history_squares")
+        wires.tie_off(generator, "steering outranked")
         for part in material, evaluator:
             pass_on(self, part, "state clear")
             feed(part, move=generator.move, last=position.frame.last)

@@ -276,3 +276,9 @@ def test_a_deep_search_sees_a_zugzwang(twin):
     assert analysis.score.mate or analysis.score.cp > 300
     again = twin.analyse(fen, moves="Qd7+ Qb5 Qd4+ Qb4", nodes=3_000_000)
     assert again.best_move.uci() == "d4d3"
+
+
+def test_only_a_narrow_network_may_be_unsquared():
+    replace(NARROW_WEIGHTS.network, squared=False).widened(WIDE).check()
+    with pytest.raises(ChipError, match="more than 32 neurons must be squared"):
+        replace(WIDE_WEIGHTS.network, squared=False).check()
