@@ -24,8 +24,11 @@ from bellrook.host.uci.client import Program, installed
 
 ANCHOR, ANCHORS_LOWEST_ELO = "Stockfish 15.1", 1350
 
-ANCHORS_NODES = 30_000
-"""It picks its move at a shallow depth, but as on a clock, what follows fills its table."""
+ANCHORS_NODES, DOUBLING_FROM, DOUBLING_ELO = 30_000, 2000, 200
+"""It picks its move at a depth that grows with its rating, so its nodes must grow to reach that.
+
+As on a clock, what it searches beyond that depth fills its table.
+"""
 
 
 def rated(engine: Engine, elo: int) -> EnginePlayer:
@@ -34,7 +37,8 @@ def rated(engine: Engine, elo: int) -> EnginePlayer:
 
 def anchor(command: str, elo: int) -> UciPlayer:
     settings = {"UCI_LimitStrength": "true", "UCI_Elo": str(elo)}
-    return UciPlayer(Program([command], settings), f"nodes {ANCHORS_NODES}")
+    nodes = round(ANCHORS_NODES * 2 ** (max(elo - DOUBLING_FROM, 0) / DOUBLING_ELO))
+    return UciPlayer(Program([command], settings), f"nodes {nodes}")
 
 
 def measure(elo: int, stockfish: str, starts: Iterable[chess.Board]) -> str:

@@ -29,11 +29,12 @@ class Level(NamedTuple):
 
 
 LEVELS = (
-    Level(1000, 2.4, 81),
-    Level(1350, 3.35, 59),
-    Level(1700, 4.9, 33),
-    Level(1850, 6.15, 19),
-    Level(2000, 8.5, 5),
+    Level(1000, 2.0, 90),
+    Level(1350, 2.95, 68),
+    Level(1700, 4.0, 48),
+    Level(2000, 6.3, 18),
+    Level(2200, 9.5, 4),
+    Level(2400, 14.0, 0),
 )
 """scripts/measure_elo.py measures these, and docs/strength.md has the results."""
 

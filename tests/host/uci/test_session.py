@@ -264,7 +264,7 @@ def test_untidy_lines_are_understood(gui):
     [
         (option("Threads", 0), "set to 1"),
         (option("Hash", 0), "set to 1"),
-        (option("UCI_Elo", 3000), "set to 2000"),
+        (option("UCI_Elo", 3000), "set to 2400"),
         (option("Hash", "lots"), "must be a number"),
         (option("OwnBook", "maybe"), "true or false"),
         (option("Colour\x1b[2J", "red"), r"no option 'Colour\x1b[2J'"),
