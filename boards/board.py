@@ -1,7 +1,8 @@
 """What Bellrook needs to know about a board."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
+from typing import Any
 
 from amaranth.build import Platform
 
@@ -25,20 +26,21 @@ Pin = tuple[str, int] | tuple[str, int, str]
 """An amaranth-boards resource's name and number, and its subsignal if it has several."""
 
 
-def presets_for_25f(name: str, shared_bits: int) -> dict[int, Preset]:
-    """By the cores, on a board that has an SDRAM. Two are an interleaved pair."""
-    return {
-        cores: replace(preset, name=name, cores=cores, shared_bits=shared_bits)
-        for cores, preset in enumerate((MEDIUM, LEAN), 1)
-    }
+ON_A_25F = MEDIUM, LEAN
+"""For one core, and for an interleaved pair."""
+
+WITHIN_AN_85F = [
+    replace(preset, shared_bits=bits, external_memory=False)
+    for preset, bits in ((DEFAULT, 15), (DEFAULT, 14), (DEFAULT, 13), (LEAN, 13), (FIVEFOLD, 12))
+]
+"""For one core to five. The shared table gets what they leave of the 208 block RAMs."""
 
 
-def presets_for_85f(name: str) -> dict[int, Preset]:
-    """By the cores. The shared table gets what they leave of the 208 block RAMs."""
-    sizes = (DEFAULT, 15), (DEFAULT, 14), (DEFAULT, 13), (LEAN, 13), (FIVEFOLD, 12)
+def by_cores(presets: Iterable[Preset], name: str, **changes: Any) -> dict[int, Preset]:
+    """Gives a board's name to the ``presets`` for one core, for two, and so on."""
     return {
-        cores: replace(preset, name=name, cores=cores, shared_bits=bits, external_memory=False)
-        for cores, (preset, bits) in enumerate(sizes, 1)
+        cores: replace(preset, name=name, cores=cores, **changes)
+        for cores, preset in enumerate(presets, 1)
     }
 
 

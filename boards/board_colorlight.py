@@ -2,14 +2,14 @@
 
 from amaranth_boards.colorlight_5a75b_r7_0 import Colorlight_5A75B_R70Platform
 
-from .board import FT2232H, Board, presets_for_25f
+from .board import FT2232H, ON_A_25F, Board, by_cores
 from .families import ECP5
 from .memory.margins import IS42S16160B
 from .memory.timing import Geometry
 
 SDRAM = Geometry(bank_bits=1, row_bits=11, column_bits=8)
 
-PRESETS = presets_for_25f("colorlight-5a75b", SDRAM.address_bits)
+PRESETS = by_cores(ON_A_25F, "colorlight-5a75b", shared_bits=SDRAM.address_bits)
 
 BOARDS = [
     Board(
@@ -21,7 +21,7 @@ BOARDS = [
         family=ECP5,
         device=("--25k", "--package", "CABGA256", "--speed", "6"),
         clock_mhz=60,
-        interleaved_mhz=80,  # For --cores 2, which reaches a depth later over so slow a line.
+        interleaved_mhz=80,
         sdram=True,
         geometry=SDRAM,
         sdram_part=IS42S16160B,  # Its own parts vary, so it gets the slowest figures that we know.

@@ -2,7 +2,7 @@
 
 from amaranth_boards.ecpix5 import ECPIX585Platform
 
-from .board import FT2232H, FT4232H, Board, presets_for_85f
+from .board import FT2232H, FT4232H, WITHIN_AN_85F, Board, by_cores
 from .families import ECP5
 
 BUILDS = {"ecpix5-85f": (3, 84, ""), "ecpix5-85f-full": (5, 80, ", with all its cores")}
@@ -11,7 +11,7 @@ BUILDS = {"ecpix5-85f": (3, 84, ""), "ecpix5-85f-full": (5, 80, ", with all its 
 
 BOARDS = [
     Board(
-        preset=presets_for_85f(name)[cores],
+        preset=by_cores(WITHIN_AN_85F, name)[cores],
         title=f"ECPIX-5 with an ECP5-5G 85F{remark}",
         platform=ECPIX585Platform,
         family=ECP5,
@@ -23,7 +23,7 @@ BOARDS = [
         usb_name="ECPIX",
         leds=(("rgb_led", 0, "g"), ("rgb_led", 1, "b"), ("rgb_led", 2, "r")),
         advice="its bridge has several ports, so try the others",
-        crowded=presets_for_85f(name),
+        crowded=by_cores(WITHIN_AN_85F, name),
     )
     for name, (cores, mhz, remark) in BUILDS.items()
 ]

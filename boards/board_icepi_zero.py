@@ -2,15 +2,15 @@
 
 from amaranth_boards.icepi_zero import IcepiZero1_3Platform
 
-from .board import FT231X, Board, presets_for_25f
+from .board import FT231X, ON_A_25F, Board, by_cores
 from .families import ECP5
 from .memory.sdram import ADDRESS_BITS
 
-PRESETS = presets_for_25f("icepi-zero", ADDRESS_BITS)
+PRESETS = by_cores(ON_A_25F, "icepi-zero", shared_bits=ADDRESS_BITS)
 
 BOARDS = [
     Board(
-        preset=PRESETS[2],
+        preset=PRESETS[1],
         crowded=PRESETS,
         title="Icepi Zero",
         platform=IcepiZero1_3Platform,

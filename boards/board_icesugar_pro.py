@@ -4,7 +4,7 @@ from amaranth.build import Attrs
 from amaranth_boards.icesugar_pro import ICESugarProPlatform
 from amaranth_boards.resources import RGBLEDResource
 
-from .board import ICELINK, Board, presets_for_25f
+from .board import ICELINK, ON_A_25F, Board, by_cores
 from .families import ECP5
 from .memory.margins import IS42S16160B
 from .memory.sdram import ADDRESS_BITS
@@ -18,7 +18,7 @@ class Platform(ICESugarProPlatform):
     resources = tuple(LED if at.name == LED.name else at for at in ICESugarProPlatform.resources)
 
 
-PRESETS = presets_for_25f("icesugar-pro", ADDRESS_BITS)
+PRESETS = by_cores(ON_A_25F, "icesugar-pro", shared_bits=ADDRESS_BITS)
 
 BOARDS = [
     Board(
@@ -29,7 +29,7 @@ BOARDS = [
         family=ECP5,
         device=("--25k", "--package", "CABGA256", "--speed", "6"),
         clock_mhz=60,
-        interleaved_mhz=80,  # For --cores 2, which reaches a depth later over so slow a line.
+        interleaved_mhz=80,
         sdram=True,
         sdram_part=IS42S16160B,
         sdram_phase=180,  # As LiteX has it. At 90, this part would leave a read no margin.

@@ -4,14 +4,14 @@ from dataclasses import replace
 
 from amaranth_boards.orangecrab_r0_2 import OrangeCrabR0_2_25FPlatform, OrangeCrabR0_2_85FPlatform
 
-from bellrook.hdl.presets import LEAN
+from bellrook.hdl.presets import MEDIUM
 
-from .board import Board, presets_for_85f
+from .board import WITHIN_AN_85F, Board, by_cores
 from .families import ECP5
 from .transport.usb import Usb
 
 SMALL = Board(
-    preset=replace(LEAN, name="orangecrab-25f", shared_bits=11, external_memory=False),
+    preset=replace(MEDIUM, name="orangecrab-25f", shared_bits=11, external_memory=False),
     title="OrangeCrab with an ECP5 25F",
     platform=OrangeCrabR0_2_25FPlatform,
     family=ECP5,
@@ -26,7 +26,7 @@ SMALL = Board(
     advice="hold its button down while you plug it in, to start its bootloader",
 )
 
-PRESETS = presets_for_85f("orangecrab-85f")
+PRESETS = by_cores(WITHIN_AN_85F, "orangecrab-85f")
 
 LARGE = replace(
     SMALL,

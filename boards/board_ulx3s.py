@@ -4,23 +4,29 @@ from dataclasses import replace
 
 from amaranth_boards import ulx3s
 
-from bellrook.hdl.presets import FIVEFOLD, LARGE, LEAN
+from bellrook.hdl.presets import DEFAULT, FIVEFOLD, LARGE, LEAN, MEDIUM
 from bellrook.hdl.spec.evaluators import PIECES_ONLY
 
-from .board import FT231X, Board, presets_for_25f
+from .board import FT231X, ON_A_25F, Board, by_cores
 from .families import ECP5
 from .memory.sdram import ADDRESS_BITS
 
 TRIMMED = replace(LEAN, slots=8, evaluator=PIECES_ONLY)
 """For the 12F, which Lattice rates at 12,000 LUTs. The slow terms would take it past that."""
 
-CROWDED_85F = {
-    cores: replace(preset, name="ulx3s-85f", shared_bits=ADDRESS_BITS)
-    for cores, preset in {4: replace(LEAN, neurons=LARGE.neurons), 5: FIVEFOLD}.items()
+FITTING = {
+    12: [TRIMMED],
+    25: ON_A_25F,
+    45: [DEFAULT, MEDIUM],
+    85: [LARGE, LARGE, LARGE, replace(LEAN, neurons=LARGE.neurons), FIVEFOLD],
+}
+PRESETS = {
+    size: by_cores(presets, f"ulx3s-{size}f", shared_bits=ADDRESS_BITS)
+    for size, presets in FITTING.items()
 }
 
-CORES_AND_MHZ = {12: (1, 57), 25: (2, 60), 45: (2, 60), 85: (3, 60)}
-"""Logic cells and block RAMs limit the cores. Clocks are multiples of the bridge's rate."""
+CORES_AND_MHZ = {12: (1, 57), 25: (1, 60), 45: (2, 60), 85: (3, 60)}
+"""More cores would have to be ``LEAN``. Clocks are multiples of the bridge's rate."""
 
 ESP32_BOOT_PINS = ("esp32", 0, "gpio0"), ("esp32", 0, "en")
 """L2 and F1. The ESP32 boots as usual only if its GPIO0 is high.
@@ -31,12 +37,7 @@ they are GPIO22, which the ESP32 may drive, and GPIO0. So neither may be driven.
 
 BOARDS = [
     Board(
-        preset=replace(
-            {12: TRIMMED, 85: LARGE}.get(size, LEAN),
-            name=f"ulx3s-{size}f",
-            cores=cores,
-            shared_bits=ADDRESS_BITS,
-        ),
+        preset=PRESETS[size][cores],
         title=f"ULX3S with an ECP5 {size}F",
         platform=getattr(ulx3s, f"ULX3S_{size}F_Platform"),
         family=ECP5,
@@ -51,7 +52,7 @@ BOARDS = [
         rams=32 if size == 12 else None,
         user_offset=0x20_0000,
         sdram=True,
-        crowded={25: presets_for_25f("ulx3s-25f", ADDRESS_BITS), 85: CROWDED_85F}.get(size, {}),
+        crowded=PRESETS[size],
         advice="use the USB socket US1",
     )
     for size, (cores, mhz) in CORES_AND_MHZ.items()

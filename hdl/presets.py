@@ -156,14 +156,13 @@ DEFAULT = Preset("default")
 LARGE = replace(DEFAULT, neurons=WIDE, table_bits=11, check_bits=22)
 """For an 85F, and for ``sim`` and ``twin`` unless they are given another."""
 
-MEDIUM = replace(DEFAULT, techniques=~Technique.EXCHANGES)
-"""One such core fills seven eighths of a 25F."""
+MEDIUM = replace(DEFAULT, techniques=~(Technique.HISTORY | Technique.THREAT_HISTORY))
+"""For one core on a 25F, or two on a 45F. It lacks the histories, which take most cells."""
 
-COSTLY = Technique.EXCHANGES | Technique.HISTORY | Technique.THREAT_HISTORY
-COSTLY |= Technique.COUNTER_MOVES | Technique.CORRECTION
+COSTLY = Technique.EXCHANGES | Technique.COUNTER_MOVES | Technique.CORRECTION
 
-LEAN = replace(DEFAULT, techniques=~COSTLY)
-"""For a crowded part. It lacks the techniques that take the most cells and block RAMs."""
+LEAN = replace(MEDIUM, techniques=MEDIUM.techniques & ~COSTLY)
+"""For the most cores that a part can hold. It is built for speed, and plays much worse."""
 
 FIVEFOLD = replace(LEAN, lanes=NARROW // 2)
 """Five of these fit an 85F, as each network unit works on half of its neurons at a time."""
