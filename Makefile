@@ -135,8 +135,10 @@ matches: .venv/has-base
 	$(MATCH) --device twin --games 100 --tc 10+0.1 --opponent glaurung
 	$(MATCH) --device twin --games 100 --tc 10+0.1 --opponent glaurung --seed 1
 	$(MATCH) --device twin --games 50 --tc 1+0.02 --opponent glaurung
-	$(COMPARE) --opponent stockfish --host --nodes 100000 --opponent-limit 2000 --games 100 \
-		--openings "$(BELLROOK_TEST_DATA)/openings.epd" --log build/against-stockfish.jsonl
+	for limit in 2000 10000; do \
+		$(COMPARE) --opponent stockfish --host --nodes 100000 --opponent-limit $$limit --games 100 \
+			--openings "$(BELLROOK_TEST_DATA)/openings.epd" --log build/stockfish-$$limit.jsonl || exit; \
+	done
 
 # Ten games at a time are kept, so that a run goes on where it stopped. Give make -j for more cores.
 ROUNDS := 0 1 2 3 4 5 6 7 8 9

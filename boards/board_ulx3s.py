@@ -25,7 +25,7 @@ PRESETS = {
     for size, presets in FITTING.items()
 }
 
-CORES_AND_MHZ = {12: (1, 57), 25: (1, 60), 45: (2, 60), 85: (3, 60)}
+CORES_AND_MHZ = {12: (1, 57), 25: (1, 57), 45: (2, 60), 85: (3, 60)}
 """More cores would have to be ``LEAN``. Clocks are multiples of the bridge's rate."""
 
 ESP32_BOOT_PINS = ("esp32", 0, "gpio0"), ("esp32", 0, "en")

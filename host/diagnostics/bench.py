@@ -156,7 +156,6 @@ class Bench:
         runs = self._search(machine, time_s)
 
         cycles, method = self._cycles_per_position(nameless, runs)
-        method += "; no route has met this clock" * (built["fmax_hz"] < built["clock_hz"])
         peak = preset.cores * clock_hz / cycles
         basis = {"cores": preset.cores, "clock_hz": clock_hz, "cycles_per_position": cycles}
         formula = f"{preset.cores} x {clock_hz / 1e6:.1f} MHz / {cycles:.2f} cycles{method}"

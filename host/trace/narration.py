@@ -329,30 +329,26 @@ class _Narrator:
         return f"{text} It does not, so that is no {kind} here."
 
     def pick_aggressor(self) -> str:
-        now = self.now
         if self.next in ("make", "exchange"):
             return self._pick_move() + " The square is defended." * (self.next == "exchange")
         if self.cycle.stands_pat:
             return "The chip takes this cycle to see that, and so the aggressors go unused."
         if self.cycle.no_killer:
             text = "There is no move to try, so the arbiter has nothing to pick."
-        elif not now["found"]:
-            text = f"The arbiter has no aggressor to pick for {self.focus}."
         else:
-            text = f"{capital(self.focus)} is defended, and worth less than the aggressor. "
-            text += f"That looks like a losing capture, so it is {self._fate()}."
+            text = f"The arbiter has no aggressor to pick for {self.focus}."
         return f"{text} {what_is_left(self.cycle, self.here)}"
-
-    def _fate(self) -> str:
-        return "put off" if self.now["depth"] else "skipped"
 
     def exchange(self) -> str:
         name = move_name(self.board, move_in(self.now, self.board))
         verdict = "loses" if self.now["loses"] else "loses no"
         text = f"In the exchange that could follow, {name} {verdict} material"
+        if Technique.EXCHANGES not in self.techniques:
+            text = f"This chip works out no exchange, and takes {name} to lose material"
         if self.next == "make":
             return f"{text}, and its turn has come."
-        text += f", so it is {self._fate()}." if self.now["loses"] else ", so it has been tried."
+        fate = "is put off" if self.now["depth"] else "is skipped"
+        text += f", so it {fate if self.now['loses'] else 'has been tried'}."
         onward = self._pick() if self.next == "find_aggressors" else ""
         return f"{text} {onward or what_is_left(self.cycle, self.here)}"
 

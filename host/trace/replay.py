@@ -58,6 +58,8 @@ class Ply:
     find_captures, decide, evaluate
         The signals of those cycles, which hold the evaluation. Where the network needs no wait,
         ``evaluate`` has the signals of ``decide``.
+    unscored
+        A table cutoff ended the wait for the slow score.
     """
 
     board: chess.Board
@@ -74,13 +76,12 @@ class Ply:
     find_captures: Signals | None = None
     decide: Signals | None = None
     evaluate: Signals | None = None
+    unscored: bool = False
 
     @property
     def correction(self) -> int:
         """What the correction history adds to the static score."""
         return self.decide["correction"] if self.decide else 0
-
-    unscored: bool = False  # A table cutoff ended the wait for the slow score.
 
 
 @dataclass(frozen=True)

@@ -31,7 +31,7 @@ class Model(NamedTuple):
         return 1 / (1 + math.e ** ((margin - cp) / spread))
 
 
-FITTED = Model(bare_margin=506, full_margin=35, bare_spread=128, full_spread=89)
+FITTED = Model(bare_margin=399, full_margin=38, bare_spread=138, full_spread=51)
 """From `make wdl`. docs/strength.md says how well it fits."""
 
 

@@ -175,10 +175,14 @@ def component_sources(name, folder):
 def bench_design(name, form):
     """With a small shared table, as the test of a whole SDRAM would take days to simulate.
 
-    The form ``small`` is quick, for a board of which only the pins are in question.
+    The form ``small`` is quick, for a board of which only the pins are in question. In the others,
+    a board that can interleave two cores does so.
     """
-    choices = {"cores": 1, "evaluator": "classic"} if form == "small" else {}
-    design = Design.choose(find_board(name), **choices)
+    board = find_board(name)
+    choices = {"cores": 2} if board.interleaved_mhz else {}
+    design = Design.choose(
+        board, **{"cores": 1, "evaluator": "classic"} if form == "small" else choices
+    )
     table_bits = min(design.preset.shared_bits, 10)
     return replace(design, preset=replace(design.preset, shared_bits=table_bits))
 

@@ -168,10 +168,10 @@ def aggressors(step, number):
     return shown <= able and len(shown) == int(number.replace("no", "0"))
 
 
-def loses(step, kind, square):
-    board, target = step.board, chess.parse_square(square)
-    aggressor = chess.piece_name(board.piece_type_at(step.signals["choice"]))
-    return target in attacked(board) and VALUES[aggressor] > VALUES[kind]
+def is_risky(step):
+    board, move = step.board, step.signals
+    aggressor, victim = (VALUES.get(chess.PIECE_NAMES[move[at]], 0) for at in ("piece", "captured"))
+    return move["target"] in attacked(board) and aggressor > victim
 
 
 def is_no_move(step, square, origin, quiet):
@@ -290,7 +290,7 @@ CLAIMS = {
         find_move(step, text) == (step.subject, step.board.peek())
     ),
     r"The square is defended": lambda step: step.signals["target"] in attacked(step.board),
-    r"The (\w+) on (\w\d) is defended": loses,
+    r"works out no exchange": is_risky,
     r"could follow, .* loses (no )?material": exchange_is_judged,
     r"so it has been tried\.": lambda step: move_made(step.signals, step.board) in step.tried,
     r"(\w\d) transmits, and only (\w\d) may answer. It is barred": was_tried,

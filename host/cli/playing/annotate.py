@@ -31,7 +31,7 @@ from bellrook.host.formats.files import Output, Outputs
 from bellrook.host.formats.pgn import Game, read_games, write_game
 from bellrook.host.formats.text import printable
 
-DEFAULT_DEPTH = 9
+DEFAULT_DEPTH = 11
 MOST_PLOTTED = 12
 
 
@@ -169,7 +169,7 @@ def command(
     cluster: options.ClusterOption = None,
     as_json: options.JsonOption = False,
 ) -> None:
-    """Score every move of a PGN file and mark the mistakes, at depth 9 unless limited."""
+    """Score every move of a PGN file and mark the mistakes, at depth 11 unless limited."""
     limits = Limits(depth, time_s, nodes)
     limits = Limits(DEFAULT_DEPTH) if limits == Limits() else limits
     tables = (table for folder in syzygy.split(os.pathsep) for table in Path(folder).glob("*.rtb?"))

@@ -258,12 +258,7 @@ def test_the_baud_rate_is_the_fastest_within_one_percent():
     assert Design.choose(find_board("ulx3s-85f")).baud == 3_000_000
 
 
-UNROUTED = pytest.mark.xfail(strict=True, reason="its three cores have yet to be routed for 60 MHz")
-
-
-@pytest.mark.parametrize(
-    "name", [pytest.param(name, marks=[UNROUTED] * (name == "ulx3s-85f")) for name in all_boards()]
-)
+@pytest.mark.parametrize("name", all_boards())
 def test_the_recorded_results_are_those_of_todays_boards(name):
     [row] = (row for row in results.board_rows() if row["name"] == name)
     design = Design.choose(find_board(name))

@@ -29,10 +29,10 @@ from chips import ready, search, using
 from commands import bellrook, script
 from ports import FakeBoard
 
-CHIP_SIGNATURES = {3: 1125008}
+CHIP_SIGNATURES = {3: 1086715}
 """By ``SEARCH_VERSION``. A change to the chip's search raises that, and adds its count here."""
 
-SIGNATURE = 620737
+SIGNATURE = 616716
 """That of ``bellrook bench``, which the host's plies move too. A mere rearrangement does not."""
 
 

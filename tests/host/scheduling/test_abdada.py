@@ -52,7 +52,7 @@ def assert_legal(fen, line):
         board.push(move)
 
 
-@pytest.mark.parametrize(("without", "depth", "share"), [("reductions", 13, 0.5), ((), 15, 1)])
+@pytest.mark.parametrize(("without", "depth", "share"), [("reductions", 13, 0.5), ((), 15, 0.7)])
 def test_five_cores_reach_a_depth_in_a_share_of_the_cycles_of_one(without, depth, share):
     """Reductions follow histories, which each core must learn for itself, so they gain less."""
 
