@@ -29,12 +29,12 @@ class Level(NamedTuple):
 
 
 LEVELS = (
-    Level(1000, 2.0, 90),
-    Level(1350, 2.95, 68),
-    Level(1700, 4.0, 48),
-    Level(2000, 6.3, 18),
-    Level(2200, 9.5, 4),
-    Level(2400, 14.0, 0),
+    Level(1000, 1.65, 99),
+    Level(1350, 2.5, 78),
+    Level(1700, 4.15, 46),
+    Level(2000, 8.1, 8),
+    Level(2200, 11.7, 2),
+    Level(2400, 15.2, 0),
 )
 """scripts/measure_elo.py measures these, and docs/strength.md has the results."""
 
