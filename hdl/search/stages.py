@@ -122,10 +122,10 @@ class Stages(wiring.Component):
             m.d.comb += following.eq(Mux(skips_unsafe, Stage.CHECKS, Stage.REST))
         return following
 
-    def _prune_late_moves(self, m: Module) -> StageFrame:
+    def _prune_late_moves(self, m: Module) -> data.View:
         """Returns the frame to save. After the last move within the limit, only checks follow."""
         state, frame, node = self.state, self.frame, self.node_frame
-        saved: StageFrame = Signal(StageFrame)
+        saved: data.View = Signal(StageFrame)
         m.d.comb += saved.eq(frame)
         lasts = (min(move_limit(depth) - 1, MOST_TRIED + 1) for depth in range(MAX_PLIES))
         reached = node.tried >= look_up(m, "lasts", lasts, node.depth.plies)
