@@ -10,13 +10,13 @@ PRESETS = by_cores(ON_A_25F, "icepi-zero", shared_bits=ADDRESS_BITS)
 
 BOARDS = [
     Board(
-        preset=PRESETS[1],
+        preset=PRESETS[2],
         crowded=PRESETS,
         title="Icepi Zero",
         platform=IcepiZero1_3Platform,
         family=ECP5,
         device=("--25k", "--package", "CABGA256", "--speed", "6"),
-        clock_mhz=57,
+        clock_mhz=60,
         interleaved_mhz=81,
         sdram=True,
         bridge_baud=3_000_000,
