@@ -33,7 +33,6 @@ LEVELS = (
     Level(1350, 2.5, 78),
     Level(1700, 4.15, 46),
     Level(2000, 7.0, 14),
-    Level(2200, 11.7, 2),
     Level(2400, 15.2, 0),
 )
 """scripts/measure_elo.py measures these, and docs/strength.md has the results."""
