@@ -22,6 +22,7 @@ jobs:
       - uses: actions/setup-python@v5
         with:
           python-version: "3.11"
+      - run: python .github/recorded_tools.py ulx3s-85f >>"$PIP_CONSTRAINT"
       - run: make .venv/has-dev .venv/has-ecp5 .venv/has-ice40
       - run: >-
           .venv/bin/python -m pytest --thorough

@@ -16,7 +16,7 @@ from .moves import DRAWS, Layout, shake
 from .netlist import Netlist, Reader
 from .regions import owners_of, scatter
 from .springs import UNIT, Springs, gather, trees
-from .timing import SLOW_PATH, arrivals, urgency
+from .timing import arrivals, urgency
 
 SWEEPS, HOT, COLD = 80, 25.0, 1.0
 """The temperatures are in tiles of wire. Much hotter, and the cores would melt into each other."""
@@ -33,8 +33,11 @@ HASTE, MOST_HASTE, MEMORY = 0.1, 16, 0.92
 HASTY = 3.0
 """Above this temperature urgency counts for less, as it would spoil the plan of the whole."""
 
+SLOW_PATH = 0.04
+"""A path counts e times less for each such share of the period that it has to spare."""
+
 POLISH_REACH, POLISH_MEMORY = 3, 0.995
-"""The same for the polish, where a wire that was once slow is long remembered."""
+"""The reach and the memory of the polish, where a wire that was once slow is long remembered."""
 
 LUCK = -np.log((np.arange(DRAWS) + 0.5) / DRAWS)
 

@@ -10,8 +10,8 @@ from .netlist import Netlist
 WIRE_PS = np.array([480 + 75 * min(span, 6) + 60 * span for span in range(COLUMNS + ROWS)])
 """By the tiles that a wire spans."""
 
-SLOW_PATH, LATE_INPUT = 0.04, 0.02
-"""A path, or an input of a cell, counts e times less for each such share of the period to spare."""
+LATE_INPUT = 0.02
+"""An input of a cell counts e times less for each such share of the period that it has to spare."""
 
 
 @jit

@@ -19,7 +19,7 @@ from bellrook.boards.placement.die import COLUMNS, DIES, LOGIC, MULTIPLIER, RAM,
 from bellrook.boards.placement.netlist import Reader
 from bellrook.boards.placement.regions import owners_of, regions, scatter
 from bellrook.boards.placement.springs import trees
-from bellrook.boards.placement.timing import SLOW_PATH, arrivals, urgency
+from bellrook.boards.placement.timing import arrivals, urgency
 from bellrook.hdl.primitives.ram import block_ram, logic_ram
 from bellrook.hdl.toolchain.tools import find_tool
 
@@ -139,7 +139,7 @@ def test_the_slow_path_is_timed_and_takes_the_urgency():
     ).netlist()
     slots = np.array([TILE, 20 * ROW, 90 * ROW, 0, 1], np.int32)
     assert arrivals(netlist, slots)[1].max() == 520 + (480 + 450 + 1200) + 240
-    urgent = urgency(netlist, slots, SLOW_PATH).round(3)
+    urgent = urgency(netlist, slots, slow_path=0.04).round(3)
     shares = dict(zip(netlist.wires["driver"], urgent, strict=True))
     assert shares == {0: 0, 1: 1, 2: 0, 3: 1}
 

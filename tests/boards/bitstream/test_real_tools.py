@@ -80,4 +80,4 @@ def test_the_link_s_clock_is_constrained_too_and_its_queues_take_no_block_ram(ec
     build = building.build(Variant("icepi-zero", clock=55))
     assert (build.report.baud, build.report.rams) == (3_000_000, 1)  # The echo has that one.
     clocks = json.loads(build.bitstream.with_name("timing.json").read_text())["fmax"].values()
-    assert {round(at["constraint"]) for at in clocks} == {15, 55}
+    assert {round(at["constraint"]) for at in clocks} == {15, round(55 * building.AIM)}
