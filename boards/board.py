@@ -57,9 +57,8 @@ class Board:
         The amaranth-boards class; its FPGA family; nextpnr's arguments for the part.
     clock_mhz
         The clock to aim for.
-    bridge_baud, baud
-        The top rate of the USB serial bridge, or 0 if there is none; and the rate to build for, if
-        that is lower.
+    bridge_baud
+        The top rate of the USB serial bridge, or 0 if there is none.
     loaders
         openFPGALoader's name for the board and any more arguments, by the USB id of each
         revision's bridge.
@@ -124,7 +123,6 @@ class Board:
     sdram_phase: Phase = 90
     usb_name: str | None = None
     broken_loaders: Mapping[str, str] = field(default_factory=dict)
-    baud: int | None = None
 
     def __post_init__(self) -> None:
         # A user's file may give anything here, and is told of that once it has been read.
@@ -165,7 +163,7 @@ class Board:
         rates = RATES if self.family.has_link_pll else on_chip_clock
         offered = sorted((rate for rate in rates if rate <= self.bridge_baud), reverse=True)
         if baud is None:
-            baud = self.baud if self.baud in offered else max(offered, default=min(RATES))
+            baud = max(offered, default=min(RATES))
         if baud not in offered:
             raise ChipError(
                 f"{self.name} cannot make {baud} baud at {clock_hz / 1e6:.2f} MHz; "

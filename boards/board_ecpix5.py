@@ -5,7 +5,7 @@ from amaranth_boards.ecpix5 import ECPIX585Platform
 from .board import FT2232H, FT4232H, WITHIN_AN_85F, Board, by_cores
 from .families import ECP5
 
-BUILDS = {"ecpix5-85f": (2, 84, ""), "ecpix5-85f-full": (5, 80, ", with all its cores")}
+CORES = {"ecpix5-85f": (2, ""), "ecpix5-85f-full": (5, ", with all its cores")}
 """Two cores reach a depth as soon as three, which leave room for smaller tables.
 
 Five visit the most positions, but have the narrow network and the leanest search.
@@ -18,9 +18,8 @@ BOARDS = [
         platform=ECPIX585Platform,
         family=ECP5,
         device=("--um5g-85k", "--package", "CABGA554", "--speed", "8"),
-        clock_mhz=mhz,
+        clock_mhz=84,
         bridge_baud=12_000_000,
-        baud=8_000_000 if mhz == 80 else None,  # That divides 80 MHz, so one clock serves.
         # The second is what newer versions of openFPGALoader call ecpix5_r03.
         loaders={FT2232H: "ecpix5", FT4232H: "ecpix5 -c ft4232"},
         usb_name="ECPIX",
@@ -28,5 +27,5 @@ BOARDS = [
         advice="its bridge has several ports, so try the others",
         crowded=by_cores(WITHIN_AN_85F, name),
     )
-    for name, (cores, mhz, remark) in BUILDS.items()
+    for name, (cores, remark) in CORES.items()
 ]

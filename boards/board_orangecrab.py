@@ -30,12 +30,12 @@ PRESETS = by_cores(WITHIN_AN_85F, "orangecrab-85f")
 
 LARGE = replace(
     SMALL,
-    preset=PRESETS[3],
+    preset=PRESETS[2],
     crowded=PRESETS,
     title="OrangeCrab with an ECP5 85F",
     platform=OrangeCrabR0_2_85FPlatform,
     device=("--85k", "--package", "CSFBGA285", "--speed", "8"),
-    clock_mhz=75,
+    clock_mhz=72,
 )
 
 BOARDS = [SMALL, LARGE]

@@ -14,7 +14,6 @@ from .bootloader import OFFSETS, SECTOR_RULE
 from .families import ECP5, ICE40, ICE40_PAD
 from .memory.margins import Part, Phase
 from .memory.timing import BURST_BITS, USUAL, Geometry
-from .transport.baud import RATES
 from .transport.interface import Transport
 
 Test = Callable[[Any], bool]
@@ -94,7 +93,6 @@ RULES: dict[str, tuple[Test, str]] = {
         lambda value: type(value) in (int, float) and value >= 0,
         "a number, such as 3_000_000, or 0 if there is no bridge",
     ),
-    "baud": (_optional(lambda value: value in RATES), f"None, or one of {sorted(RATES)}"),
     "loaders": (
         _mapping(_is_usb_id, _is_text),
         """a dict from USB ids to openFPGALoader's names, such as {FT2232H: "ecp5_evn"}""",

@@ -62,7 +62,7 @@ def test_a_mistake_is_named_before_any_build(file, monkeypatch, right, wrong, wo
 
 WRONG = "None 'text' '' -1 1.5 float('nan') True (0,1,2) [[]] {1:2} Usb"
 RIGHT_TOO = {
-    "None": "baud luts rams transport user_offset long_name usb_name",
+    "None": "luts rams transport user_offset long_name usb_name",
     "'text'": "title advice long_name usb_name",
     "1.5": "clock_mhz",
     "True": "loads_sram sdram has_dfu",

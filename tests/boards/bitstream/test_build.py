@@ -270,7 +270,7 @@ def test_the_network_is_the_default_wherever_it_fits(name, cores, asked, kind):
 def test_the_ecpix_s_table_is_the_largest_that_its_cores_leave_room_for(cores):
     """The counts of block RAMs are those of synthesis."""
     preset = Design.choose(find_board("ecpix5-85f"), cores).preset
-    link, unit = 2, {32: 25, 128: 93}[preset.neurons]
+    link, unit = 2, {32: 24, 128: 93}[preset.neurons]
     core = {4: 16, 5: 16}.get(cores, 25) + 2 ** (preset.table_bits - 8)
     table = 7 * 2 ** (preset.shared_bits - 11)
     assert table <= 208 - link - preset.network_units * unit - cores * core < 2 * table
