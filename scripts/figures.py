@@ -1,13 +1,9 @@
-"""Measures the sizes, the cycles, the start-up time and the memory that the manual gives."""
+"""Measures what a core costs: its logic cells, and its cycles on the benchmark's positions."""
 
 import argparse
-import statistics
-import subprocess
 import sys
 import tempfile
-import time
 from collections.abc import Callable
-from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -22,10 +18,6 @@ from bellrook.hdl.presets import DEFAULT, LARGE
 from bellrook.hdl.toolchain.export import to_rtlil
 from bellrook.hdl.toolchain.tools import find_tool
 from bellrook.host.diagnostics.bench_cycles import SIGNATURE_DEPTH, count_on_sim
-
-PROGRAM = str(Path(sys.executable).with_name("bellrook"))
-ROUNDS = 5
-SAMPLES = 10
 
 
 def logic_cells(component: wiring.Component) -> int:
@@ -55,8 +47,6 @@ def sizes(part: str | None) -> None:
         print(f"{part}: {logic_cells(part_of_core(part)):,} logic cells")
         return
     print(f"core: {logic_cells(Core(DEFAULT, tiled=True)):,} logic cells")
-    standard = Core(replace(DEFAULT, chess960=False), tiled=True)
-    print(f"core without Chess960: {logic_cells(standard):,} logic cells")
     print(f"link: {logic_cells(Link(DEFAULT)):,} logic cells")
 
 
@@ -66,37 +56,10 @@ def cycles() -> None:
     print(f"to depth {SIGNATURE_DEPTH}: {count.cycles:,} cycles, {count.chip_nodes:,} nodes")
 
 
-def start() -> None:
-    def seconds(command: str, text: str) -> float:
-        started_s = time.perf_counter()
-        subprocess.run([PROGRAM, command], input=text, text=True, capture_output=True, check=True)
-        return time.perf_counter() - started_s
-
-    for command, text in ("moves", ""), ("uci", "uci\n"):
-        median_s = statistics.median(seconds(command, text) for _ in range(ROUNDS))
-        print(f"bellrook {command}, from start to exit: {median_s:.2f} s")
-
-
-def memory(minutes: int = 10) -> None:
-    """The resident size, as Linux reports it, at even steps through one search on four cores."""
-    search = [PROGRAM, "analyse", "--device", "twin", "--threads", "4", "--time", "1e6"]
-    with subprocess.Popen(search, stdout=subprocess.DEVNULL) as process:
-        for _ in range(SAMPLES):
-            time.sleep(60 * minutes / SAMPLES)
-            status = Path(f"/proc/{process.pid}/status").read_text()
-            print(f"{int(status.partition('VmRSS:')[2].split()[0]) / 1024:.0f} MB", flush=True)
-        process.terminate()
-
-
 def main() -> None:
-    figures: dict[str, Callable[[], None]] = {
-        "sizes": lambda: sizes(given.part),
-        "cycles": cycles,
-        "start": start,
-        "memory": memory,
-    }
+    figures: dict[str, Callable[[], None]] = {"sizes": lambda: sizes(given.part), "cycles": cycles}
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("figure", nargs="?", choices=figures, help="by default all")
+    parser.add_argument("figure", nargs="?", choices=figures, help="by default both")
     parser.add_argument("--part", help="for sizes: only this part of a core, such as pruner")
     given = parser.parse_args()
     for name in [given.figure] if given.figure else figures:

@@ -98,7 +98,7 @@ def _headlines(speeds: dict[str, Json], matches: list[Cells]) -> Iterator[Cells]
         f"ulx3s-85f{PEAK}": "ULX3S-85F, which plays best, at its peak",
         f"ulx3s-85f,neurons=32{PEAK}": "The same, built for raw speed",
         f"ecpix5-85f-full{PEAK}": "ECPIX-5, built for raw speed",
-        "twin": "The same search in software (`twin`), on one thread",
+        "twin": "The ULX3S-85F's search in software (`twin`), on one thread",
     }.items():
         if row := speeds.get(name):
             yield what, f"{_millions(row)} million nodes/s", row["kind"]
