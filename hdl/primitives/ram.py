@@ -13,8 +13,12 @@ def block_ram(shape: ShapeLike, depth: int, init: list[int] | None = None) -> Me
 
 
 def logic_ram(shape: ShapeLike, depth: int, init: list[int] | None = None) -> Memory:
-    """A memory made of an ECP5's logic cells. An iCE40 has none such."""
-    return Memory(shape=shape, depth=depth, init=init or [], attrs={"ram_style": "distributed"})
+    """A memory made of an ECP5's logic cells. An iCE40 has none such.
+
+    One with contents may never be written. Yosys has no such style for a ROM, so is left to choose.
+    """
+    attrs = {} if init else {"ram_style": "distributed"}
+    return Memory(shape=shape, depth=depth, init=init or [], attrs=attrs)
 
 
 def look_up(m: Module, name: str, values: Iterable[int], index: Value) -> Value:

@@ -14,6 +14,7 @@ from amaranth.lib.wiring import In, Out
 from bellrook.boards.catalog import all_boards
 from bellrook.hdl.blocks import block_verilog
 from bellrook.hdl.toolchain.fingerprint import digest
+from bellrook.hdl.toolchain.tools import find_tool
 from commands import bellrook
 from simulate import ROOT, example_with, run_bench, verilators
 
@@ -117,6 +118,21 @@ def other_exports():
 def test_verilator_s_lint_finds_nothing_in_any_other_export(flags, tmp_path):
     assert bellrook("verilog", *flags.split(), "--output", tmp_path / "top.v").status == 0
     lint(tmp_path / "top.v")
+
+
+@pytest.mark.parametrize(
+    "flags",
+    [
+        "--block evaluator --neurons 32",
+        pytest.param("--block evaluator --evaluator classic", marks=pytest.mark.long),
+        pytest.param("--bus wishbone --neurons 32", marks=pytest.mark.long),
+    ],
+)
+def test_yosys_can_map_each_memory_whose_weights_are_built_in(flags, tmp_path):
+    top = bellrook("verilog", *flags.split(), "--output", tmp_path / "top.v", "--json").json
+    script = f"read_verilog top.v; synth_ecp5 -top {top['module']} -run :map_ffram; stat"
+    find_tool("yosys").run("-p", script, folder=tmp_path, log=tmp_path / "log")
+    assert re.search(r"\d+ +DP16KD", (tmp_path / "log").read_text())
 
 
 @pytest.mark.long
