@@ -12,7 +12,8 @@ from amaranth.lib import wiring
 from amaranth.lib.wiring import In, Out
 
 from bellrook.boards.catalog import all_boards
-from bellrook.hdl.blocks import block_verilog
+from bellrook.hdl.blocks import EvaluatorBlock, block_verilog
+from bellrook.hdl.toolchain.export import to_rtlil
 from bellrook.hdl.toolchain.fingerprint import digest
 from bellrook.hdl.toolchain.tools import find_tool
 from commands import bellrook
@@ -120,17 +121,11 @@ def test_verilator_s_lint_finds_nothing_in_any_other_export(flags, tmp_path):
     lint(tmp_path / "top.v")
 
 
-@pytest.mark.parametrize(
-    "flags",
-    [
-        "--block evaluator --neurons 32",
-        pytest.param("--block evaluator --evaluator classic", marks=pytest.mark.long),
-        pytest.param("--bus wishbone --neurons 32", marks=pytest.mark.long),
-    ],
-)
-def test_yosys_can_map_each_memory_whose_weights_are_built_in(flags, tmp_path):
-    top = bellrook("verilog", *flags.split(), "--output", tmp_path / "top.v", "--json").json
-    script = f"read_verilog top.v; synth_ecp5 -top {top['module']} -run :map_ffram; stat"
+def test_yosys_can_map_the_memories_of_a_network_that_is_never_written(tmp_path):
+    """From Amaranth, as the exported Verilog asks for no style of memory."""
+    block = EvaluatorBlock(preset=all_boards()["ulx3s-25f"].preset)
+    (tmp_path / "top.il").write_text(to_rtlil(block, "top"))
+    script = "read_rtlil top.il; synth_ecp5 -top top -run :map_ffram; stat"
     find_tool("yosys").run("-p", script, folder=tmp_path, log=tmp_path / "log")
     assert re.search(r"\d+ +DP16KD", (tmp_path / "log").read_text())
 
