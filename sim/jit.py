@@ -3,7 +3,8 @@
 import inspect
 import sys
 import threading
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
 from importlib import metadata
 from pathlib import Path
 from types import ModuleType
@@ -92,6 +93,20 @@ class CacheLocator:
         return "bellrook"
 
 
+@contextmanager
+def _keeping_interrupts() -> Iterator[None]:
+    """A Ctrl-C during LLVM's work is raised in its callback, where Python would only print it."""
+    lost: list[Any] = []
+    usual = sys.unraisablehook
+    sys.unraisablehook = lambda at: (lost.append if at.exc_type is KeyboardInterrupt else usual)(at)
+    try:
+        yield
+    finally:
+        sys.unraisablehook = usual
+        if lost:
+            raise KeyboardInterrupt
+
+
 def _compile_or_read(folder: Path, signatures: Mapping[Any, tuple[Any, ...]]) -> None:
     """Numba's setting is put back, as the rest of the process may use Numba too."""
     usual_locators = numba.config.CACHE_LOCATOR_CLASSES
@@ -103,7 +118,8 @@ def _compile_or_read(folder: Path, signatures: Mapping[Any, tuple[Any, ...]]) ->
     finally:
         numba.config.CACHE_LOCATOR_CLASSES = usual_locators
     for function, signature in signatures.items():
-        function.compile(signature)
+        with _keeping_interrupts():
+            function.compile(signature)
 
 
 def _compiler() -> tuple[Any, ...]:

@@ -130,6 +130,22 @@ def test_an_interrupted_build_is_done_again(empty_cache, ending):
         assert second.communicate("\n", 60)[0] == "building\nwhole\n"
 
 
+def test_ctrl_c_in_llvm_s_callback_stops_the_compiling(empty_cache, monkeypatch):
+    def interrupted(*arguments):
+        raise KeyboardInterrupt
+
+    def load():
+        stages = []
+        jit.load("sum", {jit.entry_point(lambda number: number + 1): (1,)}, stages.append)
+        return stages
+
+    jit.entry_point(lambda: 0)()  # Numba's own start-up is not to be interrupted.
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        patch.setattr("llvmlite.binding.executionengine.string_at", interrupted)  # It calls this.
+        load()
+    assert load() == ["compiling the sum, once"]
+
+
 @pytest.mark.long
 def test_real_first_runs_side_by_side_survive_one_being_killed(empty_cache):
     with started("moves", start_new_session=True) as doomed:
