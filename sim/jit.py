@@ -3,12 +3,11 @@
 import inspect
 import sys
 import threading
-from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Callable, Mapping
 from importlib import metadata
 from pathlib import Path
 from types import ModuleType
-from typing import Any, ClassVar, Self, TypeVar, cast, get_args, get_type_hints
+from typing import Any, ClassVar, Self, cast, get_args, get_type_hints
 
 import numba
 import numpy as np
@@ -19,8 +18,7 @@ from numpy.typing import NDArray
 from bellrook.hdl.progress import Progress, silent
 from bellrook.hdl.toolchain.cache import cached
 from bellrook.hdl.toolchain.fingerprint import DEFINITIONS, fingerprint
-
-Function = TypeVar("Function", bound=Callable[..., Any])
+from bellrook.hdl.toolchain.jit import Function, njit
 
 Array = NDArray[Any]
 
@@ -52,7 +50,7 @@ def jit(function: Function) -> Function:
     be called in the test of a ``while``, which Python's bytecode has twice: nested loops would
     double the machine code at each level.
     """
-    return cast(Function, numba.njit(function, **_INLINED))
+    return njit(function, **_INLINED)
 
 
 def share_functions(module: ModuleType) -> None:
@@ -63,7 +61,7 @@ def share_functions(module: ModuleType) -> None:
 
 def entry_point(function: Function) -> Function:
     """Compiles a function that Python calls, after ``load``. It releases the GIL."""
-    return cast(Function, numba.njit(function, nogil=True, error_model="numpy"))
+    return njit(function, nogil=True, error_model="numpy")
 
 
 class CacheLocator:
@@ -93,20 +91,6 @@ class CacheLocator:
         return "bellrook"
 
 
-@contextmanager
-def _keeping_interrupts() -> Iterator[None]:
-    """A Ctrl-C during LLVM's work is raised in its callback, where Python would only print it."""
-    lost: list[Any] = []
-    usual = sys.unraisablehook
-    sys.unraisablehook = lambda at: (lost.append if at.exc_type is KeyboardInterrupt else usual)(at)
-    try:
-        yield
-    finally:
-        sys.unraisablehook = usual
-        if lost:
-            raise KeyboardInterrupt
-
-
 def _compile_or_read(folder: Path, signatures: Mapping[Any, tuple[Any, ...]]) -> None:
     """Numba's setting is put back, as the rest of the process may use Numba too."""
     usual_locators = numba.config.CACHE_LOCATOR_CLASSES
@@ -118,8 +102,7 @@ def _compile_or_read(folder: Path, signatures: Mapping[Any, tuple[Any, ...]]) ->
     finally:
         numba.config.CACHE_LOCATOR_CLASSES = usual_locators
     for function, signature in signatures.items():
-        with _keeping_interrupts():
-            function.compile(signature)
+        function.compile(signature)
 
 
 def _compiler() -> tuple[Any, ...]:

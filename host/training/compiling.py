@@ -3,10 +3,9 @@
 from collections.abc import Callable
 from typing import Any, cast
 
-import numba
 import numpy as np
 
-from bellrook.sim.jit import Function
+from bellrook.hdl.toolchain.jit import Function, njit
 
 bits = cast(Callable[[Any], int], np.int64)
 """A field as a signed word. Numba makes a float of a sum that mixes signed and unsigned ones."""
@@ -14,4 +13,4 @@ bits = cast(Callable[[Any], int], np.int64)
 
 def compiled(function: Function) -> Function:
     """It releases the GIL, and may add floats up in any order, but always in the same one."""
-    return cast(Function, numba.njit(function, fastmath=True, error_model="numpy", nogil=True))
+    return njit(function, fastmath=True, error_model="numpy", nogil=True)

@@ -7,14 +7,18 @@ import shutil
 import signal
 import subprocess
 import sys
+from contextlib import contextmanager
+from unittest import mock
 
 import pytest
 
 from bellrook.boards.bitstream import build as bitstream
+from bellrook.boards.placement import jit as placer
 from bellrook.hdl.errors import ChipError
 from bellrook.hdl.presets import DEFAULT, SMALL
 from bellrook.hdl.toolchain.cache import cached
 from bellrook.hdl.toolchain.tools import find_compiler, find_tool
+from bellrook.host.training.compiling import compiled
 from bellrook.sim import jit
 from bellrook.sim.simulator import simulator
 from commands import script, started
@@ -130,20 +134,31 @@ def test_an_interrupted_build_is_done_again(empty_cache, ending):
         assert second.communicate("\n", 60)[0] == "building\nwhole\n"
 
 
-def test_ctrl_c_in_llvm_s_callback_stops_the_compiling(empty_cache, monkeypatch):
-    def interrupted(*arguments):
-        raise KeyboardInterrupt
+@contextmanager
+def stopped_by_ctrl_c_in_llvm_s_callback():
+    jit.entry_point(lambda: 0)()  # Numba's own start-up is not to be interrupted.
+    called_there = "llvmlite.binding.executionengine.string_at"
+    with mock.patch(called_there, side_effect=KeyboardInterrupt), pytest.raises(KeyboardInterrupt):
+        yield
 
+
+def test_ctrl_c_in_llvm_s_callback_stops_the_compiling(empty_cache):
     def load():
         stages = []
         jit.load("sum", {jit.entry_point(lambda number: number + 1): (1,)}, stages.append)
         return stages
 
-    jit.entry_point(lambda: 0)()  # Numba's own start-up is not to be interrupted.
-    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
-        patch.setattr("llvmlite.binding.executionengine.string_at", interrupted)  # It calls this.
+    with stopped_by_ctrl_c_in_llvm_s_callback():
         load()
     assert load() == ["compiling the sum, once"]
+
+
+@pytest.mark.parametrize("decorator", [placer.jit, placer.inner, compiled])
+def test_ctrl_c_stops_the_compiling_at_a_first_call(decorator):
+    function = decorator(lambda number: number + 1)
+    with stopped_by_ctrl_c_in_llvm_s_callback():
+        function(1)
+    assert function(1) == 2
 
 
 @pytest.mark.long
