@@ -22,7 +22,14 @@ from bellrook.hdl.toolchain.jit import Function, njit
 
 Array = NDArray[Any]
 
-SOURCES = *DEFINITIONS, "bellrook.hdl.weights", "bellrook.sim.memory", __name__, "bellrook.sim.twin"
+SOURCES = (
+    *DEFINITIONS,
+    "bellrook.hdl.weights",
+    "bellrook.hdl.toolchain.jit",
+    "bellrook.sim.memory",
+    __name__,
+    "bellrook.sim.twin",
+)
 
 _INLINED = {"_nrt": False, "forceinline": True, "no_cfunc_wrapper": True, "error_model": "numpy"}
 

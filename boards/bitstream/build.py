@@ -30,7 +30,7 @@ from .stamp import stamp_of
 from .top import Design
 from .variant import Variant
 
-SOURCES = *GATEWARE, "bellrook.hdl.toolchain.export", "bellrook.boards"
+SOURCES = *GATEWARE, "bellrook.hdl.toolchain", "bellrook.boards"
 
 SEEDS = (1, 2, 3, 4, 5)
 
@@ -334,7 +334,7 @@ def build(variant: Variant, progress: Progress = silent, most_seeds: int | None 
         (yosys.version, family.script(design.preset.cores)),
         (router.version, board.device, family.placing, _routing_options(family)),
     )
-    own_tools = ("bellrook.boards.placement",)
+    own_tools = "bellrook.boards.placement", "bellrook.hdl.toolchain.jit"
     limits = board.luts, board.rams, HOLD_VIOLATION
     key = fingerprint(own_tools, routed, AS_PLACED, limits, FORMAT, packer.version, family.packer)
     bitstream = f"bellrook{family.suffix}"
