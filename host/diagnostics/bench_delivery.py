@@ -4,6 +4,7 @@ import gc
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import zip_longest
+from threading import Event
 
 from bellrook.hdl.presets import Preset
 from bellrook.hdl.progress import Progress
@@ -54,12 +55,19 @@ def timed_searches(
 ) -> list[Run]:
     """Each position's search also ends at its one of the ``depths``, if those are given."""
     gc.freeze()  # As in a UCI session.
-    runs = []
-    for fen, depth in zip_longest(fens, depths):
-        finished: list[Analysis] = []
-        analysis = engine.analyse(fen, depth=depth, time_s=time_s, on_depth=finished.append)
-        runs.append(Run(analysis, [each.seconds for each in finished]))
-    return runs
+    return [_timed_search(engine, fen, time_s, depth) for fen, depth in zip_longest(fens, depths)]
+
+
+def _timed_search(engine: Engine, fen: str, time_s: float, depth: int | None) -> Run:
+    """It is stopped from outside, as a limit of depth would split one core's work another way."""
+    times_s, stop = [], Event()
+
+    def on_depth(finished: Analysis) -> None:
+        times_s.append(finished.seconds)
+        if finished.depth == depth:
+            stop.set()
+
+    return Run(engine.analyse(fen, time_s=time_s, on_depth=on_depth, stop=stop), times_s)
 
 
 def delivered(runs: Sequence[Run]) -> float:

@@ -33,6 +33,7 @@ from bellrook.host.diagnostics.bench_delivery import (
 )
 from bellrook.host.diagnostics.bench_positions import POSITIONS, SAMPLE
 from bellrook.host.diagnostics.bench_ratio import Ratio, ratio_of
+from bellrook.host.engine import open_device
 from bellrook.sim.link_model.line import Line
 from chips import ready, search, using
 from commands import bellrook, script
@@ -89,6 +90,15 @@ def test_the_model_s_waits_for_a_shared_network_are_the_chip_s(preset):
     modelled = search_on(Machine(preset, 60_000_000, Line(3_000_000)), POSITIONS, 0.05, silent)
     real = count_on_sim(preset, silent, nodes=100_000)
     assert cycles_per_position(modelled) == pytest.approx(real.cycles_per_position, rel=0.05)
+
+
+def test_one_core_s_time_to_a_depth_is_that_of_a_search_on_the_clock():
+    """Under a limit of depth it would have many small jobs, and so flatter several cores."""
+    board = Machine(LARGE, 60_000_000, Line(3_000_000))
+    [stopped] = search_on(board, POSITIONS[:1], 1000, silent, depths=[10])
+    assert stopped.analysis.depth == len(stopped.times_s) == 10
+    with open_device("twin") as engine:
+        assert stopped.analysis.jobs < engine.analyse(POSITIONS[0], depth=10).jobs / 3
 
 
 def run(chip_nodes, cancelled, seconds, times_s):
