@@ -112,11 +112,12 @@ presets: .venv/has-base
 	$(COMPARE) --evaluator classic | $(RECORD) presets "the classic evaluator"
 	$(COMPARE) --opponent-limit 400000 | $(RECORD) presets "half the other's cycles"
 
+# The last three are slow, and lose so plainly that fewer games will do.
 drivers: .venv/has-base
 	mkdir -p build
 	$(BIN)/python scripts/drivers.py | $(RECORD) driver-work
-	for driver in bns mtdf sss bstar mcts; do \
-		$(COMPARE) --driver $$driver --cycles 1000000 --games 100 --log build/$$driver.jsonl \
+	for games in bns:100 mtdf:100 sss:40 bstar:40 mcts:40; do driver=$${games%:*}; \
+		$(COMPARE) --driver $$driver --cycles 1000000 --games $${games#*:} --log build/$$driver.jsonl \
 			| $(RECORD) drivers "\`$$driver\`" || exit; \
 	done
 

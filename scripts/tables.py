@@ -63,12 +63,14 @@ def _millions(row: Json) -> str:
 def _speeds(rows: dict[str, Json]) -> Iterator[Cells]:
     for board in (name.removesuffix(PEAK) for name in rows if name.endswith(PEAK)):
         peak, delivered = rows[board + PEAK], rows[board + DELIVERED]["details"]
+        gain = delivered.get("time_to_depth_interval")
         yield (
             f"`{board}`" + ", at an earlier clock" * peak["details"]["out_of_date"],
             f"{peak['details']['cycles_per_position']:.1f}",
             _millions(peak),
             f"{delivered['share_of_peak']:.0%}",
             f"{delivered['depth']:.1f}",
+            "{:.1f} to {:.1f}".format(*gain) if gain else "",
         )
 
 
