@@ -116,7 +116,7 @@ presets: .venv/has-base
 drivers: .venv/has-base
 	mkdir -p build
 	$(BIN)/python scripts/drivers.py | $(RECORD) driver-work
-	for games in bns:100 mtdf:100 sss:40 bstar:40 mcts:40; do driver=$${games%:*}; \
+	for games in bns:100 mtdf:100 sss:20 bstar:40 mcts:40; do driver=$${games%:*}; \
 		$(COMPARE) --driver $$driver --cycles 1000000 --games $${games#*:} --log build/$$driver.jsonl \
 			| $(RECORD) drivers "\`$$driver\`" || exit; \
 	done

@@ -156,11 +156,10 @@ class Bench:
         note = f"depth {depth:.1f} in {self._effort.search_s:g} s"
         if not self._effort.is_sample:
             note = f"{speed / peak:.0%} of peak; {note}"
-        if cores > 1:
-            gain = self._gain_over_one_core(built, machine, runs)
-            details["time_to_depth_speed_up"] = gain and gain.mean
-            details["time_to_depth_interval"] = gain and [gain.low, gain.high]
-            note += f", {gain} times as soon as one core" if gain else ""
+        gain = self._gain_over_one_core(built, machine, runs) if cores > 1 else None
+        details["time_to_depth_speed_up"] = gain and gain.mean
+        details["time_to_depth_interval"] = gain and [gain.low, gain.high]
+        note += f", {gain} times as soon as one core" if gain else ""
         basis["out_of_date"] = not built.is_current
         return [
             Row(name + PEAK, PROJECTED, peak, formula, details=basis),
