@@ -30,7 +30,12 @@ from .stamp import stamp_of
 from .top import Design
 from .variant import Variant
 
-SOURCES = *GATEWARE, "bellrook.hdl.toolchain", "bellrook.boards"
+SOURCES = (
+    *GATEWARE,
+    "bellrook.hdl.toolchain.export",
+    "bellrook.hdl.toolchain.jit",
+    "bellrook.boards",
+)
 
 SEEDS = (1, 2, 3, 4, 5)
 
